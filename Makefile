@@ -1,0 +1,55 @@
+# Every target sets up what it needs under .venv. `make PYTHON=python3.12 test` picks the Python for a new .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.10 --generate-hashes \
+	--custom-compile-command 'make lock'
+
+.PHONY: help setup demo test lint bench lock
+
+help:
+	@echo 'make demo    watch a server refuse a push from an agent, then accept the corrected one'
+	@echo 'make test    run the tests (ARGS goes to pytest)'
+	@echo 'make lint    run ruff, mypy and import-linter'
+	@echo 'make bench   time the hooks (ARGS=--help lists the options)'
+	@echo 'make lock    regenerate requirements/*.txt (ARGS=--upgrade takes newer versions)'
+	@echo 'make setup   only install cco and its development tools in $(VENV)'
+
+setup: $(READY)
+
+demo: $(READY)
+	@$(BIN)/python demo/refused_push.py
+
+test: $(READY)
+	$(BIN)/python -m pytest -n auto --ignore=tests/integration tests $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# dev.in is constrained by runtime.txt, so the order matters.
+lock: .tools/uv/bin/uv
+	$(COMPILE) $(ARGS) pyproject.toml requirements/runtime.in -o requirements/runtime.txt
+	$(COMPILE) $(ARGS) pyproject.toml requirements/dev.in -o requirements/dev.txt
+
+# A venv whose creation failed half-way has python but no pip, so pip marks a usable one.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
+		{ echo 'cco needs Python 3.10 or later. Name one: make PYTHON=python3.12 ...' >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(READY): pyproject.toml requirements/dev.txt $(wildcard hooks/*) | $(BIN)/pip
+	$(PIP) --require-hashes -r requirements/dev.txt
+	$(PIP) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python -m pip install --quiet --disable-pip-version-check uv==0.13.15
