@@ -1,0 +1,56 @@
+"""Reasons why cco reached no verdict. Each is exit 2; a refusal is a finding, never an exception."""
+
+
+class CcoError(Exception):
+    """cco could not judge or start. `kind` is the stable name that JSON output carries."""
+
+    def __init__(self, kind: str, cause: str, fix: str) -> None:
+        super().__init__(f"{cause} Fix: {fix}")
+        self.kind = kind
+        self.cause = cause
+        self.fix = fix
+
+    def as_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "message": str(self)}
+
+
+class UsageError(CcoError):
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__("usage", cause, fix)
+
+
+class InvalidFile(CcoError):
+    """A policy file or contract that cannot be read as meant."""
+
+    def __init__(self, file: str, line: int, problem: str, fix: str, kind: str = "policy_invalid") -> None:
+        super().__init__(kind, f"{file}:{line}: {problem}", fix)
+        self.file = file
+        self.line = line
+        self.problem = problem
+
+
+class MissingHistory(CcoError):
+    def __init__(self) -> None:
+        super().__init__(
+            "missing_history",
+            "This clone is too shallow to show where the change begins.",
+            "Run `git fetch --unshallow`, or set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab) in CI.",
+        )
+
+
+def as_cco_error(error: Exception) -> CcoError:
+    """Whatever went wrong, the user gets a cause and a fix, and the change does not pass."""
+    if isinstance(error, CcoError):
+        return error
+    if isinstance(error, OSError):
+        where = f" ({error.filename})" if error.filename else ""
+        return CcoError(
+            "io_error",
+            f"{error.strerror or error}{where}.",
+            "Check the path, its permissions and the free space.",
+        )
+    return CcoError(
+        "internal_error",
+        f"cco failed: {type(error).__name__}: {error}.",
+        "Report this, with the output under CCO_DEBUG=1.",
+    )

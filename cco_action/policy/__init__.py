@@ -1,0 +1,1 @@
+"""What a maintainer allows: patterns, the policy files and the immutable Policy."""

@@ -1,0 +1,37 @@
+"""A file that passed its schema: plain JSON values, and the lines that messages point to."""
+
+from typing import Any, NamedTuple
+
+from cco_action.policy.patterns import Pattern
+
+Key = str | int
+
+
+class Document(NamedTuple):
+    file: str
+    data: dict[str, Any]
+    lines: dict[str, int]  # by `pointer`; only for what a finding can cite
+
+    def get(self, *keys: Key, default: Any = None) -> Any:
+        value: Any = self.data
+        for key in keys:
+            if isinstance(value, dict) and key not in value:
+                return default
+            value = value[key]
+        return value
+
+    def line(self, *keys: Key) -> int:
+        """The line of a value, or of the nearest one around it."""
+        while keys and pointer(keys) not in self.lines:
+            keys = keys[:-1]
+        return self.lines.get(pointer(keys), 1)
+
+    def source(self, *keys: Key) -> str:
+        return f"{self.file}:{self.line(*keys)}"
+
+    def patterns(self, *keys: Key) -> list[Pattern]:
+        return [Pattern(text, self.source(*keys, n)) for n, text in enumerate(self.get(*keys, default=()))]
+
+
+def pointer(keys: tuple[Key, ...]) -> str:
+    return "/".join(map(str, keys))

@@ -1,0 +1,146 @@
+"""Lists of patterns, matched against many paths at once.
+
+Each pattern is filed under a literal that every matching path must hold. Most paths hold none,
+so a few set operations rule them out before any pattern is tried.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from cco_action.policy.glob import Dialect, Glob, alternatives, is_wild
+from cco_action.policy.spelling import fold
+
+__all__ = ["BUILT_IN", "Dialect", "PathSet", "Pattern", "PatternList"]
+
+BUILT_IN = "built-in"
+
+
+class Pattern(NamedTuple):
+    text: str
+    source: str = BUILT_IN  # or file:line
+
+
+class PathSet:
+    """Paths, prepared once for all the lists that look at them."""
+
+    def __init__(self, paths: Iterable[str], links: Collection[str] = ()) -> None:
+        self.paths = list(paths)
+        self.links = links  # those that are, or were, a symlink or a submodule
+        self.text = fold("\0".join(self.paths))
+        self.names = set(self.text.replace("\0", "/").split("/"))
+        self.extensions = {name.rpartition(".")[2] for name in self.names}
+
+    def holding(self, names: set[str]) -> list[str]:
+        """The paths that have one of these folded names as a segment."""
+        if not names:
+            return []
+        pairs = zip(self.paths, self.text.split("\0"), strict=False)
+        return [path for path, folded in pairs if not names.isdisjoint(folded.split("/"))]
+
+
+class _Rule(NamedTuple):
+    glob: Glob
+    pattern: Pattern
+    negated: bool
+
+
+class _Index:
+    """Rule numbers by a whole segment, by a segment's extension, or by any run of text."""
+
+    def __init__(self, patterns: Iterable[Pattern], dialect: Dialect) -> None:
+        self.rules: list[_Rule] = []
+        self.by_name: dict[str, list[int]] = {}
+        self.by_extension: dict[str, list[int]] = {}
+        self.by_text: dict[str, list[int]] = {}
+        for pattern in patterns:
+            for body in alternatives(pattern.text):
+                glob = Glob(body, dialect)
+                table, key = self._key(glob)
+                table.setdefault(key if glob.denies else fold(key), []).append(len(self.rules))
+                self.rules.append(_Rule(glob, pattern, pattern.text.startswith("!")))
+
+    def _key(self, glob: Glob) -> tuple[dict[str, list[int]], str]:
+        parts = glob.written
+        for part in reversed(parts):
+            if not is_wild(part):
+                return self.by_name, part
+        for part in reversed(parts):
+            extension = part.rpartition(".")[2]
+            if extension.isalnum():
+                return self.by_extension, extension
+        runs = (run for part in parts for run in re.findall("[A-Za-z0-9_-]+", part.partition("[")[0]))
+        return self.by_text, max(runs, key=len, default="") if glob.denies else ""
+
+    def candidates(self, folded: str) -> list[int]:
+        found = [number for text, numbers in self.by_text.items() if text in folded for number in numbers]
+        for name in set(folded.split("/")):
+            found += self.by_name.get(name, ())
+            found += self.by_extension.get(name.rpartition(".")[2], ())
+        return sorted(set(found), reverse=True)
+
+    def suspects(self, paths: PathSet) -> list[str]:
+        if "" in self.by_text:
+            return paths.paths
+        names = self.by_name.keys() & paths.names
+        extensions = self.by_extension.keys() & paths.extensions
+        if extensions:
+            names.update(name for name in paths.names if name.rpartition(".")[2] in extensions)
+        for text in self.by_text:
+            if text in paths.text:
+                names.update(name for name in paths.names if text in name)
+        return paths.holding(names)
+
+
+class PatternList:
+    """Patterns in order: the last that matches decides, and one that starts with `!` decides against."""
+
+    def __init__(self, patterns: Iterable[Pattern], dialect: Dialect) -> None:
+        self.patterns = tuple(patterns)
+        self.dialect = dialect
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns)
+
+    @property
+    def texts(self) -> list[str]:
+        return [pattern.text for pattern in self.patterns]
+
+    @cached_property
+    def _index(self) -> _Index:
+        return _Index(self.patterns, self.dialect)
+
+    def match(self, path: str, link: bool = False) -> Pattern | None:
+        """The pattern that takes `path` in. A link also matches in place of a denied folder or its parent."""
+        folded = fold(path)
+        denies = self.dialect.denies
+        segments = (folded if denies else path).split("/")
+        rules = self._index.rules
+        link = link and denies
+        for number in reversed(range(len(rules))) if link else self._index.candidates(folded):
+            glob, pattern, negated = rules[number]
+            if negated:
+                if glob.matches(segments) or (link and glob.matches([*segments, "\0"])):
+                    return None
+            elif glob.matches(segments) or (link and glob.starts_below(segments)):
+                return pattern
+        return None
+
+    def select(self, paths: PathSet) -> dict[str, Pattern]:
+        """Every path that the list takes in, with the deciding pattern."""
+        if not self.patterns:
+            return {}
+        suspects = {*self._index.suspects(paths), *paths.links}
+        return {path: found for path in suspects if (found := self.match(path, path in paths.links))}
+
+    def outside(self, paths: PathSet) -> list[str]:
+        """Every path that this allowing list leaves out."""
+        rules = self._index.rules
+        folders: tuple[str, ...] = ()
+        if not any(rule.negated for rule in rules):
+            plain = (rule.glob.parts[:-1] for rule in rules if rule.glob.parts[-1] == "**")
+            folders = tuple(
+                "".join(f"{p}/" for p in parts) for parts in plain if not any(map(is_wild, parts))
+            )
+        return [path for path in paths.paths if not path.startswith(folders) and not self.match(path)]
