@@ -1,0 +1,31 @@
+"""One file for each rule. A path gets the finding of the first rule that objects, so order matters."""
+
+from collections.abc import Callable, Iterable
+
+from cco_action.gate.case import Case, Hit
+from cco_action.gate.rules import (
+    evidence_forged,
+    evidence_tampered,
+    human_gate,
+    immutable_path,
+    protected_path,
+    scope,
+    unclassified_path,
+    unsafe_symlink,
+)
+from cco_action.gate.verdict import Finding
+
+PATH_RULES: tuple[Callable[[Case], Iterable[Hit]], ...] = (
+    protected_path.check,
+    evidence_tampered.check,
+    immutable_path.check,
+    scope.forbidden_files,
+    evidence_forged.check,
+    unsafe_symlink.check,
+    human_gate.check,
+    unclassified_path.check,
+    scope.route_outputs,
+    scope.allowed_files,
+)
+
+CHANGE_RULES: tuple[Callable[[Case], Iterable[Finding]], ...] = (human_gate.check_route,)

@@ -1,0 +1,23 @@
+"""evidence_forged: new evidence needs its run's ledger to vouch for it."""
+
+from collections.abc import Iterator
+
+from cco_action.evidence import layout
+from cco_action.gate.case import Case, Hit
+from cco_action.gate.runs import run_paths
+from cco_action.policy.patterns import Pattern
+
+_RULE = Pattern(f"{layout.RUNS}/**")
+
+
+def check(case: Case) -> Iterator[Hit]:
+    change = case.change
+    for path in run_paths(change):
+        steps = change.touching(path)
+        stays = any(step.final and step.new(path) for step in steps)
+        if (
+            stays
+            and (layout.is_evidence(path) or path in change.paths.links)
+            and not change.already_on_base(path)
+        ):
+            yield Hit("evidence_forged", path, _RULE, "No ledger vouches for this evidence.", steps)
