@@ -1,0 +1,46 @@
+"""Results that depend only on git objects, kept in the git directory. Everything works without it."""
+
+import contextlib
+import json
+import os
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import cco_action
+from cco_action.files import write_atomic
+
+MAX_ENTRIES = 100
+
+
+def cache_folder(git_dir: str) -> str:
+    return os.path.join(git_dir, "cco", "cache")
+
+
+class Cache:
+    def __init__(self, git_dir: str | None) -> None:
+        self._folder = git_dir and cache_folder(git_dir)
+        # Two installs of one version may differ, so the time of the install is part of the key.
+        self._stamp = f"{cco_action.__version__}-{os.stat(__file__).st_mtime_ns}"
+
+    def get(self, key: str, compute: Callable[[], Any]) -> Any:
+        if not self._folder:
+            return compute()
+        name = f"{key}-{self._stamp}"
+        path = os.path.join(self._folder, name)
+        with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
+            checksum, data = file.readline(), file.read()
+            if checksum == _checksum(name, data):
+                return json.loads(data)
+        value = compute()
+        data = json.dumps(value, separators=(",", ":")).encode()
+        with contextlib.suppress(OSError):
+            write_atomic(path, _checksum(name, data) + data)
+            entries = sorted(os.scandir(self._folder), key=lambda entry: entry.stat().st_mtime_ns)
+            for entry in entries[:-MAX_ENTRIES]:
+                os.unlink(entry.path)
+        return value
+
+
+def _checksum(name: str, data: bytes) -> bytes:
+    return b"%d\n" % zlib.crc32(data, zlib.crc32(name.encode()))

@@ -1,0 +1,77 @@
+"""From a gathered change to its verdict, for an agent and for a person."""
+
+from typing import NamedTuple
+
+from cco_action.engine.policies import policy_entries
+from cco_action.engine.trust import Trust, no_default_branch
+from cco_action.engine.who import Who
+from cco_action.gate import identity
+from cco_action.gate.case import Stage, Subject
+from cco_action.gate.change import Change
+from cco_action.gate.judge import Judgement
+from cco_action.gate.rules import policy_invalid
+from cco_action.gate.snapshot import Snapshot
+from cco_action.gate.verdict import Verdict
+from cco_action.policy import names
+
+
+class Ask(NamedTuple):
+    """One question to the gate."""
+
+    branch: str | None
+    who: Who
+    stage: Stage
+    head: str | None = None  # None for the index
+    base: str | None = None
+    task_id: str | None = None
+    is_pull_request: bool = False
+
+    def agent_reason(self, trust: Trust) -> str | None:
+        return identity.agent_reason(trust.policy, self.branch, *self.who)
+
+
+def for_agent(trust: Trust, ask: Ask, change: Change, reason: str, paths_only: bool = False) -> Verdict:
+    policy = trust.require_policy()
+    change.invalid_policy = change.invalid_policy or trust.reader.left_invalid(change, policy)
+    if change.base.root != trust.commit and policy.tasks:
+        change.base_tasks = trust.reader.tasks(change.base)
+    return Judgement(
+        change, policy, Subject(ask.branch, reason, ask.stage, ask.task_id, paths_only)
+    ).verdict()
+
+
+def may_touch_policy(trust: Trust, before: Snapshot, head: Snapshot) -> bool:
+    """When it cannot, a person's change needs no history to be let through."""
+    return bool(trust.broken) or policy_entries(head) != policy_entries(before)
+
+
+def skipped(ask: Ask) -> Verdict:
+    reason = identity.person_reason(ask.branch, ask.who.actor)
+    return Verdict(reason, ask.branch, base=ask.base, head=ask.head, skipped=True)
+
+
+def for_person(trust: Trust, ask: Ask, change: Change) -> Verdict:
+    """A person answers only for keeping the policy readable, and for agents' commits in their pull request."""
+    if trust.is_lost and policy_entries(change.head):
+        raise no_default_branch()
+    if trust.broken and not _is_repair(trust, change):
+        trust.require_policy()
+    change.invalid_policy = trust.reader.left_invalid(change, trust.policy)
+    commits = identity.agent_commits(trust.policy, change.commits) if ask.is_pull_request else []
+    if commits:
+        part = change.only(commits)
+        if not trust.policy.judges_commits:
+            part = part.with_steps([step for step in part.steps if step.final])
+        part.invalid_policy = change.invalid_policy
+        return for_agent(trust, ask, part, "an agent actor authored some of the commits", paths_only=True)
+    return skipped(ask)._replace(base=change.base.root, findings=policy_invalid.findings(change))
+
+
+def _is_repair(trust: Trust, change: Change) -> bool:
+    linked = {change.base.resolve(file).path for file in names.POLICY_FILES}
+    paths = change.result.diff
+    only_policy = all(
+        path in names.POLICY_FILES or path in linked or path.startswith(f"{names.SPEC_FOLDER}/")
+        for path in paths
+    )
+    return only_policy and not trust.reader.problems(trust.repo.snapshot(None), change.merged)

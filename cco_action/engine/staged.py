@@ -1,0 +1,63 @@
+"""Judge the index against HEAD."""
+
+import contextlib
+import os
+
+from cco_action.engine import decide
+from cco_action.engine.ancestry import Position, locate
+from cco_action.engine.decide import Ask
+from cco_action.engine.trust import Trust
+from cco_action.gate.change import Change, Role, Step
+from cco_action.gate.snapshot import Diff
+from cco_action.gate.verdict import Verdict
+from cco_action.git import history
+from cco_action.git.repo import Repo
+
+
+def judge_staged(trust: Trust, ask: Ask) -> Verdict:
+    repo = trust.repo
+    if repo.is_bare:
+        raise repo.no_work_tree()
+    reason = ask.agent_reason(trust)
+    if reason:
+        trust.require_policy()
+        return decide.for_agent(trust, ask, pending_change(trust, repo.staged(), ask.base), reason)
+    head = repo.head
+    return decide.for_person(
+        trust, ask, _change(repo, repo.staged(), [head] if head else [], Position(head, [], []))
+    )
+
+
+def pending_change(trust: Trust, diff: Diff, base: str | None = None) -> Change:
+    """`diff` on top of HEAD. Content that a trusted commit already has is not the agent's."""
+    repo, tips = trust.repo, list(trust.tips.values())
+    head, merging = repo.head, being_merged(repo)
+    parents = [head, *merging] if head else []
+    position = locate(repo, tips, base, [parents])[0]
+    change = _change(repo, diff, parents, position)
+    known = [*tips, *([base] if base else [])]
+    trusted = [commit for commit in merging if not history.count(repo, [commit], known)]
+    change.trusted = [
+        repo.snapshot(commit) for commit in (position.base, *position.forks, *trusted) if commit
+    ]
+    return change
+
+
+def _change(repo: Repo, diff: Diff, parents: list[str], position: Position) -> Change:
+    before = tuple(map(repo.snapshot, parents)) or (repo.snapshot(None),)
+    after = repo.snapshot(before[0].root, diff)
+    return Change(
+        base=repo.snapshot(position.base),
+        fork=repo.snapshot(next(iter(position.forks), None)),
+        head=after,
+        steps=[Step(Role.PENDING, diff, before, after)],
+        commits=position.commits,
+    )
+
+
+def being_merged(repo: Repo) -> list[str]:
+    """A clean merge has no MERGE_HEAD yet when its hook runs; git names the commit in a variable."""
+    names = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    with contextlib.suppress(OSError), open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
+        names = os.fsdecode(file.read()).split()
+    return [commit for name in names if (commit := repo.commit(name))]

@@ -1,0 +1,83 @@
+"""The default branch, its policy, and the other branches that only people update."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cco_action.engine.policies import PolicyReader
+from cco_action.errors import CcoError, InvalidFile
+from cco_action.git.repo import Ref, Repo
+from cco_action.policy.model import Policy
+
+HEADS, ORIGIN = "refs/heads/", "refs/remotes/origin/"
+_USUAL = (f"{ORIGIN}HEAD", f"{ORIGIN}main", f"{ORIGIN}master", f"{HEADS}main", f"{HEADS}master")
+
+
+class Trust(NamedTuple):
+    repo: Repo
+    reader: PolicyReader
+    ref: str | None  # the default branch, in full
+    commit: str | None
+    policy: Policy
+    broken: InvalidFile | None
+    tips: dict[str, str]  # by full name, the default branch first
+    is_lost: bool  # there should be a default branch, and none was found
+
+    def require_policy(self) -> Policy:
+        if self.is_lost:
+            raise no_default_branch()
+        if self.broken:
+            error = self.broken
+            fix = f"{error.fix} A person must push that to the default branch, in a change of policy files only."
+            raise InvalidFile(error.file, error.line, error.problem, fix)
+        return self.policy
+
+
+def no_default_branch() -> CcoError:
+    return CcoError(
+        "no_default_branch",
+        "cco reads its policy from the default branch, and found none.",
+        "Fetch it (`git fetch origin +refs/heads/main:refs/remotes/origin/main`), "
+        "or name it with --policy-ref or `git config cco.policyRef BRANCH`.",
+    )
+
+
+def short_name(ref: str) -> str:
+    if ref.startswith("refs/remotes/"):
+        return ref.split("/", 3)[-1]
+    return ref.removeprefix(HEADS)
+
+
+def default_candidates(repo: Repo, policy_ref: str | None) -> list[str]:
+    """The refs that would be the default branch, best first, whether they exist or not."""
+    named = policy_ref or repo.setting("cco.policyref")
+    if named:
+        return [repo.full_name(named) or (named if named.startswith("refs/") else HEADS + named)]
+    return [repo.head_ref, *_USUAL] if repo.is_bare and repo.head_ref else list(_USUAL)
+
+
+def find_trust(
+    repo: Repo, policy_ref: str | None = None, refs: Mapping[str, Ref] | None = None, use_cache: bool = True
+) -> Trust:
+    """`refs` stands in for the repository's own, to see it as a push would leave it."""
+    refs = repo.refs if refs is None else refs
+    ref = next((name for name in default_candidates(repo, policy_ref) if name in refs), None)
+    commit = refs[ref].oid if ref else None
+    ref = ref and (refs[ref].points_to or ref)
+    named = policy_ref or repo.setting("cco.policyref")
+    if named and not ref:
+        commit = repo.resolve(named, "The policy ref") if policy_ref and refs else repo.commit(named)
+    reader = PolicyReader(repo, use_cache)
+    policy, errors = reader.load(commit)
+    tips = {ref or commit: commit} if commit else {}
+    if policy.trusted_branches:
+        folder = ORIGIN if not repo.is_bare and any(name.startswith(ORIGIN) for name in refs) else HEADS
+        tips |= {
+            name: at.oid
+            for name, at in refs.items()
+            if name.startswith(folder) and policy.trusts(name[len(folder) :]) and not at.points_to
+        }
+    # A repository with nothing but agents' branches is still empty.
+    is_lost = not commit and any(
+        not name.startswith(HEADS) or not policy.agent_branches.match(name[len(HEADS) :]) for name in refs
+    )
+    return Trust(repo, reader, ref, commit, policy, errors[0] if errors else None, tips, is_lost)

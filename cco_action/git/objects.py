@@ -1,0 +1,84 @@
+"""Trees and blobs, through one `git cat-file` that stays open."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from typing import IO
+
+from cco_action.errors import CcoError
+from cco_action.escape import decode, encode
+from cco_action.gate.snapshot import Entry
+from cco_action.git import parse
+from cco_action.git.process import Git, GitFailed, Running
+
+MAX_BLOB_BYTES = 128 * 1024 * 1024
+
+
+class ObjectReader:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._running: Running | None = None
+        self._trees: dict[str, Mapping[str, Entry]] = {}
+        self.prefetch: Callable[[set[str]], None] | None = None  # set for a blobless repository
+
+    def tree(self, oid: str) -> Mapping[str, Entry]:
+        if oid not in self._trees:
+            self._trees[oid] = parse.tree(self._contents(f"{oid}^{{tree}}", None), len(oid) // 2)
+        return self._trees[oid]
+
+    def blob(self, oid: str, limit: int | None = None) -> bytes:
+        return self._contents(oid, limit)
+
+    def expect(self, oids: Iterable[str]) -> None:
+        if self.prefetch:
+            self.prefetch(set(oids))
+
+    def find(self, name: str) -> str | None:
+        """The id of the object that a revision names, such as `HEAD^{commit}`."""
+        if "\n" in name or "\0" in name:
+            return None
+        header = self._ask("info", name)[0].split()
+        return header[0] if len(header) == 3 and header[2].isdigit() else None
+
+    def _ask(self, command: str, name: str) -> tuple[str, IO[bytes]]:
+        self._running = self._running or self._git.start("cat-file", "--batch-command", piped=True)
+        process = self._running.process
+        assert process.stdin and process.stdout and process.stderr
+        with contextlib.suppress(BrokenPipeError):
+            process.stdin.write(encode(f"{command} {name}\n"))
+            process.stdin.flush()
+        header = process.stdout.readline()
+        if not header.endswith(b"\n"):
+            error = GitFailed("cat-file", process.poll(), decode(process.stderr.read()))
+            self.close()
+            raise error
+        return decode(header), process.stdout
+
+    def _contents(self, name: str, limit: int | None) -> bytes:
+        header, stream = self._ask("contents", name)
+        if not header.split()[-1].isdigit():
+            raise CcoError(
+                "missing_history",
+                f"The object {name} is missing.",
+                "Fetch it, or run `git fsck` to look for damage.",
+            )
+        size = int(header.split()[-1])
+        if size > (MAX_BLOB_BYTES if limit is None else limit):
+            start = stream.read(limit or 0)
+            self.close()
+            if limit is None:
+                raise CcoError(
+                    "too_large",
+                    f"A rule has to read the file {name}, which is over 128 MiB.",
+                    "Split the file.",
+                )
+            return start
+        data = stream.read(size)
+        if stream.read(1) != b"\n":
+            raise parse.Garbled("copy of an object")
+        return data
+
+    def close(self) -> None:
+        if self._running:
+            with contextlib.suppress(BrokenPipeError), self._running.process as process:
+                process.kill()
+            self._running = None

@@ -1,0 +1,111 @@
+"""Starting git: its environment, its time limit and its errors."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+
+from cco_action.errors import CcoError
+from cco_action.escape import decode
+
+MINIMUM_VERSION = (2, 38)
+TIMEOUT_SECONDS = 1800
+
+# What tells git which repository it is in. Hooks need these; any other repository must not see them.
+_LOCATING = (
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_NAMESPACE",
+)  # fmt: skip
+_FIXED = {
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": os.devnull + "/none",  # a file that exists would bring a deprecation notice
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+NO_USER_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_ATTR_NOSYSTEM": "1"}
+
+
+def environment(inherit_repository: bool) -> dict[str, str]:
+    env = {key: value for key, value in os.environ.items() if inherit_repository or key not in _LOCATING}
+    return env | _FIXED
+
+
+def with_config(env: Mapping[str, str], settings: list[tuple[str, str]]) -> dict[str, str]:
+    """Add settings through the environment, where no argument list or file shows them."""
+    first = int(env.get("GIT_CONFIG_COUNT") or 0)
+    added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for n, (key, value) in enumerate(settings, first):
+        added |= {f"GIT_CONFIG_KEY_{n}": key, f"GIT_CONFIG_VALUE_{n}": value}
+    return {**env, **added}
+
+
+class GitFailed(CcoError):
+    def __init__(self, command: str, status: int | None, stderr: str) -> None:
+        said = " ".join(stderr.split())[-500:].rstrip(".") or f"it ended with status {status}"
+        super().__init__(
+            "git_failed",
+            f"git {command} failed: {said}.",
+            "Put that right, then try again; `git fsck` shows damage.",
+        )
+        self.stderr = stderr
+
+
+class Running:
+    """A git process that works while Python goes on."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", command: str) -> None:
+        self.process = process
+        self.command = command
+
+    def finish(self, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
+        try:
+            out, err = self.process.communicate(stdin, timeout=TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            raise GitFailed(self.command, None, f"no answer after {TIMEOUT_SECONDS} seconds") from None
+        if self.process.returncode not in ok:
+            raise GitFailed(self.command, self.process.returncode, decode(err))
+        return out
+
+
+class Git:
+    def __init__(self, folder: str | None, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.env = env
+
+    def start(self, *args: str, piped: bool = False) -> Running:
+        try:
+            process = subprocess.Popen(
+                ["git", *args],
+                cwd=self.folder,
+                env=self.env,
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except OSError as error:
+            raise CcoError(
+                "git_missing",
+                f"git could not be started: {error.strerror}.",
+                "Install git 2.38 or later, on PATH.",
+            ) from None
+        return Running(process, args[0])
+
+    def run(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
+        return self.start(*args, piped=stdin is not None).finish(stdin, ok)
+
+    def text(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> str:
+        return decode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
+
+
+def checked_version(output: bytes) -> tuple[int, int]:
+    found = re.search(rb"(\d+)\.(\d+)", output)
+    version = (int(found[1]), int(found[2])) if found else (0, 0)
+    if version < MINIMUM_VERSION:
+        raise CcoError(
+            "git_too_old",
+            f"cco needs git 2.38 or later, and found {decode(output).strip()}.",
+            "Install a newer git.",
+        )
+    return version
