@@ -1,0 +1,86 @@
+"""cco check"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from cco_action.cli.options import word
+from cco_action.cli.output import print_json
+from cco_action.engine import who
+from cco_action.engine.decide import Ask
+from cco_action.engine.local import judge_local
+from cco_action.engine.trust import find_trust, short_name
+from cco_action.errors import UsageError, as_cco_error
+from cco_action.gate.verdict import Verdict
+from cco_action.git.repo import Repo
+from cco_action.report import markdown, text
+from cco_action.report.style import painter
+
+
+def arguments(name: str, parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--head", metavar="REF", type=word, help="the commit to judge (default: HEAD)")
+    what.add_argument("--staged", action="store_true", help="judge the index, as the pre-commit hook does")
+    subject_arguments(parser)
+    parser.add_argument(
+        "--stage",
+        choices=("push", "merge"),
+        default="merge",
+        help="merge, the default, adds the rules that apply before merge",
+    )
+    parser.add_argument(
+        "--format", choices=("text", "json", "markdown"), help="the output's format (default: text)"
+    )
+
+
+def subject_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--base",
+        metavar="REF",
+        type=word,
+        help="the branch to merge into (default: the nearest trusted branch)",
+    )
+    parser.add_argument("--branch", metavar="NAME", help="the name of the branch that is judged")
+    parser.add_argument("--actor", metavar="LOGIN", help="who made the change")
+    parser.add_argument(
+        "--agent", action="store_true", help="judge the change as an agent's, whatever its branch"
+    )
+    parser.add_argument("--task-id", metavar="ID", help="the task (default: the one that the change names)")
+    parser.add_argument(
+        "--policy-ref", metavar="REF", type=word, help="read policy from here (default: the default branch)"
+    )
+
+
+def run(options: Namespace) -> int:
+    if options.json and options.format not in (None, "json"):
+        raise UsageError("--json and --format name different formats.", "Give only one of them.")
+    form = "json" if options.json else options.format or "text"
+    try:
+        with Repo.open(options.project_root) as repo:
+            verdict = judge_local(find_trust(repo, options.policy_ref), ask_from(repo, options))
+    except Exception as error:
+        if form in ("text", "json"):
+            raise
+        verdict = Verdict(error=as_cco_error(error))
+    if form == "json":
+        print_json(verdict.as_json())
+    else:
+        sys.stdout.write(
+            markdown.render(verdict) if form == "markdown" else text.render(verdict, painter(sys.stdout))
+        )
+    return verdict.exit_code
+
+
+def ask_from(repo: Repo, options: Namespace) -> Ask:
+    named = options.head or "HEAD"
+    head = None if options.staged else repo.resolve(named, "The head")
+    ref = repo.full_name(named)
+    branch = short_name(options.branch or ref or "") or None
+    if not branch and (named == "HEAD" or head == repo.head):
+        branch = who.current_branch(repo) or who.ci_branch()
+    acting = who.from_environment(options.actor, options.agent)
+    if not branch:
+        acting = acting._replace(declared=acting.declared or "the commit is on no known branch")
+    base = repo.resolve(options.base, "The base") if options.base else None
+    return Ask(
+        branch, acting, "commit" if options.staged else options.stage, head, base, options.task_id or None
+    )

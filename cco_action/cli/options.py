@@ -1,0 +1,28 @@
+"""Parsing a command's options."""
+
+import argparse
+from typing import NoReturn
+
+from cco_action.errors import UsageError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}.", f"See `{self.prog} --help`.")
+
+
+def parser_for(name: str, summary: str) -> Parser:
+    parser = Parser(prog=f"cco {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False)
+    parser.set_defaults(command=name)
+    parser.add_argument(
+        "--project-root", metavar="DIR", help="the repository (default: the one around this folder)"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def word(text: str) -> str:
+    """An empty value is usually a variable that was not set, and must not pass for 'not given'."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the value is empty")
+    return text

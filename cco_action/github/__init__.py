@@ -1,0 +1,1 @@
+"""The GitHub Action: its events, its REST client and what it writes for the runner."""

@@ -1,0 +1,1 @@
+"""The hook entries and their installer."""

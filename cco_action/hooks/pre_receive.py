@@ -1,0 +1,31 @@
+"""The pre-receive entry."""
+
+import re
+import sys
+
+from cco_action.engine import who
+from cco_action.engine.push import Update, judge_push
+from cco_action.errors import UsageError
+from cco_action.escape import decode
+from cco_action.gate.verdict import Verdict
+from cco_action.git.repo import Repo
+
+_LINE = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64}) ([0-9a-f]{40}|[0-9a-f]{64}) (refs/[^ \r]+)\r?")
+
+
+def judge(repo: Repo) -> list[Verdict]:
+    return judge_push(repo, read_updates(sys.stdin.buffer.read()), who.from_environment())
+
+
+def read_updates(data: bytes) -> list[Update]:
+    updates = []
+    for line in filter(None, decode(data).split("\n")):
+        found = _LINE.fullmatch(line)
+        if not found:
+            raise UsageError(
+                f"'{line[:200]}' is not a line of '<old> <new> <ref>'.",
+                "Pass git's input to the hook unchanged.",
+            )
+        old, new = (oid if oid.strip("0") else None for oid in found.group(1, 2))
+        updates.append(Update(found[3], old, new))
+    return updates

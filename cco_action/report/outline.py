@@ -1,0 +1,48 @@
+"""What the renderers for people have in common: the headline and the groups."""
+
+from collections.abc import Sequence
+
+from cco_action.escape import counted
+from cco_action.gate.judge import MAX_PATHS_IN_ONE_FIX
+from cco_action.gate.verdict import Finding, Verdict
+
+WORDS = {
+    "pass": "passed",
+    "fail": "refused",
+    "warn": "passed with warnings",
+    "skipped": "skipped",
+    "error": "could not judge",
+}
+
+
+def details(verdict: Verdict) -> str:
+    """What follows the branch's name in a headline."""
+    named = [f"{key} {value}" for key, value in (("task", verdict.task), ("route", verdict.route)) if value]
+    named += [f"approved by {verdict.approved_by}"] if verdict.approved_by else []
+    text = f" ({', '.join(named)})" if named else ""
+    if verdict.findings:
+        return f"{text}: {counted(len(verdict.findings), 'finding')}"
+    return f"{text}: {verdict.reason}" if verdict.skipped else text
+
+
+def groups(verdict: Verdict) -> list[Sequence[Finding]]:
+    """Findings that differ only in their path and commit."""
+    found: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in verdict.findings:
+        found.setdefault((finding.kind, finding.severity, finding.message, finding.advice), []).append(
+            finding
+        )
+    return list(found.values())
+
+
+def origin(finding: Finding) -> str:
+    commit = f"commit {finding.commit[:10]}, " if finding.commit else ""
+    return f"{commit}rule {finding.rule}, {finding.source}"
+
+
+def undo(verdict: Verdict) -> tuple[str, str]:
+    """The prose and the command that take the refused paths out."""
+    prose, _, command = verdict.undo.partition("`")
+    if sum(bool(finding.undo) for finding in verdict.findings) > MAX_PATHS_IN_ONE_FIX:
+        prose = f"This covers the first {MAX_PATHS_IN_ONE_FIX} paths; check again for the rest. {prose}"
+    return prose.strip(), command.removesuffix("`")
