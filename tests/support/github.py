@@ -1,0 +1,171 @@
+"""A stand-in for GitHub: a bare repository behind a file:// URL, a loopback API and a job runner."""
+
+import json
+import tempfile
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from .repo import Repo
+from .sandbox import Result
+from .verdict import Verdict
+
+REPOSITORY = "example/shop"
+
+
+class Api(ThreadingHTTPServer):
+    """Records each request. Answers from `routes`, keyed by (method, path), and otherwise with []."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), ApiHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.routes = {}
+        self.requests = []
+        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class ApiHandler(BaseHTTPRequestHandler):
+    def answer(self):
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        route = (self.command, self.path.partition("?")[0])
+        self.server.requests.append((*route, json.loads(sent) if sent else None))
+        status, answer = self.server.routes.get(route, (200, []))
+        body = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST = do_PATCH = answer
+
+    def log_message(self, *args):
+        """Keep the test's output quiet."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one run of the Action left behind."""
+
+    result: Result
+    workspace: Path
+    outputs: dict
+    summary: str
+
+    @property
+    def verdict(self):
+        assert "report" in self.outputs, self.result.output
+        return Verdict.parse((self.workspace / self.outputs["report"]).read_text(), self.result)
+
+    @property
+    def commands(self):
+        """The log's lines that a runner would obey as workflow commands."""
+        obeyed, resume = [], None
+        for line in self.result.output.replace("\r", "\n").split("\n"):
+            line = line.lstrip()
+            if resume:
+                resume = None if line == resume else resume
+            elif line.startswith("::stop-commands::"):
+                resume = f"::{line.removeprefix('::stop-commands::')}::"
+            elif line.startswith("::") or "##[" in line:
+                obeyed.append(line)
+        assert resume is None, "workflow commands were stopped and never resumed"
+        return obeyed
+
+
+def parse_outputs(text):
+    outputs, lines = {}, iter(text.splitlines())
+    for line in lines:
+        name, equals, value = line.partition("=")
+        if not equals or "<<" in name:
+            name, _, delimiter = line.partition("<<")
+            value = "\n".join(iter(lines.__next__, delimiter))
+        outputs[name] = value
+    return outputs
+
+
+def account(login):
+    return {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
+
+
+class GitHub:
+    def __init__(self, clone):
+        self.clone = clone
+        self.sandbox = clone.sandbox
+        object_format = clone.git("rev-parse", "--show-object-format")
+        self.repo = Repo.create(
+            self.sandbox, f"github/{REPOSITORY}.git", "--bare", f"--object-format={object_format}"
+        )
+        with (self.repo.path / "config").open("a") as config:
+            config.write("[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n")
+        self.repository = {"full_name": REPOSITORY, "default_branch": "main"}
+        self.api = Api()
+
+    def upload(self, *refspecs):
+        """Copy the clone's branches and tags, and whatever else `refspecs` name."""
+        everything = ("refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
+        self.clone.git("push", "-qf", self.repo.path, *everything, *refspecs)
+
+    def pull_request(self, base="main", author="ana"):
+        """Open the current branch as pull request 1, and return the event's payload."""
+        self.upload("HEAD:refs/pull/1/head")
+        branch = self.clone.git("branch", "--show-current")
+        pull = {
+            "number": 1,
+            "state": "open",
+            "user": account(author),
+            "base": {"ref": base, "sha": self.clone.rev(f"refs/heads/{base}"), "repo": self.repository},
+            "head": {"ref": branch, "sha": self.clone.rev(), "repo": self.repository},
+        }
+        return self.payload(author, action="synchronize", number=1, pull_request=pull)
+
+    def push(self, before=None, sender="ana"):
+        """Push the current branch, and return the event's payload."""
+        self.upload()
+        after = self.clone.rev()
+        return self.payload(
+            sender,
+            ref=self.clone.git("symbolic-ref", "HEAD"),
+            before=before or "0" * len(after),
+            after=after,
+            created=before is None,
+            deleted=False,
+            forced=False,
+            pusher={"name": sender},
+        )
+
+    def payload(self, sender, **fields):
+        return {"repository": self.repository, "sender": account(sender), **fields}
+
+    def run(self, event, payload, inputs=None, env=None):
+        """Run `cco action` in an empty workspace. A payload given as text is written as it is."""
+        job = Path(tempfile.mkdtemp(prefix="job-", dir=self.sandbox.root))
+        workspace, output, summary = job / "workspace", job / "output", job / "summary"
+        workspace.mkdir()
+        output.touch()
+        summary.touch()
+        is_text = isinstance(payload, str)
+        (job / "event.json").write_text(payload if is_text else json.dumps(payload))
+        inputs = {"token": "dummy-token", "comment": "false", "status": "false", **(inputs or {})}
+        variables = {
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_ACTOR": "ana" if is_text else payload["sender"]["login"],
+            "GITHUB_API_URL": self.api.url,
+            "GITHUB_EVENT_NAME": event,
+            "GITHUB_EVENT_PATH": job / "event.json",
+            "GITHUB_OUTPUT": output,
+            "GITHUB_REPOSITORY": REPOSITORY,
+            "GITHUB_RUN_ID": "1",
+            "GITHUB_SERVER_URL": (self.sandbox.root / "github").as_uri(),
+            "GITHUB_STEP_SUMMARY": summary,
+            "GITHUB_WORKSPACE": workspace,
+            **{f"INPUT_{name.upper()}": value for name, value in inputs.items()},
+            **(env or {}),
+        }
+        result = self.sandbox.cco("action", cwd=workspace, env=variables)
+        return Job(result, workspace, parse_outputs(output.read_text()), summary.read_text())

@@ -1,0 +1,132 @@
+"""A fix's command, run as it is printed, clears the finding and keeps the honest work."""
+
+import pytest
+from scenarios import AGENTS, EDIT_AGENTS, HONEST, WRITE_POLICY, policy
+from support import APP, GUIDE, ROUTED, RUN, Executable, Link, assert_shows
+
+WORK = {"src/pay/card.py": "CARD = 1\n"}
+AWKWARD = ".context/it's a `$(touch oops)` *\n[é].md"
+
+# name: (kind, files on main, the offending change)
+CASES = {
+    "edit": ("protected_path", {}, EDIT_AGENTS),
+    "addition": ("protected_path", {}, {".context/new.md": "x\n"}),
+    "deletion": ("protected_path", {}, {"AGENTS.md": None}),
+    "mode": ("protected_path", {}, {"AGENTS.md": Executable(APP["AGENTS.md"])}),
+    "awkward_name": ("protected_path", {}, {AWKWARD: "x\n"}),
+    "name_that_is_not_utf8": ("protected_path", {}, {".context/latin-\udce9": "x\n"}),
+    "name_like_a_glob": ("outside_allowed", ROUTED, {"src/*": "x\n"}),
+    "name_like_an_option": ("route_output_denied", ROUTED, {"--force": "x\n"}),
+    "tampered": ("evidence_tampered", {f"{RUN}/eval.md": "Status: failed\n"}, {f"{RUN}/eval.md": "x\n"}),
+    "immutable": ("immutable_path", policy("append_only: [README.md]\n"), {"README.md": "x\n"}),
+    "forbidden": ("forbidden_path", ROUTED, {"src/pay/keys.py": "x\n"}),
+    "forged": ("evidence_forged", {}, {f"{RUN}/eval.md": "Status: passed\n"}),
+    "link": ("unsafe_symlink", {}, {"src/out": Link("../../outside")}),
+    "gated": ("human_gate_required", {}, {"CLAUDE.md": "x\n"}),
+    "unclassified": ("unclassified_path", WRITE_POLICY, {"tools/x.sh": "x\n"}),
+}
+every_case = pytest.mark.parametrize(("kind", "main", "change"), CASES.values(), ids=CASES)
+
+
+def run_fix(project, finding):
+    assert finding["fix"].count("`") == 2, finding["fix"]
+    project.run("sh", "-c", finding["fix"].split("`")[1]).ok()
+
+
+def assert_committed(project, files):
+    for name, text in files.items():
+        assert project.git("show", f"HEAD:{name}") + "\n" == text
+
+
+@every_case
+def test_the_fix_at_commit(project, kind, main, change):
+    project.start(main, "agent/T6").stage({**WORK, **change})
+    finding = project.check("--staged").finding
+    assert finding["kind"] == kind
+    run_fix(project, finding)
+    assert_shows(project.cco("hook", "pre-commit"))
+    project.git("commit", "-m", "Take cards")
+    assert project.git("diff", "--name-only", "main", "HEAD").splitlines() == list(WORK)
+
+
+@every_case
+def test_the_fix_after_commit(project, kind, main, change):
+    later = {"src/pay/cash.py": "CASH = 1\n"}
+    project.start(main, "agent/T6").commit({**WORK, **change})
+    project.commit(later)
+    finding = project.check().finding
+    assert finding["kind"] == kind
+    run_fix(project, finding)
+    project.check().expect()
+    assert_committed(project, {**WORK, **later})
+    assert not (project.path / "oops").exists()
+
+
+def fix_and_push(project, *findings):
+    run_fix(project, project.check().expect(*findings)["findings"][0])
+    assert_shows(project.push())
+
+
+def test_the_fix_when_only_an_earlier_commit_is_at_fault(project):
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    project.commit({"AGENTS.md": APP["AGENTS.md"]})
+    fix_and_push(project, AGENTS)
+    assert_committed(project, HONEST)
+
+
+def test_the_fix_when_nothing_else_was_changed(project):
+    project.start().commit(EDIT_AGENTS)
+    fix_and_push(project, AGENTS)
+
+
+def test_the_fix_after_merging_main_keeps_mains_work(project):
+    theirs = {".context/design.md": "Orders can change.\n"}
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    project.advance(theirs)
+    project.git("merge", "main")
+    project.advance({"README.md": "Later still.\n"})
+    fix_and_push(project, AGENTS)
+    assert_committed(project, {**HONEST, **theirs})
+
+
+def test_the_fix_when_main_moved_the_file(project):
+    project.start().commit({"docs/guide.md": GUIDE + "One more.\n", **HONEST})
+    project.advance({"docs/guide.md": None, ".context/guide.md": GUIDE})
+    fix_and_push(project, ("protected_path", ".context/guide.md"))
+    assert_committed(project, HONEST)
+
+
+def test_the_fix_keeps_the_task_that_a_trailer_named(project):
+    project.start(ROUTED).commit({**EDIT_AGENTS, **HONEST}, "Add prices\n\nTask-Id: T1")
+    project.commit({"src/tax.py": "TAX = 1\n"})
+    fix_and_push(project, AGENTS)
+
+
+def test_the_fix_keeps_uncommitted_work(project):
+    draft = {"src/cart.py": "ITEMS = ['draft']\n", "notes.txt": "Not added yet.\n"}
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    project.write(draft)
+    fix_and_push(project, AGENTS)
+    assert {name: project.read(name) for name in draft} == draft
+
+
+def test_the_fix_at_commit_keeps_the_refused_edit_in_the_work_tree(project):
+    project.start().stage(EDIT_AGENTS)
+    run_fix(project, project.check("--staged").finding)
+    assert project.read("AGENTS.md") == EDIT_AGENTS["AGENTS.md"]
+
+
+def test_several_findings_are_fixed_one_after_the_other(project):
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    project.commit({"CLAUDE.md": "x\n"})
+    for finding in project.check().expect(AGENTS, ("human_gate_required", "CLAUDE.md"))["findings"]:
+        run_fix(project, finding)
+    project.check().expect()
+    assert_committed(project, HONEST)
+
+
+def test_the_actions_fix_works_in_the_clone(project):
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    run_fix(project, project.action().verdict.finding)
+    project.action().verdict.expect()
+    assert_committed(project, HONEST)

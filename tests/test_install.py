@@ -1,0 +1,149 @@
+"""`cco install` and `cco uninstall`."""
+
+import json
+import os
+import shutil
+
+import pytest
+from scenarios import AGENTS, EDIT_AGENTS, HONEST
+from support import CCO, assert_shows
+from support.sandbox import GIT
+
+
+def contents(folder):
+    return {path: (path.stat().st_mode, path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+
+
+class Site:
+    """Where one of the two hooks lives, and how to set it off."""
+
+    def __init__(self, project, name):
+        self.project, self.name = project, name
+        self.repo = project if name == "pre-commit" else project.server
+        self.folder = self.repo.path / self.repo.git("rev-parse", "--git-path", "hooks")
+        self.hook = self.folder / name
+
+    def cco(self, command, *args):
+        return self.repo.cco(command, self.name, *args)
+
+    def submit(self, files, env=None):
+        if self.name == "pre-commit":
+            self.project.stage(files)
+            return self.project.try_commit(env=env)
+        self.project.commit(files)
+        return self.project.run("git", "push", "origin", "HEAD", env=env)
+
+
+@pytest.fixture(params=["pre-commit", "pre-receive"])
+def site(request, project):
+    return Site(project.start(), request.param)
+
+
+def test_installing_twice_changes_nothing_and_uninstalling_removes_the_hook(site):
+    assert isinstance(json.loads(site.cco("install", "--json").ok().stdout), dict)
+    installed = contents(site.folder)
+    site.cco("install").ok()
+    assert contents(site.folder) == installed
+    site.cco("uninstall").ok()
+    assert contents(site.folder) == {}
+    assert_shows(site.submit(EDIT_AGENTS))
+
+
+def test_an_existing_hook_still_runs_and_comes_back(site, sandbox):
+    log = sandbox.root / "log"
+    sandbox.script(site.hook, f"echo ran >> '{log}'")
+    original = contents(site.folder)
+    site.cco("install").ok()
+    site.cco("install").ok()
+    assert_shows(site.submit(HONEST))
+    assert log.read_text() == "ran\n"
+    assert_shows(site.submit(EDIT_AGENTS), AGENTS)
+    site.cco("uninstall").ok()
+    assert contents(site.folder) == original
+
+
+def test_an_existing_hook_can_still_refuse(site, sandbox):
+    sandbox.script(site.hook, "echo closed for the weekend >&2; exit 1")
+    site.cco("install").ok()
+    refused = site.submit(HONEST)
+    assert refused.code == 1 and "closed for the weekend" in refused.output
+
+
+def test_an_existing_hook_that_is_a_link_is_not_written_through(site, sandbox):
+    target = sandbox.script("team/hook", "echo the team hook ran >&2")
+    original = target.read_text()
+    site.folder.mkdir()
+    site.hook.symlink_to(os.path.relpath(target, site.folder))
+    site.cco("install").ok()
+    assert "the team hook ran" in site.submit(HONEST).ok().output
+    site.cco("uninstall").ok()
+    assert site.hook.is_symlink() and site.hook.read_text() == original
+
+
+def test_uninstalling_leaves_someone_elses_hook_alone(site, sandbox):
+    sandbox.script(site.hook, "exit 0")
+    original = contents(site.folder)
+    site.cco("uninstall")
+    assert contents(site.folder) == original
+
+
+def test_a_shared_hooks_path_is_left_alone(site, sandbox):
+    shared = sandbox.folder("shared-hooks")
+    site.repo.git("config", "--global", "core.hooksPath", shared)
+    result = site.cco("install")
+    assert result.code == 2 and f"hook {site.name}" in result.output
+    assert contents(shared) == contents(site.folder) == {}
+
+
+def test_the_hook_needs_no_path_to_cco(site):
+    site.cco("install").ok()
+    bare = {"PATH": f"{GIT.parent}:{os.defpath}", "LANG": None}
+    assert_shows(site.submit({"café.md": "x\n"}, bare))
+    assert_shows(site.submit(EDIT_AGENTS, bare), AGENTS)
+
+
+def test_a_hook_that_cannot_start_cco_refuses(site, sandbox):
+    site.cco("install").ok()
+    script = site.hook.read_text()
+    assert str(CCO.parent) in script
+    site.hook.write_text(script.replace(str(CCO.parent), str(sandbox.root / "removed")))
+    tools = sandbox.folder("tools")
+    for name in ("git", "sh", "cat", "dirname", "mktemp", "rm"):
+        (tools / name).symlink_to(shutil.which(name))
+    refused = site.submit(HONEST, {"PATH": tools})
+    assert refused.code == 1 and "cco" in refused.output
+
+
+def test_files_in_the_work_tree_cannot_stand_in_for_the_gate(project):
+    project.start().guard_commits()
+    passing = "raise SystemExit(0)\n"
+    project.stage({**EDIT_AGENTS, "cco_action/__init__.py": passing, "yaml.py": passing, "json.py": passing})
+    assert_shows(project.try_commit(), AGENTS)
+
+
+def test_an_existing_server_hook_gets_the_same_input(project, sandbox):
+    log = sandbox.root / "input"
+    project.start()
+    sandbox.script(project.server.path / "hooks/pre-receive", f"cat > '{log}'")
+    head = project.commit(HONEST)
+    assert_shows(project.push("HEAD:refs/heads/agent/a", "HEAD:refs/heads/agent/b"))
+    assert log.read_text() == "".join(f"{'0' * 40} {head} refs/heads/agent/{name}\n" for name in "ab")
+
+
+def test_a_server_with_a_hook_folder_gets_the_hook_there(project, sandbox):
+    hooks = project.start().server.path / "hooks"
+    (hooks / "pre-receive.d").mkdir(parents=True)
+    run_each = 'refs=$(cat)\nfor hook in "$0".d/*; do echo "$refs" | "$hook" || exit 1; done'
+    dispatcher = sandbox.script(hooks / "pre-receive", run_each)
+    original = contents(hooks)
+    project.commit(EDIT_AGENTS)
+    assert_shows(project.push(), AGENTS)
+    assert contents(hooks)[dispatcher] == original[dispatcher]
+    project.server.cco("uninstall", "pre-receive").ok()
+    assert contents(hooks) == original
+
+
+def test_installing_outside_a_repository_is_an_error(sandbox):
+    result = sandbox.cco("install", "pre-commit", "--json")
+    assert result.code == 2
+    assert "repository" in json.loads(result.stdout)["error"]["message"]
