@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from cco_action.errors import InvalidFile
-from cco_action.gate.snapshot import SUBMODULE, Diff, Entry, Snapshot, sides
+from cco_action.gate.snapshot import LINK, SUBMODULE, Diff, Entry, Snapshot, sides
 from cco_action.policy.patterns import PathSet
 from cco_action.policy.tasks import Tasks
+
+_MODES = itemgetter(slice(14))  # of a diff's record
 
 
 class Role(Enum):
@@ -97,9 +100,9 @@ class Change:
         links = {
             path
             for diff in diffs
-            if _may_hold_links("".join(diff.values()))
+            if any(map(_is_link, set(map(_MODES, diff.values()))))
             for path, change in diff.items()
-            if _may_hold_links(change[:15])
+            if _is_link(_MODES(change))
         }
         return PathSet(diffs[0] if len(diffs) == 1 else dict.fromkeys(chain.from_iterable(diffs)), links)
 
@@ -146,5 +149,5 @@ class Change:
         )  # fmt: skip
 
 
-def _may_hold_links(records: str) -> bool:
-    return "120000 " in records or "160000 " in records
+def _is_link(modes: str) -> bool:
+    return LINK in modes or SUBMODULE in modes

@@ -30,7 +30,7 @@ class PathSet:
         self.links = links  # those that are, or were, a symlink or a submodule
         self.text = fold("\0".join(self.paths))
         self.names = set(self.text.replace("\0", "/").split("/"))
-        self.extensions = {name.rpartition(".")[2] for name in self.names}
+        self.extensions = set(re.findall(r"\.(\w+)(?:[/\0]|\Z)", self.text))
 
     def holding(self, names: set[str]) -> list[str]:
         """The paths that have one of these folded names as a segment."""
@@ -68,7 +68,7 @@ class _Index:
                 return self.by_name, part
         for part in reversed(parts):
             extension = part.rpartition(".")[2]
-            if extension.isalnum():
+            if extension.isascii() and extension.isalnum():
                 return self.by_extension, extension
         runs = (run for part in parts for run in re.findall("[A-Za-z0-9_-]+", part.partition("[")[0]))
         return self.by_text, max(runs, key=len, default="") if glob.denies else ""
