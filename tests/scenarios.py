@@ -541,7 +541,7 @@ def based_on_a_branch_with_a_trusted_name_further_down(p):
 @history(("protected_path", "src/price.py"), main=TRUSTING, base="develop")
 def policy_comes_from_the_default_branch_whatever_the_base(p):
     branch_off(p, "develop")
-    p.advance(policy("protected: [src/]\n"))
+    p.advance(policy("trusted_branches: [develop]\nprotected: [src/]\n"))
 
 
 # Settings and refs that change what git shows

@@ -133,7 +133,7 @@ def test_a_push_that_deletes_an_agents_branch_passes(project):
 )
 def test_an_event_that_cannot_be_judged(project, event, payload):
     job = project.start().github.run(event, payload)
-    job.verdict.expect_error("event")
+    job.verdict.expect_error("fix")
     assert job.outputs["verdict"] == "error"
     assert job.summary and any(command.startswith("::error") for command in job.commands)
 

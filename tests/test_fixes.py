@@ -92,7 +92,10 @@ def test_the_fix_after_merging_main_keeps_mains_work(project):
 def test_the_fix_when_main_moved_the_file(project):
     project.start().commit({"docs/guide.md": GUIDE + "One more.\n", **HONEST})
     project.advance({"docs/guide.md": None, ".context/guide.md": GUIDE})
-    fix_and_push(project, ("protected_path", ".context/guide.md"))
+    moved = ("protected_path", ".context/guide.md")
+    assert "rebase" in project.check().expect(moved).finding["fix"].lower()
+    project.git("rebase", "origin/main")
+    fix_and_push(project, moved)
     assert_committed(project, HONEST)
 
 
@@ -102,17 +105,19 @@ def test_the_fix_keeps_the_task_that_a_trailer_named(project):
     fix_and_push(project, AGENTS)
 
 
-def test_the_fix_keeps_uncommitted_work(project):
+def test_the_fix_saves_uncommitted_work_in_the_stash(project):
     draft = {"src/cart.py": "ITEMS = ['draft']\n", "notes.txt": "Not added yet.\n"}
     project.start().commit({**EDIT_AGENTS, **HONEST})
     project.write(draft)
     fix_and_push(project, AGENTS)
+    project.git("stash", "pop")
     assert {name: project.read(name) for name in draft} == draft
 
 
-def test_the_fix_at_commit_keeps_the_refused_edit_in_the_work_tree(project):
+def test_the_fix_at_commit_saves_the_refused_edit_in_the_stash(project):
     project.start().stage(EDIT_AGENTS)
     run_fix(project, project.check("--staged").finding)
+    project.git("stash", "pop")
     assert project.read("AGENTS.md") == EDIT_AGENTS["AGENTS.md"]
 
 
