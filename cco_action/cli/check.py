@@ -19,7 +19,7 @@ from cco_action.report.style import painter
 def arguments(name: str, parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--head", metavar="REF", type=word, help="the commit to judge (default: HEAD)")
-    what.add_argument("--staged", action="store_true", help="judge the index, as the pre-commit hook does")
+    what.add_argument("--staged", action="store_true", help="judge the index against HEAD")
     subject_arguments(parser)
     parser.add_argument(
         "--stage",

@@ -52,8 +52,8 @@ def skipped(ask: Ask) -> Verdict:
 
 def for_person(trust: Trust, ask: Ask, change: Change) -> Verdict:
     """A person answers only for keeping the policy readable, and for agents' commits in their pull request."""
-    if trust.is_lost and policy_entries(change.head):
-        raise no_default_branch()
+    if trust.is_lost and policy_entries(change.head):  # it might name this person as an agent
+        raise no_default_branch(trust.repo)
     if trust.broken and not _is_repair(trust, change):
         trust.require_policy()
     change.invalid_policy = trust.reader.left_invalid(change, trust.policy)

@@ -15,7 +15,7 @@ def judge_local(trust: Trust, ask: Ask) -> Verdict:
     from cco_action.engine.branches import judge_branches  # the commit hook never needs it
 
     if not trust.commit and ask.agent_reason(trust):
-        raise no_default_branch()
+        raise no_default_branch(trust.repo)
     return _with_unpushed(trust, judge_branches(trust, [ask])[0])
 
 

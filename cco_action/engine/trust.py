@@ -24,7 +24,7 @@ class Trust(NamedTuple):
 
     def require_policy(self) -> Policy:
         if self.is_lost:
-            raise no_default_branch()
+            raise no_default_branch(self.repo)
         if self.broken:
             error = self.broken
             fix = f"{error.fix} A person must push that to the default branch, in a change of policy files only."
@@ -32,7 +32,11 @@ class Trust(NamedTuple):
         return self.policy
 
 
-def no_default_branch() -> CcoError:
+def no_default_branch(repo: Repo) -> CcoError:
+    named = repo.setting("cco.policyref")
+    if named:
+        cause = f"The git setting cco.policyRef names '{named}', which does not exist here."
+        return CcoError("no_default_branch", cause, "Fetch or push that branch, or correct the setting.")
     return CcoError(
         "no_default_branch",
         "cco reads its policy from the default branch, and found none.",

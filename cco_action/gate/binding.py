@@ -6,6 +6,7 @@ from cco_action.gate.change import Change
 from cco_action.gate.verdict import Finding
 from cco_action.policy import names
 from cco_action.policy.model import Policy
+from cco_action.policy.patterns import BUILT_IN
 from cco_action.policy.tasks import OPEN_STATUSES, Task
 
 _PUSH_FIRST = "Policy counts only on the default branch: if it is on a local branch, push it there first."
@@ -76,9 +77,7 @@ def _bind_branch(policy: Policy, subject: Subject) -> tuple[Scope, list[Finding]
 
 
 def _unbound(message: str, advice: str) -> Finding:
-    return Finding(
-        "task_unbound", None, "one task for each change", f"{names.TASKS}:1", message, advice, True
-    )
+    return Finding("task_unbound", None, "one task for each change", BUILT_IN, message, advice, True)
 
 
 def _unknown_route(name: str, source: str, start: str) -> Finding:

@@ -90,7 +90,14 @@ class _Builder:
         assert start and end
         line = start.line + 1
         tag = getattr(event, "tag", None)
-        if tag and not tag.startswith("tag:yaml.org,2002:"):
+        if tag and tag.removeprefix("tag:yaml.org,2002:") not in (
+            "str",
+            "seq",
+            "map",
+            "int",
+            "float",
+            "bool",
+        ):
             raise InvalidFile(self.file, line, f"YAML reads the unquoted {tag} as a tag.", _QUOTE_IT)
         if isinstance(event, yaml.ScalarEvent):
             is_null = not event.style and not tag and event.value in _NULLS
