@@ -1,0 +1,35 @@
+# Gates coding agents' pull requests. Require the commit status cco/gate, not this job.
+name: cco
+
+on:
+  # This trigger takes the workflow from the default branch, so a pull request cannot edit its own gate.
+  # Its write token is safe here because no step checks out or runs the pull request's code. Keep it so.
+  pull_request_target: # zizmor: ignore[dangerous-triggers]
+    types: [opened, synchronize, reopened, edited] # edited: the base branch may have changed
+  issue_comment:
+    types: [created, edited, deleted] # editing or deleting an approval withdraws it
+  merge_group:
+
+permissions: {}
+
+jobs:
+  gate:
+    name: Judge the change
+    # Of all comments, only those on a pull request that hold an approval, or held one before an edit.
+    if: >-
+      github.event_name != 'issue_comment' ||
+      (github.event.issue.pull_request &&
+      (contains(github.event.comment.body, '/cco') || contains(github.event.changes.body.from, '/cco')))
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read # fetch the commits
+      pull-requests: write # read approvals, and keep one comment with the verdict
+      statuses: write # set cco/gate
+    # One run at a time for each pull request, so that an earlier run cannot post its status after a later one.
+    # The group is on the job, which an unrelated comment skips; on the workflow, it would evict a waiting run.
+    concurrency:
+      group: cco-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
+      cancel-in-progress: false
+    steps:
+      - uses: OWNER/cco@REF
