@@ -12,7 +12,7 @@ from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
-from cco_action.report import markdown, text
+from cco_action.report import markdown, sarif, text
 from cco_action.report.style import painter
 
 
@@ -21,6 +21,10 @@ def arguments(name: str, parser: ArgumentParser) -> None:
     what.add_argument("--head", metavar="REF", type=word, help="the commit to judge (default: HEAD)")
     what.add_argument("--staged", action="store_true", help="judge the index against HEAD")
     subject_arguments(parser)
+    parser.add_argument("--actor", metavar="LOGIN", help="who made the change")
+    parser.add_argument(
+        "--agent", action="store_true", help="judge the change as an agent's, whatever its branch"
+    )
     parser.add_argument(
         "--stage",
         choices=("push", "merge"),
@@ -28,7 +32,7 @@ def arguments(name: str, parser: ArgumentParser) -> None:
         help="merge, the default, adds the rules that apply before merge",
     )
     parser.add_argument(
-        "--format", choices=("text", "json", "markdown"), help="the output's format (default: text)"
+        "--format", choices=("text", "json", "markdown", "sarif"), help="the output's format (default: text)"
     )
 
 
@@ -40,10 +44,6 @@ def subject_arguments(parser: ArgumentParser) -> None:
         help="the branch to merge into (default: the nearest trusted branch)",
     )
     parser.add_argument("--branch", metavar="NAME", help="the name of the branch that is judged")
-    parser.add_argument("--actor", metavar="LOGIN", help="who made the change")
-    parser.add_argument(
-        "--agent", action="store_true", help="judge the change as an agent's, whatever its branch"
-    )
     parser.add_argument("--task-id", metavar="ID", help="the task (default: the one that the change names)")
     parser.add_argument(
         "--policy-ref", metavar="REF", type=word, help="read policy from here (default: the default branch)"
@@ -63,10 +63,10 @@ def run(options: Namespace) -> int:
         verdict = Verdict(error=as_cco_error(error))
     if form == "json":
         print_json(verdict.as_json())
+    elif form == "text":
+        sys.stdout.write(text.render(verdict, painter(sys.stdout)))
     else:
-        sys.stdout.write(
-            markdown.render(verdict) if form == "markdown" else text.render(verdict, painter(sys.stdout))
-        )
+        sys.stdout.write({"markdown": markdown, "sarif": sarif}[form].render(verdict))
     return verdict.exit_code
 
 

@@ -11,6 +11,7 @@ class Command(NamedTuple):
 GROUPS = {
     "Everyday": {
         "check": Command("check", "judge a branch or the staged changes"),
+        "approve": Command("approve", "sign an approval of the gated changes on this branch"),
         "install": Command("install", "put a hook in place"),
         "uninstall": Command("install", "take a hook away"),
     },

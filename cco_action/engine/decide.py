@@ -1,11 +1,15 @@
 """From a gathered change to its verdict, for an agent and for a person."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cco_action.engine.policies import policy_entries
 from cco_action.engine.trust import Trust, no_default_branch
 from cco_action.engine.who import Who
+from cco_action.errors import CcoError
 from cco_action.gate import identity
+from cco_action.gate.approval import Request
 from cco_action.gate.case import Stage, Subject
 from cco_action.gate.change import Change
 from cco_action.gate.judge import Judgement
@@ -13,6 +17,11 @@ from cco_action.gate.rules import policy_invalid
 from cco_action.gate.snapshot import Snapshot
 from cco_action.gate.verdict import Verdict
 from cco_action.policy import names
+
+APPROVAL_TRAILER = "Cco-Approval"
+
+# Names the person who approved the request by some means other than a signature, if anyone did.
+FindApprover = Callable[[Request], str | None]
 
 
 class Ask(NamedTuple):
@@ -25,6 +34,7 @@ class Ask(NamedTuple):
     base: str | None = None
     task_id: str | None = None
     is_pull_request: bool = False
+    find_approver: FindApprover | None = None
 
     def agent_reason(self, trust: Trust) -> str | None:
         return identity.agent_reason(trust.policy, self.branch, *self.who)
@@ -35,9 +45,33 @@ def for_agent(trust: Trust, ask: Ask, change: Change, reason: str, paths_only: b
     change.invalid_policy = change.invalid_policy or trust.reader.left_invalid(change, policy)
     if change.base.root != trust.commit and policy.tasks:
         change.base_tasks = trust.reader.tasks(change.base)
-    return Judgement(
-        change, policy, Subject(ask.branch, reason, ask.stage, ask.task_id, paths_only)
-    ).verdict()
+    judgement = Judgement(change, policy, Subject(ask.branch, reason, ask.stage, ask.task_id, paths_only))
+    request = judgement.approval_request
+    if not request:
+        return judgement.verdict()
+    signed = [value for commit in change.commits for value in commit.trailers(APPROVAL_TRAILER)]
+    notes = []
+    for find in (partial(_signer, signed), ask.find_approver):
+        try:
+            approver = find(request) if find else None
+        except CcoError as error:
+            notes.append(f"Approvals could not be read, so they lift nothing. {error}")
+        else:
+            if approver:
+                return judgement.verdict(approver)
+    if signed and not notes and ask.head:
+        notes.append(
+            "The signed approval on this branch is for other content, or its key is not in approvers.ssh."
+        )
+    return judgement.verdict()._replace(notes=notes)
+
+
+def _signer(signed: list[str], request: Request) -> str | None:
+    if not signed:
+        return None
+    from cco_action.engine.signatures import signer
+
+    return signer(request.id, signed, request.policy.approver_keys)
 
 
 def may_touch_policy(trust: Trust, before: Snapshot, head: Snapshot) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cco_action.gate import fixes
+from cco_action.gate import approval, fixes
 from cco_action.gate.binding import bind
 from cco_action.gate.case import Case, Hit, Subject
 from cco_action.gate.change import Change, Role
@@ -50,16 +50,20 @@ class Judgement:
             whole += [finding for rule in CHANGE_RULES for finding in rule(self._case)]
         else:
             whole = []  # a branch with nothing on it yet
-        self._whole = whole
+        self._whole = [each for each in whole if subject.stage == "merge" or not each.before_merge]
+        # The id is that of the merge stage, so that one approval holds from the push to the merge.
+        paths = [path for path, hits in self._hits.items() if is_approvable(hits[0])]
+        is_needed = paths or any(each.approvable for each in self._whole)
+        paths = change.paths.paths if any(each.approvable for each in whole) else paths
+        self.approval_request = approval.request(change, policy, paths) if is_needed else None
 
     def verdict(self, approved_by: str | None = None) -> Verdict:
         change, policy, scope = self._case
         subject = self._subject
         defers = policy.approvals_at_merge and subject.stage != "merge"
-        whole = [each for each in self._whole if subject.stage == "merge" or not each.before_merge]
         hits = self._chosen(lifted=bool(approved_by), defers=defers)
         findings = [
-            *(each for each in whole if not (approved_by and each.approvable)),
+            *(each for each in self._whole if not (approved_by and each.approvable)),
             *(self._finding(hit) for hit in hits),
         ]
         findings = [
@@ -76,7 +80,9 @@ class Judgement:
             head=change.head.root,
             findings=[*self._invalid, *findings],
             undo=self._undo(undoable) if undoable else "",
+            approval_id=self.approval_request.id if self.approval_request and not approved_by else None,
             approved_by=approved_by,
+            stage=subject.stage,
         )
 
     def _chosen(self, lifted: bool, defers: bool) -> list[Hit]:

@@ -44,6 +44,8 @@ class Verdict(NamedTuple):
     approved_by: str | None = None
     error: CcoError | None = None
     skipped: bool = False
+    stage: str = "merge"
+    notes: Sequence[str] = ()
 
     @property
     def outcome(self) -> str:

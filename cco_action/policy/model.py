@@ -99,14 +99,16 @@ class Policy:
             and not self.agent_branches.match(branch)
         )
 
+    def lists_as_agent(self, actor: str) -> bool:
+        entries = (*map(str.lower, builtin.AGENT_ACTORS), *(self._logins("agents", "actors") or ()))
+        return [entry for entry in entries if entry.removeprefix("!") == actor.lower()][-1:] == [
+            actor.lower()
+        ]
+
     def agent_actor(self, actor: str | None) -> str | None:
         """Why this login counts as an agent, if it does."""
         login = (actor or "").lower()
-        listed = False
-        for entry in (*map(str.lower, builtin.AGENT_ACTORS), *(self._logins("agents", "actors") or ())):
-            if entry.removeprefix("!") == login:
-                listed = not entry.startswith("!")
-        if login and listed:
+        if login and self.lists_as_agent(login):
             return f"{actor} is an agent actor"
         people = self._logins("agents", "everyone_except")
         if people is not None and login not in people:

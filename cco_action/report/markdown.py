@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cco_action.escape import markdown_code, markdown_text
+from cco_action.escape import counted, markdown_code, markdown_text
 from cco_action.gate.verdict import Finding, Verdict
 from cco_action.report import outline
 
@@ -20,7 +20,11 @@ def render(verdict: Verdict, notes: Sequence[str] = ()) -> str:
             f"**{verdict.error.kind}**: {_prose(verdict.error.cause)}",
             f"Fix: {_prose(verdict.error.fix)}",
         ]
-    tail = list(notes)
+    tail = [*map(_prose, verdict.notes), *notes]
+    if verdict.approval_id:
+        lifted = counted(sum(finding.approvable for finding in verdict.findings), "finding")
+        how = f"To approve exactly this content, which lifts {lifted}, a maintainer comments:"
+        tail[:0] = [how, f"```\n/cco approve {verdict.approval_id}\n```"]
     prose, command = outline.undo(verdict)
     if prose and len(command) < MAX_BYTES // 8:
         tail[:0] = [prose, f"```sh\n{command}\n```"] if command else [prose]

@@ -33,4 +33,13 @@ def render(verdict: Verdict, paint: Paint = plain) -> str:
     if verdict.undo:
         prose, command = outline.undo(verdict)
         lines += ["", prose, *([f"  {paint(command, 'bold')}"] if command else [])]
+    if verdict.approval_id and (verdict.exit_code or verdict.stage != "commit"):
+        # A commit that is not made yet has no pull request to comment on.
+        comment = (
+            ""
+            if verdict.stage == "commit"
+            else f", or comments '/cco approve {verdict.approval_id}' on the pull request"
+        )
+        lines += ["", f"To allow what can be approved, a person runs 'cco approve --key FILE'{comment}."]
+    lines += map(printable, verdict.notes)
     return "\n".join(lines) + "\n"
