@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from cco_action.errors import CcoError
 
 T = TypeVar("T")
-_FIX = "Run the Action on pull_request_target, pull_request or push, with the payload that GitHub sends."
+_FIX = "Run the Action on pull_request_target, pull_request, issue_comment (of a pull request), merge_group or push."
 # git check-ref-format's rules; a name from a payload goes into a refspec.
 _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
 
@@ -56,6 +56,7 @@ class PullRequest(NamedTuple):
     branch: str
     head: str
     base_branch: str
+    base_commit: str | None = None  # in a merge queue; else the base branch's tip counts
 
     @classmethod
     def of(cls, payload: Payload, at: str = "") -> "PullRequest":

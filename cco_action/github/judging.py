@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cco_action.engine.branches import judge_branches
-from cco_action.engine.decide import Ask
+from cco_action.engine.decide import Ask, FindApprover
 from cco_action.engine.push import Update, judge_push
 from cco_action.engine.trust import HEADS, Trust, find_trust
 from cco_action.engine.who import Who, from_environment
@@ -33,21 +33,26 @@ def _who(actor: str) -> Who:
     )
 
 
-def _trust(remote: Remote, default: str) -> Trust:
-    policy = find_trust(remote.repo, HEADS + default).policy
-    if policy.trusted_branches:
-        remote.fetch_branches(name for name in remote.branches() if policy.trusts(name))
+def trust_in(remote: Remote, default: str) -> Trust:
+    remote.fetch_branches([default])
+    trust = find_trust(remote.repo, HEADS + default)
+    if not trust.policy.trusted_branches:
+        return trust
+    remote.fetch_branches(name for name in remote.branches() if trust.policy.trusts(name))
     return find_trust(remote.repo, HEADS + default)
 
 
-def judge_pull_request(remote: Remote, default: str, pull: PullRequest) -> Verdict:
-    remote.fetch_branches([default, pull.base_branch])
+def judge_pull_request(
+    remote: Remote, trust: Trust, pull: PullRequest, find_approver: FindApprover
+) -> Verdict:
+    if pull.base_commit:
+        remote.fetch_commit(pull.base_commit)
+    else:
+        remote.fetch_branches([pull.base_branch])
     remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
-    base = remote.repo.refs[HEADS + pull.base_branch].oid
-    ask = Ask(
-        pull.branch, _who(pull.author), "merge", pull.head, base, job.text_input("task-id") or None, True
-    )
-    return judge_branches(_trust(remote, default), [ask])[0]
+    base = pull.base_commit or remote.repo.refs[HEADS + pull.base_branch].oid
+    ask = Ask(pull.branch, _who(pull.author), "merge", pull.head, base, job.text_input("task-id") or None)
+    return judge_branches(trust, [ask._replace(is_pull_request=True, find_approver=find_approver)])[0]
 
 
 def judge_push_event(event: Payload) -> Verdict:
@@ -60,8 +65,7 @@ def judge_push_event(event: Payload) -> Verdict:
     )
     with repository_copy(event.commit("after")) as remote:
         refs = remote.repo.refs
-        remote.fetch_branches([default])
-        policy = _trust(remote, default).policy
+        policy = trust_in(remote, default).policy
         if new:
             remote.fetch_commit(new, ref)
         # The push has already happened. Judge it by the refs, and so the policy, from before it.
