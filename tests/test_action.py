@@ -16,7 +16,7 @@ def test_outputs_summary_and_annotations(project):
         assert any(c.startswith("::error ") and f"file={path}" in c and kind in c for c in job.commands)
         assert kind in job.summary.replace("\\", "") and path in job.summary.replace("\\", "")
     assert "dummy-token" not in job.result.output + job.summary
-    assert [request for request in project.github.api.requests if request[0] != "GET"] == []
+    assert project.github.api.seen("^(?!GET)") == []
 
 
 def test_a_pass_has_a_summary_and_no_error_annotation(project):

@@ -1,51 +1,17 @@
 """A stand-in for GitHub: a bare repository behind a file:// URL, a loopback API and a job runner."""
 
+import copy
 import json
 import tempfile
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from .api import REPOSITORY, Api, account
 from .repo import Repo
 from .sandbox import Result
 from .verdict import Verdict
 
-REPOSITORY = "example/shop"
-
-
-class Api(ThreadingHTTPServer):
-    """Records each request. Answers from `routes`, keyed by (method, path), and otherwise with []."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), ApiHandler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.routes = {}
-        self.requests = []
-        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
-
-    def close(self):
-        self.shutdown()
-        self.server_close()
-
-
-class ApiHandler(BaseHTTPRequestHandler):
-    def answer(self):
-        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        route = (self.command, self.path.partition("?")[0])
-        self.server.requests.append((*route, json.loads(sent) if sent else None))
-        status, answer = self.server.routes.get(route, (200, []))
-        body = json.dumps(answer).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    do_GET = do_POST = do_PATCH = answer
-
-    def log_message(self, *args):
-        """Keep the test's output quiet."""
+REPORTING = {"comment": "true", "status": "true"}
 
 
 @dataclass(frozen=True)
@@ -89,10 +55,6 @@ def parse_outputs(text):
     return outputs
 
 
-def account(login):
-    return {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
-
-
 class GitHub:
     def __init__(self, clone):
         self.clone = clone
@@ -111,18 +73,41 @@ class GitHub:
         everything = ("refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
         self.clone.git("push", "-qf", self.repo.path, *everything, *refspecs)
 
-    def pull_request(self, base="main", author="ana"):
-        """Open the current branch as pull request 1, and return the event's payload."""
-        self.upload("HEAD:refs/pull/1/head")
+    def pull_request(self, base="main", author="ana", number=1):
+        """Open or update a pull request from the current branch, and return the event's payload."""
+        self.upload(f"HEAD:refs/pull/{number}/head")
         branch = self.clone.git("branch", "--show-current")
         pull = {
-            "number": 1,
+            "number": number,
             "state": "open",
             "user": account(author),
             "base": {"ref": base, "sha": self.clone.rev(f"refs/heads/{base}"), "repo": self.repository},
             "head": {"ref": branch, "sha": self.clone.rev(), "repo": self.repository},
         }
-        return self.payload(author, action="synchronize", number=1, pull_request=pull)
+        self.api.pulls[number] = pull
+        return copy.deepcopy(self.payload(author, action="synchronize", number=number, pull_request=pull))
+
+    def issue_comment(self, login, body, number=1):
+        """Comment on a pull request, or on an issue if none has that number, and return the event's payload."""
+        issue = {"number": number, "state": "open", "user": account("ana")}
+        if pull := self.api.pulls.get(number):
+            url = f"{self.api.url}/repos/{REPOSITORY}/pulls/{number}"
+            issue.update(state=pull["state"], user=pull["user"], pull_request={"url": url})
+        return self.payload(
+            login, action="created", issue=issue, comment=self.api.comment(login, body, number)
+        )
+
+    def merge_group(self, number=1, onto=None, squash=False):
+        """Queue a pull request on its base, or on an earlier entry, and return the event's payload."""
+        pull, git = self.api.pulls[number], self.clone.git
+        base, head = pull["base"]["ref"], pull["head"]["sha"]
+        onto = onto or self.clone.rev(f"refs/heads/{base}")
+        parents = ("-p", onto) if squash else ("-p", onto, "-p", head)
+        queued = git("commit-tree", "-m", "Queue", *parents, git("merge-tree", "--write-tree", onto, head))
+        ref = f"refs/heads/gh-readonly-queue/{base}/pr-{number}-{onto}"
+        self.upload(f"{queued}:{ref}")
+        group = {"base_ref": f"refs/heads/{base}", "base_sha": onto, "head_ref": ref, "head_sha": queued}
+        return self.payload("ben", action="checks_requested", merge_group=group)
 
     def push(self, before=None, sender="ana"):
         """Push the current branch, and return the event's payload."""
