@@ -35,12 +35,18 @@ jobs:
     name: Lint, tests and integration
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    # The integration tests need Debian, and the right to make namespaces and mounts.
+    container:
+      # Not pinned to a digest: the job holds no secret, and should meet the same moving Debian as the Dockerfile.
+      image: debian:bookworm # zizmor: ignore[unpinned-images]
+      options: --privileged
     steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
         with:
           init-shell: none
-      # The integration tests install system packages and build an image, which takes root.
-      - run: sudo env "PATH=$PATH" .ci/run
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: .ci/run
