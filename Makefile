@@ -4,18 +4,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.10 --generate-hashes \
 	--custom-compile-command 'make lock'
 
-.PHONY: help setup demo test lint bench lock
+.PHONY: help setup demo test integration lint bench lock
 
 help:
-	@echo 'make demo    watch a server refuse a push from an agent, then accept the corrected one'
-	@echo 'make test    run the tests (ARGS goes to pytest)'
-	@echo 'make lint    run ruff, mypy and import-linter'
-	@echo 'make bench   time the hooks (ARGS=--help lists the options)'
-	@echo 'make lock    regenerate requirements/*.txt (ARGS=--upgrade takes newer versions)'
-	@echo 'make setup   only install cco and its development tools in $(VENV)'
+	@echo 'make demo         watch a server refuse a push from an agent, then accept the corrected one'
+	@echo 'make test         run the tests (ARGS goes to pytest)'
+	@echo 'make integration  test the image and real git servers (Debian; installs packages; needs root or sudo)'
+	@echo 'make lint         run ruff, mypy and import-linter'
+	@echo 'make bench        time the hooks (ARGS=--help lists the options)'
+	@echo 'make lock         regenerate requirements/*.txt (ARGS=--upgrade takes newer versions)'
+	@echo 'make setup        only install cco and its development tools in $(VENV)'
 
 setup: $(READY)
 
@@ -24,6 +26,13 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m pytest -n auto --ignore=tests/integration tests $(ARGS)
+
+# Namespaces, chroot and buildah need root. -B and no:cacheprovider keep root's files out of the clone.
+integration: $(READY)
+	PYTHON=$(BIN)/python .ci/tools
+	PYTHON=$(BIN)/python tests/integration/workflow_tools.sh
+	tests/integration/github_data.sh
+	$(AS_ROOT) $(BIN)/python -B -m pytest -p no:cacheprovider tests/integration $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""Starts the real programs that `.ci/tools` installs."""
