@@ -30,8 +30,6 @@ test: $(READY)
 # Namespaces, chroot and buildah need root. -B and no:cacheprovider keep root's files out of the clone.
 integration: $(READY)
 	PYTHON=$(BIN)/python .ci/tools
-	PYTHON=$(BIN)/python tests/integration/workflow_tools.sh
-	tests/integration/github_data.sh
 	$(AS_ROOT) $(BIN)/python -B -m pytest -p no:cacheprovider tests/integration $(ARGS)
 
 lint: $(READY)
