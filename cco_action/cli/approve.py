@@ -5,8 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from cco_action.cli.check import ask_from, subject_arguments
+from cco_action.cli.options import word
 from cco_action.cli.output import answer
 from cco_action.engine import approving
+from cco_action.engine.signatures import require_key
 from cco_action.engine.trust import find_trust
 from cco_action.escape import counted, printable
 from cco_action.git.repo import Repo
@@ -20,7 +22,12 @@ def arguments(name: str, parser: ArgumentParser) -> None:
     )
     parser.add_argument("--yes", action="store_true", help="do not ask")
     parser.add_argument(
-        "--message", "-m", metavar="TEXT", default="Approve gated changes", help="the commit's message"
+        "--message",
+        "-m",
+        metavar="TEXT",
+        type=word,
+        default="Approve gated changes",
+        help="the commit's message",
     )
     subject_arguments(parser)
     parser.set_defaults(head=None, staged=False, stage="merge", agent=True, actor=None)
@@ -28,6 +35,8 @@ def arguments(name: str, parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     out = sys.stderr if options.json else sys.stdout
+    key = os.path.expanduser(options.key)
+    require_key(key)
     with Repo.open(options.project_root) as repo:
         trust = find_trust(repo, options.policy_ref)
         proposal = approving.propose(
@@ -37,7 +46,11 @@ def run(options: Namespace) -> int:
         fields = {"approval_id": verdict.approval_id, "approved_by": verdict.approved_by, "commit": None}
         if not verdict.approval_id:
             out.write(text.render(verdict, painter(out)))
-            line = "No approval can lift this." if verdict.exit_code else "Nothing needs an approval."
+            line = (
+                "No approval can lift this."
+                if verdict.exit_code
+                else "Nothing committed or staged needs an approval; git add an edit first."
+            )
             answer(
                 options.json,
                 {"status": "not_approvable" if verdict.exit_code else "not_needed", **fields},
@@ -50,9 +63,7 @@ def run(options: Namespace) -> int:
         if not options.yes and not _confirmed():
             answer(options.json, {"status": "declined", **fields}, ["Not approved. Nothing was committed."])
             return 1
-        name, commit = approving.record(
-            trust, proposal, os.path.expanduser(options.key), options.message, options.task_id
-        )
+        name, commit = approving.record(trust, proposal, key, options.message, options.task_id)
     lines = [f"Approved {verdict.approval_id} as {name}, in commit {commit[:10]}. Next: git push"]
     if len(lifted) < len(verdict.findings):
         lines.append(

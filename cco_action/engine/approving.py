@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cco_action.engine import signatures
 from cco_action.engine.decide import APPROVAL_TRAILER, Ask
 from cco_action.engine.local import judge_local
-from cco_action.engine.staged import being_merged
+from cco_action.engine.staged import APPROVED_TREE, being_merged
 from cco_action.engine.trust import Trust
 from cco_action.errors import CcoError
 from cco_action.gate.approval import Request
@@ -70,5 +70,4 @@ def record(trust: Trust, proposal: Proposal, key: str, subject: str, task_id: st
             "index_changed", "The staged files changed while you were reading.", "Run cco approve again."
         )
     trailers = {**({"Task-Id": task_id} if task_id else {}), APPROVAL_TRAILER: value}
-    # No hook runs: cco's would refuse, and a formatter would change what was approved.
-    return name, Porcelain(repo.work_tree).commit(subject, trailers, run_hooks=False)
+    return name, Porcelain(repo.work_tree).commit(subject, trailers, {APPROVED_TREE: proposal.tree})

@@ -17,14 +17,17 @@ MAX_SIGNATURES = 50
 _VALUE = re.compile(r"([0-9a-f]{40}) v1 ([A-Za-z0-9+/=]{1,16000})")
 
 
-def sign(approval_id: str, key: str) -> str:
-    """The trailer's value. ssh-keygen asks for a passphrase on the terminal itself."""
+def require_key(key: str) -> None:
     if not os.path.isfile(key):
         raise CcoError(
             "bad_key",
             f"There is no key file {key}.",
             "Give --key an SSH private key, such as ~/.ssh/id_ed25519.",
         )
+
+
+def sign(approval_id: str, key: str) -> str:
+    """The trailer's value. ssh-keygen asks for a passphrase on the terminal itself."""
     done = _ssh_keygen("sign", "-f", os.path.abspath(key), "-n", NAMESPACE, message=approval_id)
     if done.returncode:
         said = " ".join(decode(done.stderr).split())

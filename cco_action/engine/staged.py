@@ -13,11 +13,16 @@ from cco_action.gate.verdict import Verdict
 from cco_action.git import history
 from cco_action.git.repo import Repo
 
+# `cco approve` sets this for its commit. If another hook stages more, the tree differs and is judged after all.
+APPROVED_TREE = "CCO_APPROVED_TREE"
+
 
 def judge_staged(trust: Trust, ask: Ask) -> Verdict:
     repo = trust.repo
     if repo.is_bare:
         raise repo.no_work_tree()
+    if APPROVED_TREE in os.environ and os.environ[APPROVED_TREE] == repo.git.text("write-tree"):
+        return Verdict("cco approve is making this commit", ask.branch, skipped=True)
     reason = ask.agent_reason(trust)
     if reason:
         trust.require_policy()

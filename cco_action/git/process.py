@@ -23,12 +23,21 @@ _FIXED = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
-NO_USER_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_ATTR_NOSYSTEM": "1"}
+_NO_USER_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_ATTR_NOSYSTEM": "1"}
+
+
+def user_environment() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key not in _LOCATING}
 
 
 def environment(inherit_repository: bool) -> dict[str, str]:
-    env = {key: value for key, value in os.environ.items() if inherit_repository or key not in _LOCATING}
-    return env | _FIXED
+    return (dict(os.environ) if inherit_repository else user_environment()) | _FIXED
+
+
+def without_user_config(env: Mapping[str, str]) -> dict[str, str]:
+    return {
+        key: value for key, value in env.items() if not key.startswith(("GIT_CONFIG", "GIT_ATTR"))
+    } | _NO_USER_CONFIG
 
 
 def with_config(env: Mapping[str, str], settings: list[tuple[str, str]]) -> dict[str, str]:

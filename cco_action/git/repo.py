@@ -80,6 +80,10 @@ class Repo:
         return self.git.text("rev-parse", "--path-format=absolute", "--git-path", name)
 
     @cached_property
+    def common_dir(self) -> str:
+        return self.git.text("rev-parse", "--path-format=absolute", "--git-common-dir")
+
+    @cached_property
     def work_tree(self) -> str:
         try:
             return self.git.text("rev-parse", "--show-toplevel")

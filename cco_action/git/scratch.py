@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cco_action.escape import encode
-from cco_action.git.process import NO_USER_CONFIG, Git, environment, with_config
+from cco_action.git.process import Git, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
 
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
@@ -38,9 +38,9 @@ def borrowing(repo: Repo) -> Iterator[Git]:
         Path(git.folder, "objects/info/alternates").write_bytes(encode(repo.path("objects") + "\n"))
         if repo.is_shallow:
             Path(git.folder, "shallow").write_bytes(Path(repo.path("shallow")).read_bytes())
-        env = {key: value for key, value in git.env.items() if not key.startswith(("GIT_CONFIG", "GIT_ATTR"))}
+        env = without_user_config(git.env)
         if _ALTERNATES in repo.git.env:  # in quarantine, this names the real object store
             env[_ALTERNATES] = repo.git.env[_ALTERNATES]
         is_partial = any(key.endswith(".promisor") for key, _ in repo.settings)
         transport = [pair for pair in repo.settings if is_partial and pair[0].startswith(_TRANSPORT)]
-        yield Git(git.folder, with_config(env | NO_USER_CONFIG, transport))
+        yield Git(git.folder, with_config(env, transport))

@@ -18,14 +18,17 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(blockquote|pre|code)\b.*?(?:</\1>|\Z)
 
 def approves(body: str, approval_id: str) -> bool:
     """The command has to stand on a line of its own, as the writer's own words: not quoted, code or hidden."""
-    fence = ""
+    fence, is_quoted = "", False
     for line in re.split(r"\r\n?|\n", _HIDDEN.sub("-", body)):
         mark = _FENCE.match(line)
+        is_quoted = bool(line.strip()) and (
+            is_quoted or line.lstrip().startswith(">")
+        )  # a quote runs to a blank line
         if mark and not fence:
             fence = "" if "`" in mark[2] else mark[1]
         elif mark and mark[1].startswith(fence) and not mark[2].strip():
             fence = ""
-        elif not fence and re.fullmatch(
+        elif not (fence or is_quoted) and re.fullmatch(
             rf" {{0,3}}/cco[ \t]+approve[ \t]+{approval_id}\s*", line, re.IGNORECASE
         ):
             return True

@@ -95,7 +95,7 @@ class PullRequestEvent:
         listed = [
             each
             for each in map(Payload, self._api.pages("pulls?state=open"))
-            if each.find("head.sha") == pull.head
+            if each.commit("head.sha") == pull.head
         ]
         for other in map(PullRequest.of, listed):
             if other != pull:

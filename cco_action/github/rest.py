@@ -11,7 +11,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from cco_action import __version__
-from cco_action.errors import CcoError
+from cco_action.errors import CcoError, UsageError
 from cco_action.github import job
 
 MAX_PAGES = 100
@@ -41,7 +41,11 @@ class Client:
         self._root = job.variable("GITHUB_API_URL").rstrip("/")
         self._repository = job.variable("GITHUB_REPOSITORY")
         self._token = job.text_input("token")
-        self._timeout = _number(os.environ.get("CCO_API_TIMEOUT")) or 10.0
+        self._timeout = _number(os.environ.get("CCO_API_TIMEOUT") or "10") or 0.0
+        if not self._timeout:
+            raise UsageError(
+                "CCO_API_TIMEOUT is not a number of seconds above 0.", "Correct it, or leave it out."
+            )
         self._may_wait = MAX_WAIT_SECONDS
         self._once, self._retrying = self._session(0), self._session(_RETRY)
 

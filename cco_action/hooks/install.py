@@ -70,7 +70,7 @@ def _script(hook: str) -> str:
 
 
 def _is_shared(repo: Repo, folder: Path) -> bool:
-    own = [repo.git.text("rev-parse", "--path-format=absolute", "--git-common-dir")]
+    own = [repo.common_dir]
     own += repo.git.text("rev-parse", "--show-toplevel", ok=(0, 128)).splitlines()
     return not any(folder.resolve().is_relative_to(Path(each).resolve()) for each in own)
 

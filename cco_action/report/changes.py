@@ -1,6 +1,7 @@
 """The content that an approval covers, as a diff. It is made from the blobs, so no attribute can hide a line."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -44,5 +45,5 @@ def _diff(objects: Objects, old: Entry | None, new: Entry | None) -> Iterator[st
     if max(map(len, sides)) > MAX_SHOWN_BYTES or any(text.count("\0") > 100 for text in texts):
         yield "(binary or over 1 MiB, so not shown: read it with git show and the id above)"
         return
-    before, after = (text.split("\n") if text else [] for text in texts)
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in texts)
     yield from islice(difflib.unified_diff(before, after), 2, None)

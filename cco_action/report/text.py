@@ -19,6 +19,8 @@ def render(verdict: Verdict, paint: Paint = plain) -> str:
         return render_error(verdict.error, paint)
     word = paint(f"cco: {outline.WORDS[verdict.outcome]}", _COLOURS[verdict.outcome])
     lines = [f"{word} {printable((verdict.branch or 'this change') + outline.details(verdict))}"]
+    if verdict.findings and not verdict.skipped:
+        lines.append(paint(f"Judged because {printable(verdict.reason or '')}.", "dim"))
     for group in outline.groups(verdict):
         first = group[0]
         is_error = first.severity == "error"
@@ -34,12 +36,16 @@ def render(verdict: Verdict, paint: Paint = plain) -> str:
         prose, command = outline.undo(verdict)
         lines += ["", prose, *([f"  {paint(command, 'bold')}"] if command else [])]
     if verdict.approval_id and (verdict.exit_code or verdict.stage != "commit"):
+        stages = "stages it and " if verdict.stage == "commit" else ""
         # A commit that is not made yet has no pull request to comment on.
         comment = (
             ""
             if verdict.stage == "commit"
             else f", or comments '/cco approve {verdict.approval_id}' on the pull request"
         )
-        lines += ["", f"To allow what can be approved, a person runs 'cco approve --key FILE'{comment}."]
+        lines += [
+            "",
+            f"To allow what can be approved, a person {stages}runs 'cco approve --key FILE'{comment}.",
+        ]
     lines += map(printable, verdict.notes)
     return "\n".join(lines) + "\n"
