@@ -53,7 +53,13 @@ def _dispatch(argv: list[str]) -> int:
     module = import_module(f"cco_action.cli.{COMMANDS[name].module}")
     parser = parser_for(name, COMMANDS[name].summary)
     module.arguments(name, parser)
-    status: int = module.run(parser.parse_args(argv[:at] + argv[at + 1 :]))
+    words = argv[:at] + argv[at + 1 :]
+    end = words.index("--") if name == "run" and "--" in words else len(words)
+    options = parser.parse_args(words[:end])
+    options.rest = words[end + 1 :]
+    if words[end:] == ["--"]:
+        parser.error("no command follows --")
+    status: int = module.run(options)
     return status
 
 
@@ -84,11 +90,14 @@ def _report(error: CcoError, argv: list[str]) -> None:
 
     own = argv[: argv.index("--")] if "--" in argv else argv
     if "--json" in own or "--format=json" in own or ("--format", "json") in pairwise(own):
-        judges = next((word for word in own if word in COMMANDS), "check") in ("check", "hook", "action")
-        print_json(
-            Verdict(error=error).as_json()
-            if judges
-            else {"version": 1, "status": "error", "error": error.as_json()}
-        )
+        command = next((word for word in own if word in COMMANDS), "check")
+        if command in ("check", "hook", "action"):
+            print_json(Verdict(error=error).as_json())
+        elif command in ("run", "recover"):
+            from cco_action.runner.outcome import Outcome
+
+            print_json(Outcome.blocked(error).as_json())
+        else:
+            print_json({"version": 1, "status": "error", "error": error.as_json()})
     else:
         sys.stderr.write(render_error(error, painter(sys.stderr)))

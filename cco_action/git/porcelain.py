@@ -13,7 +13,7 @@ class Porcelain:
 
     def _run(self, command: str, *args: str, env: Mapping[str, str] | None = None) -> str:
         try:
-            return str(self._git.execute(["git", command, *args], env=env))  # type: ignore[call-overload]
+            return str(self._git.execute(["git", command, *args], env=env))
         except git.GitCommandError as error:
             said = str(error.stderr or error.stdout).strip().removeprefix("stderr: ").strip("'")
             raise GitFailed(command, error.status if isinstance(error.status, int) else None, said) from None

@@ -1,0 +1,65 @@
+"""cco run, cco recover"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from cco_action.cli.options import word
+from cco_action.cli.output import print_json
+from cco_action.errors import UsageError, as_cco_error
+from cco_action.report.style import painter
+from cco_action.runner import summary
+from cco_action.runner.contract import read_contract
+from cco_action.runner.outcome import Outcome
+from cco_action.runner.processes import require_supported_system
+from cco_action.runner.recovery import recover
+from cco_action.runner.routing import Choice
+from cco_action.runner.run import guarded_run
+from cco_action.runner.store import Store
+
+
+def arguments(name: str, parser: ArgumentParser) -> None:
+    if name == "recover":
+        how = parser.add_mutually_exclusive_group()
+        how.add_argument("--force", action="store_true", help="roll back even though HEAD has moved")
+        how.add_argument(
+            "--abandon", action="store_true", help="leave the work tree as it is, and forget the run"
+        )
+        return
+    parser.add_argument("contract", metavar="CONTRACT", help="a YAML file with a goal and allowed_files")
+    parser.add_argument(
+        "--executor", metavar="NAME", type=word, help="claude, codex, opencode or one from runner.executors"
+    )
+    parser.add_argument("--model", metavar="NAME", type=word, help="the model to ask the executor for")
+    parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
+    parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
+
+
+def run(options: Namespace) -> int:
+    try:
+        require_supported_system()
+        store = Store.around(options.project_root)
+        outcome = (
+            recover(store, options.force, options.abandon)
+            if options.command == "recover"
+            else _run(store, options)
+        )
+    except Exception as error:
+        outcome = Outcome.blocked(as_cco_error(error))
+    if options.json:
+        print_json(outcome.as_json())
+    else:
+        stream = sys.stderr if outcome.exit_code == 2 else sys.stdout
+        stream.write(summary.render(outcome, painter(stream)))
+    return outcome.exit_code
+
+
+def _run(store: Store, options: Namespace) -> Outcome:
+    choice = Choice(options.executor, options.model, options.task_class, options.rest)
+    if sum(map(bool, (choice.executor, choice.task_class, choice.command))) > 1 or (
+        choice.task_class and choice.model
+    ):
+        raise UsageError(
+            "The executor is chosen in two ways.",
+            "Give one of --executor (with --model), --task-class, and a command after --.",
+        )
+    return guarded_run(store, lambda trust: read_contract(options.contract), choice)

@@ -1,0 +1,58 @@
+"""Progress on stderr: lines that stay, and on a terminal one more that is redrawn."""
+
+import contextlib
+import shutil
+import sys
+import time
+
+from cco_action.escape import printable
+from cco_action.report.style import painter
+
+_QUIET_SECONDS = 30  # with no terminal, how long to stay silent
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._started = self._last_line = time.monotonic()
+        self._is_terminal = sys.stderr.isatty()
+        self._paint = painter(sys.stderr)
+        self._stage = ""
+        self._live = ""
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def _clock(self) -> str:
+        return f"[{int(self.seconds) // 60}:{int(self.seconds) % 60:02}]"
+
+    def stage(self, name: str, detail: str = "") -> None:
+        self._stage = name
+        self._line(f"{self._clock()} {self._paint(name, 'bold')}{': ' + printable(detail) if detail else ''}")
+
+    def activity(self, text: str) -> None:
+        self._line(self._paint(f"  | {printable(text.expandtabs()[:300])}", "dim"))
+
+    def tick(self, detail: str = "still running") -> None:
+        text = f"{self._clock()} {self._stage}: {detail}"
+        if self._is_terminal and text != self._live:
+            self._live = text
+            self._write(f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}")
+        elif not self._is_terminal and time.monotonic() - self._last_line > _QUIET_SECONDS:
+            self._line(text)
+
+    def clear(self) -> None:
+        if self._live:
+            self._live = ""
+            self._write("\r\x1b[K")
+
+    def _line(self, text: str) -> None:
+        self.clear()
+        self._last_line = time.monotonic()
+        self._write(text + "\n")
+
+    @staticmethod
+    def _write(text: str) -> None:
+        with contextlib.suppress(OSError):  # a closed terminal must not stop a rollback
+            sys.stderr.write(text)
+            sys.stderr.flush()

@@ -1,0 +1,1 @@
+"""`cco run`: snapshot, execute, scope check, verify, then keep or roll back."""

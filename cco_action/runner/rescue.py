@@ -1,0 +1,96 @@
+"""Save the agent's work in git's own forms before a rollback. The rollback itself keeps the files."""
+
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+
+from cco_action.errors import CcoError
+from cco_action.files import write_atomic
+from cco_action.git import export
+from cco_action.git.shadow import GitDir, RefState, ignored, objects_of, read_index, read_refs, shadow_of
+from cco_action.policy.builtin import NESTED_GIT
+from cco_action.policy.spelling import fold
+from cco_action.runner.copies import read_now
+from cco_action.runner.git_changes import restaged
+from cco_action.runner.inventory import MODE, SIZE, Edit
+from cco_action.runner.layout import Zone
+from cco_action.runner.scope import changed_files, git_mode
+from cco_action.runner.snapshot import Snapshot
+
+PATCH = "rejected.patch"
+MAX_PATCH_BYTES = 256 * 1024 * 1024
+
+
+def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[str]:
+    """Returns notes on what git could not put in these forms."""
+    notes: list[str] = []
+    layout = snapshot.layout
+    touched = {
+        layout.owner(edit.path) for edit in edits if layout.place(edit.path)[0] in (Zone.REFS, Zone.PRIVATE)
+    }
+    try:
+        write_atomic(folder / PATCH, _patch(snapshot, edits, notes))
+    except CcoError as error:
+        notes.append(f"There is no {PATCH}, but the files are saved: {error.cause}")
+    for number, (at, refs, index) in enumerate(
+        zip(layout.git_dirs, snapshot.refs, snapshot.indexes, strict=True)
+    ):
+        try:
+            if at in touched:
+                _save_git_work(
+                    at, refs, index, folder, f"commits-{number}.bundle" if number else "commits.bundle"
+                )
+        except CcoError as error:
+            notes.append(f"Commits and staged content in {layout.label(at)} could not be read: {error.cause}")
+    return notes
+
+
+def _patch(snapshot: Snapshot, edits: Sequence[Edit], notes: list[str]) -> bytes:
+    """Ignored files stay out: they may hold secrets, and a patch gets passed around."""
+    changed = changed_files(snapshot, edits)
+    before: list[export.File] = []
+    after: list[export.File] = []
+    room = MAX_PATCH_BYTES
+    with objects_of(snapshot.layout.top) as git:
+        untracked = [name for name in changed if name not in snapshot.tracked]
+        left_out = ignored(
+            git,
+            snapshot.layout.work_tree,
+            snapshot.excludes,
+            [name for name in untracked if changed[name].new],
+        )
+        left_out |= {name for name in untracked if changed[name].old}
+        for name, (path, old, new) in changed.items():
+            if name in left_out or not set(NESTED_GIT).isdisjoint(fold(name).split("/")):
+                continue
+            size = sum(side[SIZE] for side in (old, new) if side)
+            try:
+                if size > room or (old and path not in snapshot.copies):
+                    raise OSError("too large")
+                is_storable = new and (stat.S_ISREG(new[MODE]) or stat.S_ISLNK(new[MODE]))
+                after += [(name, git_mode(new), read_now(path, new))] if new and is_storable else []
+                before += [(name, git_mode(old), snapshot.copies.read(path))] if old else []
+                room -= size
+            except OSError:
+                notes.append(f"{name} is saved, but too large or unreadable for the patch.")
+        return export.patch(git, before, after)
+
+
+def _save_git_work(at: GitDir, old: RefState, index: dict[str, str], folder: Path, bundle: str) -> None:
+    with shadow_of(at) as git:
+        now = read_refs(git)
+        for path, entry in restaged(index, read_index(git)).items():
+            if entry and " 160000 " not in entry and ".." not in path.split("/") and not path.startswith("/"):
+                write_atomic(
+                    folder / "staged" / (at.prefix + path), git.run("cat-file", "blob", entry.split()[2])
+                )
+    tips = {
+        name: oid
+        for name, oid in now.refs.items()
+        if not oid.startswith("ref: ") and old.refs.get(name) != oid
+    }
+    tips |= {f"refs/stashes/{n}": entry[0] for n, entry in enumerate(now.stashes) if entry not in old.stashes}
+    tips |= {"refs/detached": now.head} if now.head and not now.branch else {}
+    known = [oid for oid in (*old.refs.values(), old.head) if oid and not oid.startswith("ref: ")]
+    with objects_of(at) as git:
+        export.bundle(git, str(folder / bundle), tips, known)

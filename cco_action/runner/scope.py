@@ -1,0 +1,143 @@
+"""The scope check: the gate's path rules, put to what is on disk and in the index."""
+
+import stat
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from cco_action.engine.ancestry import Position
+from cco_action.engine.policies import PolicyReader
+from cco_action.gate.case import Case
+from cco_action.gate.change import Change, Role, Step
+from cco_action.gate.judge import path_hits
+from cco_action.gate.snapshot import LINK, Diff, Entry, Objects, record
+from cco_action.gate.snapshot import Snapshot as Files
+from cco_action.git.repo import Repo
+from cco_action.git.shadow import ignored, objects_of
+from cco_action.policy.model import Policy
+from cco_action.runner import git_changes
+from cco_action.runner.contract import Contract
+from cco_action.runner.copies import read_now
+from cco_action.runner.inventory import MODE, Edit, Stat
+from cco_action.runner.layout import Zone
+from cco_action.runner.outcome import Violation
+from cco_action.runner.snapshot import Snapshot
+
+_NEW_IGNORED = "git would not show this file; if a tool makes it, add it to runner.scratch"
+
+
+class Limits(NamedTuple):
+    policy: Policy
+    contract: Contract
+    position: Position
+
+
+class Checked(NamedTuple):
+    violations: list[Violation]
+    changed: dict[str, Edit]  # by path in the work tree
+    edits: list[Edit]  # all of them, scratch files and git's own included
+
+
+def git_mode(found: Stat) -> str:
+    return LINK if stat.S_ISLNK(found[MODE]) else "100755" if found[MODE] & 0o100 else "100644"
+
+
+def changed_files(snapshot: Snapshot, edits: Iterable[Edit]) -> dict[str, Edit]:
+    places = ((edit.files, *snapshot.layout.place(edit.path)) for edit in edits)
+    return {
+        name: edit
+        for edit, zone, name in places
+        if zone is Zone.TREE and any(edit[1:]) and not snapshot.is_scratch(name)
+    }
+
+
+def check(snapshot: Snapshot, limits: Limits, droppings: Sequence[str]) -> Checked:
+    edits = snapshot.edits()
+    violations, staged = git_changes.inspect(snapshot, edits, droppings)
+    changed = changed_files(snapshot, edits)
+    for name, edit in changed.items():
+        if edit.new and not stat.S_ISREG(edit.new[MODE]) and not stat.S_ISLNK(edit.new[MODE]):
+            violations.append(
+                Violation("outside_allowed", name, "this is neither a file nor a link, or cannot be read")
+            )
+    if changed or staged:
+        with objects_of(snapshot.layout.top) as git, Repo(git) as repo:
+            new = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
+            hidden = ignored(git, snapshot.layout.work_tree, snapshot.excludes, new)
+            judged = partial(_judge, snapshot, limits, repo, changed, staged)
+            violations += _with_ignored(
+                judged, hidden, rules_changed=any(name.endswith(".gitignore") for name in changed)
+            )
+    return Checked(list({each.path: each for each in violations}.values()), changed, edits)
+
+
+def _with_ignored(
+    judged: Callable[[], list[Violation]], hidden: set[str], rules_changed: bool
+) -> list[Violation]:
+    """A file that the agent hid by editing the ignore rules keeps the kind that it would have had."""
+    found = {each.path: each for each in judged()}
+    for name in hidden:
+        if name not in found or not (rules_changed or found[name].kind == "protected_path"):
+            found[name] = Violation("new_ignored_file", name, _NEW_IGNORED)
+    # A nested repository is one violation, not one for each of its files.
+    return [
+        each._replace(path="".join(each.path.partition("/.git/")[:2])) for _, each in sorted(found.items())
+    ]
+
+
+class _OnDisk:
+    """Git's objects, and beside them files that are read only if a rule asks."""
+
+    def __init__(self, objects: Objects) -> None:
+        self.tree = objects.tree
+        self.expect = objects.expect
+        self._objects = objects
+        self._readers: dict[str, Callable[[], bytes]] = {}
+
+    def entry(self, found: Stat | None, read: Callable[[], bytes]) -> Entry | None:
+        if not found:
+            return None
+        oid = f"disk-{len(self._readers)}"
+        self._readers[oid] = read
+        return Entry(git_mode(found), oid)
+
+    def blob(self, oid: str, limit: int | None = None) -> bytes:
+        return self._readers[oid]()[:limit] if oid in self._readers else self._objects.blob(oid, limit)
+
+
+def _judge(
+    snapshot: Snapshot,
+    limits: Limits,
+    repo: Repo,
+    changed: Mapping[str, Edit],
+    staged: Mapping[str, str | None],
+) -> list[Violation]:
+    objects = _OnDisk(repo.objects)
+    head = Files(objects, snapshot.refs[0].head)
+    diff: Diff = {
+        name: record(head.entry(name), Entry(*entry.split()[1:3]) if entry else None)
+        for name, entry in staged.items()
+        if name not in changed
+    }
+    for name, (path, old, new) in changed.items():
+        before = objects.entry(old, partial(snapshot.copies.read, path) if path in snapshot.copies else bytes)
+        diff[name] = record(before, new and objects.entry(new, partial(read_now, path, new)))
+    base, forks, _ = limits.position
+    after = Files(objects, head.root, diff)
+    change = Change(
+        base=Files(objects, base),
+        fork=Files(objects, next(iter(forks), None)),
+        head=after,
+        steps=[Step(Role.PENDING, diff, (head,), after)],
+    )
+    violations = []
+    for path, hits in path_hits(Case(change, limits.policy, limits.contract.scope)).items():
+        standing = [
+            hit for hit in hits if not (hit.kind == "human_gate_required" and path in limits.contract.lifted)
+        ]
+        violations += [
+            Violation(hit.kind, path, f"rule {hit.pattern.text}, {hit.pattern.source}")
+            for hit in standing[:1]
+        ]
+    invalid = PolicyReader(repo, use_cache=False).left_invalid(change, limits.policy)
+    return [*(Violation("policy_invalid", error.file, error.cause) for error in invalid), *violations]
