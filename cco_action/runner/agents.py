@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -44,6 +45,11 @@ def _tool_use(name: Any, given: Any) -> str:
         (found for key in ("file_path", "filePath", "command", "pattern") if (found := _at(given, key))), ""
     )
     return f"{name} {target}"
+
+
+def _api_message(text: Any) -> Any:
+    """The message in an API's error body, or else the text itself."""
+    return next((_at(body, "error", "message") for body in _events([str(text)])), None) or text
 
 
 class Agent:
@@ -131,7 +137,7 @@ class Codex(JsonAgent):
     def describe(self, event: dict[str, Any]) -> list[Any]:
         item = event.get("item")
         if event.get("type") != "item.completed":
-            return [_at(item, "command"), event.get("message")]
+            return [_at(item, "command"), _api_message(event.get("message"))]
         changes = _at(item, "changes")
         return [
             _at(item, "text"),
@@ -146,7 +152,7 @@ class Codex(JsonAgent):
         failed = [
             _at(event, "error", "message") for event in _events(lines) if event.get("type") == "turn.failed"
         ]
-        return Report(None, str(failed[-1]) if failed else None)
+        return Report(None, str(_api_message(failed[-1])) if failed else None)
 
 
 class OpenCode(JsonAgent):
@@ -156,9 +162,13 @@ class OpenCode(JsonAgent):
     def argv(self, call: Call) -> list[str]:
         # It trusts $PWD over its real folder, and with no title it makes a model call that it does not report.
         model = ["-m", call.model] if call.model else []
+        # With the project's config off, it no longer reads the project's instructions by itself.
+        paths = (os.path.join(call.work_tree, name) for name in ("AGENTS.md", "CLAUDE.md"))
+        instructions = [f"--file={path}" for path in paths if os.path.isfile(path)][:1]
         return [
             *self.command,
             "run",
+            *instructions,
             "--format",
             "json",
             *model,

@@ -1,0 +1,66 @@
+"""Puts the real agent CLIs on a sandbox's PATH, with a dummy key and a scripted model.
+
+After `connect`, anything that the sandbox runs can start them: `cco run`, or a test itself.
+"""
+
+import json
+import os
+
+from .machine import program, tool
+
+# The model to ask each CLI for. Codex offers its apply_patch tool only to a model that it knows.
+MODELS = {"claude": "sonnet", "codex": "gpt-5.5", "opencode": "mock/priced"}
+INPUT_PRICE, OUTPUT_PRICE = 3, 15  # of mock/priced, in dollars for a million tokens; mock/unpriced has none
+
+CODEX_CONFIG = """\
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+"""
+
+
+def connect(sandbox, model):
+    links = json.loads(sandbox.run(program("ip"), "-json", "link", "show", "up").ok().stdout)
+    assert [link["ifname"] for link in links] == ["lo"], "a real agent CLI must see only loopback"
+    sandbox.env["PATH"] += os.pathsep + str(tool("agents/bin"))
+    for set_up in (_claude, _codex, _opencode):
+        sandbox.env |= set_up(sandbox, model.url)
+
+
+def _claude(sandbox, url):
+    return {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+
+def _codex(sandbox, url):
+    (sandbox.folder("home/.codex") / "config.toml").write_text(CODEX_CONFIG.format(url=url))
+    return {"MOCK_KEY": "dummy"}
+
+
+def _opencode(sandbox, url):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {"priced": {"cost": {"input": INPUT_PRICE, "output": OUTPUT_PRICE}}, "unpriced": {}},
+    }
+    # In the user's file, which leaves OPENCODE_CONFIG_CONTENT free for cco and for tests.
+    config = {"enabled_providers": ["mock"], "provider": {"mock": provider}}
+    (sandbox.folder("home/.config/opencode") / "opencode.json").write_text(json.dumps(config))
+    return {
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",
+    }
