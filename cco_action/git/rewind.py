@@ -35,8 +35,16 @@ def rewind_refs(at: GitDir, old: RefState) -> list[str]:
                 git.run("symbolic-ref", name, value.removeprefix("ref: "))
             else:
                 git.run("update-ref", *_REASON, "--no-deref", name, value)
-    stashed = {entry[0] for entry in now.stashes}
-    for oid, message in reversed(old.stashes):
-        if oid not in stashed:
-            git.run("update-ref", "--create-reflog", "-m", message or "stash", _STASH, oid)
+    _restore_stashes(git, old.stashes, now.stashes)
     return sorted(name for name, value in read_refs(git).refs.items() if old.refs.get(name) != value)
+
+
+def _restore_stashes(git: Git, old: list[list[str]], now: list[list[str]]) -> None:
+    """In their old order, under any new ones. A reflog only grows at the top, so all are added again first."""
+    if all(entry in now for entry in old):
+        return
+    wanted = [*(entry for entry in now if entry not in old), *old]
+    for oid, message in reversed(wanted):
+        git.run("update-ref", "--create-reflog", "-m", message or "stash", _STASH, oid)
+    for _ in read_refs(git).stashes[len(wanted) :]:
+        git.run("reflog", "delete", "--rewrite", f"{_STASH}@{{{len(wanted)}}}")

@@ -3,6 +3,7 @@
 Git runs in a scratch directory that links to the repository's refs, index and objects.
 """
 
+import glob
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -115,19 +116,14 @@ def shadow_of(at: GitDir) -> Iterator[Git]:
             Path(own, "commondir").write_text("../..\n")
             _link(at.own, own, "reftable")
         head = Path(at.own, "HEAD")
-        Path(own, "HEAD").write_bytes(head.read_bytes() if head.is_file() else b"")
-        shared = (
-            [name for name in os.listdir(at.own) if name.startswith("sharedindex.")]
-            if os.path.isdir(at.own)
-            else []
-        )
-        _link(at.own, own, "index", *shared)
+        is_readable = os.path.isfile(head) and os.access(head, os.R_OK)
+        Path(own, "HEAD").write_bytes(head.read_bytes() if is_readable else b"")
+        _link(at.own, own, "index", *glob.glob("sharedindex.*", root_dir=at.own))
         yield Git(common, {**git.env, "GIT_DIR": own})
 
 
 def _link(source: str, target: str, *names: str) -> None:
     for name in names:
-        if os.path.isfile(f"{source}/{name}") or os.path.isdir(
-            f"{source}/{name}"
-        ):  # git would hang on a pipe
-            os.symlink(f"{source}/{name}", f"{target}/{name}")
+        path = f"{source}/{name}"
+        if os.path.isfile(path) or os.path.isdir(path):  # git would hang on a pipe
+            os.symlink(path, f"{target}/{name}")

@@ -1,6 +1,7 @@
 """What is on disk, as far as stat tells. No link is followed and no file is opened."""
 
 import os
+import shutil
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
@@ -16,6 +17,17 @@ Inventory = dict[str, dict[str, Stat]]  # by a folder's absolute path, then by n
 
 def is_folder(found: Stat | None) -> bool:
     return bool(found and stat.S_ISDIR(found[MODE]))
+
+
+def identity(found: Stat) -> tuple[int, int, int]:
+    """What a file keeps when it is moved."""
+    return found[INODE], found[SIZE], found[MTIME]
+
+
+def is_really_there(path: str) -> bool:
+    """Not merely behind a link that stands where one of its folders stood."""
+    parent = os.path.dirname(path)
+    return os.path.lexists(path) and os.path.realpath(parent) == parent
 
 
 class Edit(NamedTuple):
@@ -75,6 +87,15 @@ def open_up(folder: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def remove_tree(folder: str | os.PathLike[str]) -> None:
+    """As much of it as can go, read-only folders included."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.path.isdir(folder):
+        for inner in scan([os.fspath(folder)], (), unlock=True)[0]:
+            open_up(inner)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def look_up(inventory: Inventory, path: str) -> Stat | None:

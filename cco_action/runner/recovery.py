@@ -16,6 +16,12 @@ from cco_action.runner.rollback import Restored, roll_back
 from cco_action.runner.snapshot import Snapshot
 from cco_action.runner.store import Store
 
+_MOVED = (
+    "HEAD has moved since the run began, and a rollback would move it back. Fix: If those commits are the "
+    "agent's, run `cco recover --force`, which saves them in a bundle first. To keep things as they are, "
+    "run `cco recover --abandon`."
+)
+
 
 def conclude(attempt: Attempt, restored: Restored, snapshot: Snapshot, store: Store) -> None:
     """The journal stays until everything is back, so no new run starts on a half-restored tree."""
@@ -32,8 +38,8 @@ def conclude(attempt: Attempt, restored: Restored, snapshot: Snapshot, store: St
         more = f" and {len(restored.left) - 10:,} more" if len(restored.left) > 10 else ""
         said.append(
             f"These had no copy (they are in a dependency folder, or past runner.snapshot_budget_mb) and could not be "
-            f"restored: {', '.join(restored.left[:10])}{more}. All else is back. Reinstall or restore them by hand, "
-            "then run cco recover --abandon."
+            f"restored: {', '.join(restored.left[:10])}{more}. All else is back, and what the run made is in "
+            f"{restored.saved}. Reinstall or restore them by hand, then run cco recover --abandon."
         )
     else:
         store.finish()
@@ -42,11 +48,8 @@ def conclude(attempt: Attempt, restored: Restored, snapshot: Snapshot, store: St
 
 
 def recover(store: Store, force: bool, abandon: bool) -> Outcome:
-    with (
-        store.locked(),
-        processes.Supervisor(str(store.work_tree), Progress()) as supervisor,
-        supervisor.undisturbed(),
-    ):
+    supervisor = processes.Supervisor(str(store.work_tree), Progress())
+    with store.locked(), supervisor, supervisor.undisturbed():
         if not store.is_unfinished:
             return Outcome("ready", None, "There is nothing to recover.", 0)
         try:
@@ -55,62 +58,34 @@ def recover(store: Store, force: bool, abandon: bool) -> Outcome:
             _end_processes(journal)
             snapshot = Snapshot.load(folder / "snapshot")
         except (OSError, ValueError, KeyError, TypeError) as error:
-            if not abandon:
-                raise CcoError(
-                    "recovery_needed",
-                    f"The record of the unfinished run in {store.folder} cannot be read: {error}.",
-                    "Check the work tree by hand, then run `cco recover --abandon`.",
-                ) from None
-            store.finish()
-            return Outcome(
-                "ready", None, "The unfinished run is forgotten, and the work tree is as you left it.", 0
-            )
+            if abandon:
+                store.finish()
+                return Outcome("ready", None, "The run is forgotten. The work tree stays as it is.", 0)
+            cause = f"The record of the unfinished run in {store.folder} cannot be read: {error}."
+            fix = "Check the work tree by hand, then run `cco recover --abandon`."
+            raise CcoError("recovery_needed", cause, fix) from None
         if abandon:
             return _abandon(store, snapshot, folder)
         if not force and _head_has_moved(snapshot):
-            message = (
-                "HEAD has moved since the run began, and a rollback would move it back. "
-                "Fix: If those commits are the agent's, run `cco recover --force`, which saves them in a bundle first. "
-                "To keep things as they are, run `cco recover --abandon`."
-            )
-            return Outcome(
-                "blocked", "recovery_needed", message, 2, str(folder.parent), "cco recover --force"
-            )
+            return Outcome("blocked", "recovery_needed", _MOVED, 2, str(folder.parent), "cco recover --force")
         supervisor.progress.stage("roll back")
-        restored = roll_back(snapshot, folder)
-        attempt = Attempt(
-            "",
-            None,
-            "interrupted",
-            f"What had changed since the run began is saved in {restored.saved}.",
-            changed_files=restored.changed,
-        )
-        conclude(attempt, restored, snapshot, store)
-        failed = attempt.diagnostic == "rollback_failed"
-        return Outcome(
-            "blocked" if failed else "rolled_back",
-            attempt.diagnostic,
-            attempt.message,
-            int(failed),
-            str(folder.parent),
-            attempt.next_command,
-            [attempt],
-        )
+        return _finish_rollback(store, snapshot, folder)
+
+
+def _finish_rollback(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
+    restored = roll_back(snapshot, folder)
+    message = f"What had changed since the run began is saved in {restored.saved}."
+    attempt = Attempt("", None, "interrupted", message, changed_files=restored.changed)
+    conclude(attempt, restored, snapshot, store)
+    state, code = ("blocked", 1) if attempt.diagnostic == "rollback_failed" else ("rolled_back", 0)
+    run_dir = str(folder.parent)
+    return Outcome(state, attempt.diagnostic, attempt.message, code, run_dir, attempt.next_command, [attempt])
 
 
 def _end_processes(journal: dict[str, Any]) -> None:
     """The program that the run was waiting for may still be working; what it left behind is ended."""
-    alive = processes.marked(journal["mark"])  # if the run died before it could note the process
-    if journal["process"]:
-        pid, created = journal["process"]
-        alive = set()
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process = psutil.Process(pid)
-            alive = (
-                {process}
-                if abs(process.create_time() - created) < 2 and processes.is_alive(process)
-                else set()
-            )
+    noted = journal["process"]  # None if the run died before it could note the process
+    alive = _still_running(*noted) if noted else processes.marked(journal["mark"])
     if alive:
         pids = " ".join(str(each.pid) for each in alive)
         raise CcoError(
@@ -121,21 +96,27 @@ def _end_processes(journal: dict[str, Any]) -> None:
     processes.end_all(lambda: processes.marked(journal["mark"]))
 
 
+def _still_running(pid: int, created: float) -> set[psutil.Process]:
+    """The id may have gone to another process since."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        if abs(process.create_time() - created) < 2 and processes.is_alive(process):
+            return {process}
+    return set()
+
+
 def _head_has_moved(snapshot: Snapshot) -> bool:
     try:
         with shadow_of(snapshot.layout.top) as git:
-            return read_refs(git)[:2] != snapshot.refs[0][:2]
+            now, old = read_refs(git), snapshot.refs[0]
+        return now.branch != old.branch or now.head not in (old.head, None)
     except CcoError:
         return False  # a git directory that git cannot read holds no new work of the user's
 
 
 def _abandon(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
-    edits = snapshot.edits()
-    snapshot.export_old(edits, folder / "before")
+    snapshot.export_old(snapshot.edits(), folder / "before")
     store.finish()
-    if not any(
-        edit.path in snapshot.objects for edit in edits
-    ):  # else it holds the only copy of some commits
-        snapshot.discard()
+    snapshot.discard()
     message = f"The work tree stays as it is. What the snapshot had of the files that differ is in {folder / 'before'}."
     return Outcome("ready", None, message, 0, str(folder.parent))

@@ -1,7 +1,8 @@
 """Save the agent's work in git's own forms before a rollback. The rollback itself keeps the files."""
 
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cco_action.errors import CcoError
@@ -28,21 +29,28 @@ def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[s
     touched = {
         layout.owner(edit.path) for edit in edits if layout.place(edit.path)[0] in (Zone.REFS, Zone.PRIVATE)
     }
-    try:
+    with _noting(notes, f"There is no {PATCH}, but the files are saved"):
         write_atomic(folder / PATCH, _patch(snapshot, edits, notes))
-    except CcoError as error:
-        notes.append(f"There is no {PATCH}, but the files are saved: {error.cause}")
     for number, (at, refs, index) in enumerate(
         zip(layout.git_dirs, snapshot.refs, snapshot.indexes, strict=True)
     ):
-        try:
-            if at in touched:
-                _save_git_work(
-                    at, refs, index, folder, f"commits-{number}.bundle" if number else "commits.bundle"
-                )
-        except CcoError as error:
-            notes.append(f"Commits and staged content in {layout.label(at)} could not be read: {error.cause}")
+        if at not in touched:
+            continue
+        bundle = folder / (f"commits-{number}.bundle" if number else "commits.bundle")
+        with _noting(notes, f"The commits in {layout.label(at)} could not be bundled"):
+            _save_commits(at, refs, bundle)
+        with _noting(notes, f"What was staged in {layout.label(at)} could not be read"):
+            _save_staged(at, index, folder / "staged")
     return notes
+
+
+@contextmanager
+def _noting(notes: list[str], what: str) -> Iterator[None]:
+    """A repository that git cannot read must still be rolled back."""
+    try:
+        yield
+    except CcoError as error:
+        notes.append(f"{what}: {error.cause}")
 
 
 def _patch(snapshot: Snapshot, edits: Sequence[Edit], notes: list[str]) -> bytes:
@@ -76,14 +84,17 @@ def _patch(snapshot: Snapshot, edits: Sequence[Edit], notes: list[str]) -> bytes
         return export.patch(git, before, after)
 
 
-def _save_git_work(at: GitDir, old: RefState, index: dict[str, str], folder: Path, bundle: str) -> None:
+def _save_staged(at: GitDir, old: dict[str, str], folder: Path) -> None:
+    with shadow_of(at) as git:
+        for path, entry in restaged(old, read_index(git)).items():
+            is_plain = not {"..", ""} & set(path.split("/"))
+            if entry and is_plain and " 160000 " not in entry:
+                write_atomic(folder / (at.prefix + path), git.run("cat-file", "blob", entry.split()[2]))
+
+
+def _save_commits(at: GitDir, old: RefState, bundle: Path) -> None:
     with shadow_of(at) as git:
         now = read_refs(git)
-        for path, entry in restaged(index, read_index(git)).items():
-            if entry and " 160000 " not in entry and ".." not in path.split("/") and not path.startswith("/"):
-                write_atomic(
-                    folder / "staged" / (at.prefix + path), git.run("cat-file", "blob", entry.split()[2])
-                )
     tips = {
         name: oid
         for name, oid in now.refs.items()
@@ -93,4 +104,4 @@ def _save_git_work(at: GitDir, old: RefState, index: dict[str, str], folder: Pat
     tips |= {"refs/detached": now.head} if now.head and not now.branch else {}
     known = [oid for oid in (*old.refs.values(), old.head) if oid and not oid.startswith("ref: ")]
     with objects_of(at) as git:
-        export.bundle(git, str(folder / bundle), tips, known)
+        export.bundle(git, str(bundle), tips, known)

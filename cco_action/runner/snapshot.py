@@ -1,22 +1,24 @@
 """The state of a work tree and its git directories before an attempt, kept on disk outside them."""
 
 import contextlib
+import filecmp
 import json
 import os
 import re
 import shutil
+import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cco_action.files import write_atomic
+from cco_action.files import replacing, write_atomic
 from cco_action.git.shadow import GitDir, RefState, read_index, read_refs, shadow_of
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.runner import budget, inventory
 from cco_action.runner.copies import Copies
-from cco_action.runner.inventory import CTIME, MODE, Edit, Inventory, Stat, is_folder, look_up
+from cco_action.runner.inventory import CTIME, MODE, SIZE, Edit, Inventory, Stat, identity, is_folder, look_up
 from cco_action.runner.layout import Layout, Zone, is_inside
 
 _COARSEST_CLOCK_NS = 2 * 10**9  # of file systems in use; a change that close in time may keep its stamps
@@ -30,7 +32,7 @@ class Snapshot:
     layout: Layout
     files: Inventory
     skipped: list[str]  # folders that were unreadable, or are other work trees
-    recent: list[str]
+    recent: list[str]  # files whose stamps could hide a change
     refs: list[RefState]  # these two for each of the layout's git directories
     indexes: list[dict[str, str]]
     other_work_trees: dict[str, str]
@@ -61,41 +63,29 @@ class Snapshot:
         others = layout.other_work_trees()
         nested = [tree for tree in others.values() if not is_inside(layout.work_tree, tree)]
         files, unreadable = inventory.scan(layout.roots, nested)
-        root = layout.work_tree
-        tracked = {
-            f"{root}/{at.prefix}{path}"
-            for at, index in zip(layout.git_dirs, indexes, strict=True)
-            for path in (*index, ".git")
+        git_files = dict(_git_files(files, layout))
+        objects = {path: found for path, found in git_files.items() if _OBJECT.fullmatch(path)}
+        wanted = _work_tree_files(files, layout, indexes, also, budget_bytes)
+        wanted |= {
+            path: found
+            for path, found in git_files.items()
+            if path not in objects and layout.place(path)[0] is not Zone.STORE
         }
-        wanted = {path: found for path in (*tracked, *also) if (found := look_up(files, path))}
-        submodules = {path for path, found in wanted.items() if is_folder(found)}
-        git_dirs = {each for at in layout.git_dirs for each in (at.own, at.common)}
-        wanted |= budget.within_budget(
-            files, root, tracked - submodules | {f"{root}/.git"}, git_dirs, budget_bytes
-        )
-        objects = {}
-        for path, found in _git_files(files, git_dirs):
-            if _OBJECT.fullmatch(path):
-                objects[path] = _second_name(path, folder, layout)
-            elif layout.place(path)[0] is not Zone.STORE:
-                wanted[path] = found
         copies = Copies.make(folder / "copies", wanted.items())
-        recent = [path for path in copies.spans if wanted[path][CTIME] >= since]
-        branches = checked_out_elsewhere(layout)
         snapshot = cls(
-            folder,
-            layout,
-            files,
-            nested + unreadable,
-            recent,
-            refs,
-            indexes,
-            others,
-            branches,
-            excludes,
-            scratch,
-            copies,
-            objects,
+            folder=folder,
+            layout=layout,
+            files=files,
+            skipped=nested + unreadable,
+            recent=[path for path in copies.spans if wanted[path][CTIME] >= since],
+            refs=refs,
+            indexes=indexes,
+            other_work_trees=others,
+            other_branches=checked_out_elsewhere(layout),
+            excludes=excludes,
+            scratch_patterns=scratch,
+            copies=copies,
+            objects=_second_names(objects, folder, layout, budget_bytes),
         )
         snapshot._save()
         return snapshot
@@ -156,51 +146,119 @@ class Snapshot:
         found = {edit.path: edit for edit in inventory.differences(self.files, now)}
         for path in self.recent:
             found.setdefault(path, Edit(path, look_up(self.files, path), look_up(now, path)))
+        for path in self.skipped:
+            if path in found:
+                found[path] = self._as_a_whole(found[path])
         edits = [edit for edit in found.values() if not self._is_same(edit)]
         edits += [Edit(path, None, (0, 0, 0, 0, 0)) for path in unreadable]
         return sorted(edits, key=lambda edit: edit.path.split("/"))
 
+    def _as_a_whole(self, edit: Edit) -> Edit:
+        """Nobody looked into a skipped folder, so one that is gone counts as a file with no copy."""
+        path, old, new = edit
+        if not old or is_folder(new):
+            return edit
+        git_dir = next((each for each, tree in self.other_work_trees.items() if tree == path), None)
+        if git_dir and not new and not os.path.exists(git_dir) and os.path.exists(self.layout.top.common):
+            return edit  # its user ran `git worktree remove`
+        return Edit(path, (stat.S_IMODE(old[MODE]), *old[1:]), new)
+
     def _is_same(self, edit: Edit) -> bool:
         path, old, new = edit
-        if old and new and path in self.objects:
-            return True
-        return bool(old and new and old[MODE] == new[MODE] and self.copies.equals(path, new))
+        if not old or not new:
+            return False
+        if path in self.objects:  # git touches an object, or writes it anew, when it needs it again
+            return identity(old) == identity(new) or _have_equal_content(path, self.objects[path])
+        is_special = stat.S_ISFIFO(old[MODE]) or stat.S_ISSOCK(old[MODE])
+        return old[MODE] == new[MODE] and (is_special or self.copies.equals(path, new))
+
+    def has_copy(self, path: str) -> bool:
+        return path in self.copies or (path in self.objects and os.path.exists(self.objects[path]))
+
+    def restore(self, path: str, old: Stat, to: str) -> None:
+        if path in self.copies:
+            self.copies.restore(path, old, to)
+            return
+        try:
+            os.link(self.objects[path], to)
+        except OSError:
+            with open(self.objects[path], "rb") as original, replacing(to) as file:
+                shutil.copyfileobj(original, file)
+        os.chmod(to, stat.S_IMODE(old[MODE]))
 
     def export_old(self, edits: Iterable[Edit], to: Path) -> None:
         for path, old, _ in edits:
             target = to / self.layout.place(path)[1]
-            if old and path in self.copies and not os.path.lexists(target):
-                self.copies.restore(path, old, str(target))
+            if old and self.has_copy(path) and not os.path.lexists(target):
+                self.restore(path, old, str(target))
 
 
-def _git_files(files: Inventory, git_dirs: set[str]) -> Iterable[tuple[str, Stat]]:
-    starts = tuple(f"{each}/" for each in git_dirs)
-    inside = ((folder, listing) for folder, listing in files.items() if f"{folder}/".startswith(starts))
-    return (
-        (f"{folder}/{name}", found)
-        for folder, listing in inside
-        for name, found in listing.items()
-        if not is_folder(found)
-    )
+def _have_equal_content(one: str, other: str) -> bool:
+    try:
+        return filecmp.cmp(one, other, shallow=False)
+    except OSError:
+        return False
+
+
+def _git_folders(layout: Layout) -> set[str]:
+    return {each for at in layout.git_dirs for each in (at.own, at.common)}
+
+
+def _work_tree_files(
+    files: Inventory, layout: Layout, indexes: list[dict[str, str]], also: Iterable[str], budget_bytes: float
+) -> dict[str, Stat]:
+    """Those that get a copy: all tracked ones, and of the rest what fits."""
+    root = layout.work_tree
+    tracked = {
+        f"{root}/{at.prefix}{path}"
+        for at, index in zip(layout.git_dirs, indexes, strict=True)
+        for path in (*index, ".git")
+    }
+    wanted = {path: found for path in (*tracked, *also) if (found := look_up(files, path))}
+    submodules = {path for path, found in wanted.items() if is_folder(found)}
+    not_budgeted = (tracked - submodules) | {f"{root}/.git"}
+    return wanted | dict(budget.within_budget(files, root, not_budgeted, _git_folders(layout), budget_bytes))
+
+
+def _git_files(files: Inventory, layout: Layout) -> Iterator[tuple[str, Stat]]:
+    starts = tuple(f"{each}/" for each in _git_folders(layout))
+    for folder, listing in files.items():
+        if f"{folder}/".startswith(starts):
+            yield from (
+                (f"{folder}/{name}", found) for name, found in listing.items() if not is_folder(found)
+            )
 
 
 def _fallback_folder(layout: Layout) -> Path:
     return Path(layout.top.own, "cco", "objects")
 
 
-def _second_name(path: str, folder: Path, layout: Layout) -> str:
-    """A link cannot cross file systems. One in the git directory still outlives a `git gc --prune`."""
-    name = os.urandom(8).hex()
-    with contextlib.suppress(OSError):
-        os.link(path, folder / name)
-        return str(folder / name)
-    with contextlib.suppress(OSError):
-        _fallback_folder(layout).mkdir(parents=True, exist_ok=True)
-        os.link(path, _fallback_folder(layout) / name)
-        return str(_fallback_folder(layout) / name)
-    with contextlib.suppress(FileNotFoundError):  # git has just packed it
-        shutil.copy2(path, folder / name)
-    return str(folder / name)
+def _second_names(objects: dict[str, Stat], folder: Path, layout: Layout, room: float) -> dict[str, str]:
+    """A link cannot cross file systems. Then objects are copied while there is room, and the rest are
+    linked inside the git directory, where they outlive a `git gc --prune` but not the loss of .git.
+    """
+    names = {}
+    for path, found in sorted(objects.items(), key=lambda item: item[1][SIZE]):
+        name = os.urandom(8).hex()
+        outside, inside = folder / name, _fallback_folder(layout) / name
+        with contextlib.suppress(FileNotFoundError):  # git has just packed it
+            if _link(path, outside):
+                names[path] = str(outside)
+            elif found[SIZE] > room and _link(path, inside):
+                names[path] = str(inside)
+            else:
+                names[path] = str(shutil.copy2(path, outside))
+                room -= found[SIZE]
+    return names
+
+
+def _link(path: str, name: Path) -> bool:
+    try:
+        name.parent.mkdir(parents=True, exist_ok=True)
+        os.link(path, name)
+    except OSError:
+        return False
+    return True
 
 
 def checked_out_elsewhere(layout: Layout) -> list[str]:

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from datetime import datetime, timezone
@@ -15,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
+from cco_action.runner.inventory import remove_tree
 
 KEPT_RUNS = 20
 KEPT_DAYS = 90  # for the runs of a work tree that is no longer used
@@ -86,19 +86,12 @@ class Store:
 
     def new_run(self) -> Path:
         for old in sorted(self.folder.glob("run-*"))[: 1 - KEPT_RUNS]:
-            _remove(old)
+            remove_tree(old)
         for other in self.folder.parent.iterdir():
             with contextlib.suppress(OSError):
-                if (
-                    other != self.folder
-                    and time.time() - other.stat().st_mtime > KEPT_DAYS * 86400
-                    and not (other / _JOURNAL).exists()
-                ):
-                    _remove(other)
+                is_unused = time.time() - other.stat().st_mtime > KEPT_DAYS * 86400
+                if is_unused and other != self.folder and not (other / _JOURNAL).exists():
+                    remove_tree(other)
         folder = self.folder / f"run-{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"
         folder.mkdir()
         return folder
-
-
-def _remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)

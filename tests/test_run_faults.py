@@ -1,0 +1,227 @@
+"""A run that is killed, interrupted or out of disk space at any stage loses nothing."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from support import CCO, faulty
+from support.disk import Guarded, saved_contents
+
+GOOD_WORK = "echo work > src/cart.py; git add src"
+BAD_WORK = (
+    "echo work > README.md; git commit -qam Work; rm -r .env docs; ln -s src docs; mkdir -p a/b; touch a/b/c"
+)
+KILL_THE_RUNNER = "\nkill -KILL $PPID"
+WAIT = '\necho $$ > "$OUT/pid.tmp"; mv "$OUT/pid.tmp" "$OUT/pid"; exec sleep 60'
+
+# A stage, and after how many changes to the disk. CCO_TEST_STRIDE=1 tries every one in a rollback.
+BEFORE_THE_AGENT = [("snapshot.take", 3), ("snapshot._save", 2), ("store.note", 3)]
+AFTER_THE_AGENT = [("scope.check", 0), ("verify.run_all", 1), ("attempt._keep", 0), ("attempt._keep", 4)]
+IN_THE_ROLLBACK = [
+    ("rollback.roll_back", n) for n in range(0, 80, int(os.environ.get("CCO_TEST_STRIDE", "13")))
+]
+
+
+@pytest.fixture
+def repo(sandbox):
+    policy = "echo 'command_allowlist: [git status]' > .cco.yaml; git add -A; git commit -qm Policy"
+    repo = Guarded(sandbox, policy)
+    repo.contract.write_text(repo.contract.read_text() + "verify_commands: [git status]\n")
+    return repo
+
+
+def with_fault(repo, fault, stage, arguments):
+    result = repo.run(sys.executable, "-I", faulty.__file__, fault, *stage, *arguments)
+    (repo.outside / "struck").unlink()
+    return result
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def waiting(repo):
+    """A runner, and its agent, which has done some damage and goes on working."""
+    argv = [CCO, *repo.arguments("echo work > README.md; rm .env" + WAIT)]
+    options = {
+        "cwd": repo.path,
+        "env": repo.sandbox.env,
+        "stdout": subprocess.PIPE,
+        "start_new_session": True,
+    }
+    with subprocess.Popen(argv, **options) as runner:
+        wait_for((repo.outside / "pid").exists)
+        agent = psutil.Process(int((repo.outside / "pid").read_text()))
+        yield runner, agent
+        runner.kill()
+        if agent.is_running():
+            agent.kill()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("fault", ["SIGKILL", "ENOSPC"])
+@pytest.mark.parametrize("stage", BEFORE_THE_AGENT, ids=str)
+def test_a_fault_in_the_snapshot_touches_nothing(repo, fault, stage):
+    result = with_fault(repo, fault, stage, repo.arguments(BAD_WORK))
+    assert result.code == (2 if fault == "ENOSPC" else -signal.SIGKILL)
+    assert repo.changes == {}
+    assert repo.attempt(GOOD_WORK)["state"] == "ready"
+
+
+@pytest.mark.parametrize("fault", ["SIGKILL", "ENOSPC"])
+@pytest.mark.parametrize("stage", AFTER_THE_AGENT + IN_THE_ROLLBACK, ids=str)
+def test_recover_finishes_after_a_fault(repo, fault, stage):
+    agent = BAD_WORK if stage in IN_THE_ROLLBACK else GOOD_WORK
+    result = with_fault(repo, fault, stage, repo.arguments(agent))
+    assert result.code == (1 if fault == "ENOSPC" else -signal.SIGKILL), result.output
+    if fault == "ENOSPC":
+        assert "rollback_failed" in result.stdout
+        assert "No space left" in result.stdout
+
+    outcome = repo.recover("--force")
+
+    assert outcome["exit"] == 0
+    repo.assert_rolled_back(outcome)
+    assert b"work\n" in saved_contents(outcome)
+
+
+@pytest.mark.parametrize(
+    "stage", [("snapshot.take", 3), ("scope.check", 0), ("rollback.roll_back", 20)], ids=str
+)
+def test_a_signal_at_any_stage_rolls_back(repo, stage):
+    assert with_fault(repo, "SIGTERM", stage, repo.arguments(BAD_WORK)).code == 1
+    assert repo.changes == {}
+    assert "nothing to recover" in repo.recover()["message"]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
+def test_a_signal_ends_the_agent_and_rolls_back(repo, waiting, sent):
+    runner, agent = waiting
+    os.killpg(runner.pid, sent)
+    assert '"interrupted"' in runner.communicate(timeout=60)[0].decode()
+    assert (runner.returncode, has_ended(agent), repo.changes) == (1, True, {})
+
+
+def test_recover_waits_for_the_runner_and_the_agent(repo, waiting):
+    runner, agent = waiting
+    assert repo.recover()["diagnostic"] == "run_in_progress"
+    runner.kill()
+    runner.wait()
+    assert repo.attempt("true")["diagnostic"] == "recovery_needed"
+    refused = repo.recover("--force")
+    assert refused["exit"] == 2
+    assert f"kill {agent.pid}" in refused["message"]
+    assert repo.read("README.md") == "work\n"
+
+    agent.kill()
+    wait_for(lambda: has_ended(agent))
+
+    repo.assert_rolled_back(repo.recover())
+
+
+def test_a_zombie_is_dead(repo):
+    """The subreaper inherits the agent from the killed runner, and does not collect it."""
+    subreaper = """
+import ctypes, os, subprocess, sys
+ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
+subprocess.run(sys.argv[1:])
+os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+sys.exit(subprocess.run([sys.argv[1], "recover"]).returncode)
+"""
+    if sys.platform != "linux":
+        pytest.skip("needs a subreaper")
+    repo.run(
+        sys.executable, "-c", subreaper, CCO, *repo.arguments("rm .env; sleep 0.3" + KILL_THE_RUNNER)
+    ).ok()
+    assert repo.changes == {}
+
+
+def crash(repo, agent):
+    assert repo.cco(*repo.arguments(agent + KILL_THE_RUNNER)).code == -signal.SIGKILL
+
+
+def test_work_done_after_the_crash_is_saved(repo):
+    crash(repo, GOOD_WORK)
+    repo.shell("echo mine > docs/guide.md; git commit -qam Mine; echo KEY=2 > .env; echo draft > notes")
+    refused = repo.recover()
+    assert (refused["exit"], refused["next_command"]) == (2, "cco recover --force")
+    assert repo.read("notes") == "draft\n"
+
+    outcome = repo.recover("--force")
+
+    repo.assert_rolled_back(outcome)
+    assert {b"mine\n", b"KEY=2\n", b"draft\n"} <= saved_contents(outcome)
+    (bundle,) = Path(outcome["run_dir"]).rglob("commits.bundle")
+    assert "refs/heads/main" in repo.git("bundle", "list-heads", bundle)
+
+
+def test_recover_can_itself_be_killed(repo):
+    crash(repo, "echo work > README.md; rm -rf .git")
+    for changes in (10, 40):
+        assert (
+            with_fault(repo, "SIGKILL", ("rollback.roll_back", changes), ["recover"]).code == -signal.SIGKILL
+        )
+    repo.assert_rolled_back(repo.recover())
+
+
+def test_files_that_were_moved_back_stay_settled(repo):
+    repo.shell("mkdir node_modules; echo a > node_modules/a")
+    repo.remember()
+    with_fault(repo, "SIGKILL", ("recovery.conclude", 0), repo.arguments("mv node_modules moved"))
+    repo.assert_rolled_back(repo.recover())
+
+
+def test_abandon_keeps_the_tree_and_hands_over_the_old_files(repo):
+    commit = repo.rev()
+    crash(
+        repo,
+        "echo KEY=2 > .env; git commit -q --amend -m New; git reflog expire --expire=now --all; git prune",
+    )
+    repo.remember()
+    outcome = repo.recover("--abandon")
+    assert (outcome["exit"], repo.changes) == (0, {})
+    assert b"SECRET=1\n" in saved_contents(outcome)
+    assert list(Path(outcome["run_dir"]).glob(f"*/before/.git/objects/{commit[:2]}/{commit[2:]}"))
+
+
+def test_a_damaged_record_is_explained(repo):
+    crash(repo, "true")
+    (record,) = repo.sandbox.home.rglob("snapshot.json")
+    record.write_text("{")
+    assert "cco recover --abandon" in repo.recover()["message"]
+    assert repo.recover("--abandon")["exit"] == 0
+    assert repo.attempt("true")["state"] == "ready"
+
+
+def test_old_runs_are_pruned(repo):
+    first = Path(repo.attempt("true")["run_dir"])
+    store = first.parent
+    for number in range(25):
+        locked = store / f"run-20200101-{number:06}" / "saved"
+        (locked / "inner").mkdir(parents=True)
+        locked.chmod(0o500)
+    unused, unfinished = store.with_name("unused"), store.with_name("unfinished")
+    for folder, name in ((unused, "lock"), (unfinished, "unfinished.json")):
+        folder.mkdir()
+        (folder / name).touch()
+        os.utime(folder, (0, 0))
+
+    repo.attempt("true")
+
+    assert len(list(store.glob("run-*"))) == 20
+    assert (first.exists(), unused.exists(), unfinished.exists()) == (True, False, True)
