@@ -11,8 +11,8 @@ from cco_action.git.repo import Repo
 from cco_action.git.shadow import read_index
 
 _OPERATIONS = {
-    "MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase", "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert", "sequencer": "cherry-pick",
+    "MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply/applying": "am", "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "sequencer": "cherry-pick",
 }  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """Progress on stderr: lines that stay, and on a terminal one more that is redrawn."""
 
-import contextlib
+import os
+import re
 import shutil
 import sys
 import time
@@ -9,6 +10,8 @@ from cco_action.escape import printable
 from cco_action.report.style import painter
 
 _QUIET_SECONDS = 30  # with no terminal, how long to stay silent
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_LINES_OF_ONE_MESSAGE = 10
 
 
 class Progress:
@@ -31,7 +34,8 @@ class Progress:
         self._line(f"{self._clock()} {self._paint(name, 'bold')}{': ' + printable(detail) if detail else ''}")
 
     def activity(self, text: str) -> None:
-        self._line(self._paint(f"  | {printable(text.expandtabs()[:300])}", "dim"))
+        for line in _COLOUR.sub("", text).splitlines()[:_LINES_OF_ONE_MESSAGE]:
+            self._line(self._paint(f"  | {printable(line.expandtabs()[:300])}", "dim"))
 
     def tick(self, detail: str = "still running") -> None:
         text = f"{self._clock()} {self._stage}: {detail}"
@@ -53,6 +57,11 @@ class Progress:
 
     @staticmethod
     def _write(text: str) -> None:
-        with contextlib.suppress(OSError):  # a closed terminal must not stop a rollback
+        try:
             sys.stderr.write(text)
             sys.stderr.flush()
+        except (
+            OSError
+        ):  # a closed terminal must not stop a rollback, nor spoil the exit code at the last flush
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), sys.stderr.fileno())

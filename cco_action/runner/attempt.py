@@ -14,7 +14,7 @@ from cco_action.runner import scope, verify
 from cco_action.runner.agents import Call
 from cco_action.runner.outcome import Attempt
 from cco_action.runner.preflight import Plan
-from cco_action.runner.processes import Supervisor
+from cco_action.runner.processes import Supervisor, status_text
 from cco_action.runner.recovery import conclude
 from cco_action.runner.rollback import roll_back
 from cco_action.runner.routing import Tier
@@ -37,7 +37,8 @@ class GuardedAttempt:
     def run(self, prompt: str, budget_usd: float | None) -> Attempt:
         """Raises only if the snapshot fails, when nothing has been touched."""
         started, result = self._progress.seconds, self._result
-        snapshot = self._take_snapshot(prompt)
+        with self._supervisor.undisturbed():  # else Ctrl-C would show as a failure of git
+            snapshot = self._take_snapshot(prompt)
         try:
             self._work(snapshot, budget_usd)
         except Exception as error:  # work that could not be judged is not kept
@@ -108,7 +109,7 @@ class GuardedAttempt:
 
     def _execute(self, budget_usd: float | None) -> None:
         plan, result, agent = self._plan, self._result, self._agent
-        self._progress.stage("execute", " ".join(filter(None, (result.executor, result.model))))
+        self._progress.stage("execute", result.name)
         out, err = self._folder / "stdout.log", self._folder / "stderr.log"
 
         def show(log: Path, line: str) -> None:
@@ -145,7 +146,7 @@ class GuardedAttempt:
             said = report.error or verify.tail(err, 500).strip()
             result.fail(
                 "executor_failed",
-                f"The executor ended with status {ended.status}{': ' + said[:500] if said else '.'}",
+                f"The executor ended with {status_text(ended.status)}{': ' + said[:500] if said else '.'}",
             )
 
     def _check_scope(self, snapshot: Snapshot, who: str) -> scope.Checked:
@@ -154,7 +155,8 @@ class GuardedAttempt:
         self._result.violations, self._result.changed_files = checked.violations, sorted(checked.changed)
         if checked.violations:
             self._result.fail(
-                "unexpected_mutation", f"{who} left the limits at {counted(len(checked.violations), 'path')}."
+                "unexpected_mutation",
+                f"{who} changed {counted(len(checked.violations), 'path')} outside the limits.",
             )
         return checked
 

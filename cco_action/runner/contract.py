@@ -32,6 +32,11 @@ def read_contract(file: str) -> Contract:
     except InvalidFile as error:
         raise CcoError("contract_invalid", error.cause, error.fix) from None
     allowed = PatternList(document.patterns("allowed_files"), Dialect.ALLOW)
+    if not document.get("goal").strip():
+        raise CcoError("contract_invalid", f"{file}: goal is blank.", "Say what the agent is to do.")
+    if all(text.startswith("!") for text in allowed.texts):
+        fix = "List at least one path that the agent may change."
+        raise CcoError("contract_invalid", f"{file}: allowed_files allows nothing.", fix)
     return Contract(
         document.get("goal"),
         Scope(

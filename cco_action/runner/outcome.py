@@ -29,6 +29,10 @@ class Attempt:
     verified: Sequence[Result] = ()
     next_command: str | None = None
 
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (self.executor, self.model)))
+
     def fail(self, diagnostic: str, message: str) -> None:
         self.diagnostic, self.message = diagnostic, message
 
@@ -38,7 +42,13 @@ class Attempt:
             {"command": each.command, "status": each.status, "seconds": each.seconds}
             for each in self.verified
         ]
-        return {**{key: getattr(self, key) for key in keys}, "verify": verify}
+        return {**{key: getattr(self, key) for key in keys}, **self.files_as_json(), "verify": verify}
+
+    def files_as_json(self) -> dict[str, Any]:
+        return {
+            "scope_violations": [{"kind": each.kind, "path": each.path} for each in self.violations],
+            "changed_files": list(self.changed_files),
+        }
 
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
@@ -56,6 +66,8 @@ class Outcome:
     next_command: str | None = None
     attempts: Sequence[Attempt] = ()
     extra: dict[str, Any] = field(default_factory=dict)
+    work_tree: str | None = None
+    stop_reason: str | None = None  # None for a recovery
 
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":
@@ -72,8 +84,7 @@ class Outcome:
             "state": self.state,
             "diagnostic": self.diagnostic,
             "message": self.message,
-            "scope_violations": [{"kind": each.kind, "path": each.path} for each in self.last.violations],
-            "changed_files": list(self.last.changed_files),
+            **self.last.files_as_json(),
             "run_dir": self.run_dir,
             "next_command": self.next_command,
             **self.extra,

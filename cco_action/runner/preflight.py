@@ -8,6 +8,7 @@ from cco_action.engine.ancestry import Position, locate
 from cco_action.engine.policies import policy_entries
 from cco_action.engine.trust import Trust, find_trust
 from cco_action.errors import CcoError, MissingHistory
+from cco_action.escape import shell_word
 from cco_action.git import worktree
 from cco_action.git.repo import Repo
 from cco_action.git.shadow import GitDir
@@ -44,11 +45,18 @@ def trusted_policy(trust: Trust) -> Policy:
 
 def plan(work_tree: str, source: ContractSource, choice: Choice) -> Plan:
     with Repo.open(work_tree) as repo:
+        if not os.path.samefile(repo.work_tree, work_tree):  # the run would watch the wrong folder
+            raise CcoError(
+                "not_a_repository",
+                f"{work_tree} has a .git, but git says that the work tree is {repo.work_tree}.",
+                "Run cco there, or put that .git or its core.worktree right.",
+            )
         trust = find_trust(repo, use_cache=False)  # an earlier agent could have written the cache
         contract = source(trust)
         policy = trusted_policy(trust)
-        verify.check_allowed(contract.verify_commands, policy)
         settings = Settings.of(policy)
+        routing.require_task_class(choice, settings)
+        verify.check_allowed(contract.verify_commands, policy)
         tiers = routing.tiers(choice, settings, work_tree)
         git_dirs = []
         for prefix, each in worktree.with_submodules(repo):
@@ -72,26 +80,33 @@ def _position(trust: Trust) -> Position:
 
 
 def _require_clean(repo: Repo, prefix: str, settings: Settings, contract: Contract) -> None:
+    top = os.path.normpath(repo.work_tree or ".")
+    git = f"git -C {shell_word(top)}" if prefix else "git"
     operation = worktree.unfinished_operation(repo)
     if operation:
-        where = f" in {prefix}" if prefix else ""
         raise CcoError(
             "dirty_worktree",
-            f"A {operation} is in progress{where}.",
-            f"Finish it, or run `git {operation} --abort`.",
+            f"A git {operation} is in progress{f' in {prefix}' if prefix else ''}.",
+            f"Finish it, or run `{git} {operation} --abort`.",
         )
     scratch = PatternList(map(Pattern, settings.scratch), Dialect.ALLOW)
+    status = worktree.status(repo)
+    contracts = [path for path, code in status.items() if code == "??" and f"{top}/{path}" == contract.file]
     dirty = [
-        prefix + path
-        for path, code in worktree.status(repo).items()
-        if code != "??"
-        or not (scratch.match(prefix + path) or os.path.join(repo.work_tree, path) == contract.file)
+        path
+        for path, code in status.items()
+        if code != "??" or not (path in contracts or scratch.match(prefix + path))
     ]
-    if dirty:
-        listed = ", ".join(dirty[:5]) + (f" and {len(dirty) - 5:,} more" if len(dirty) > 5 else "")
-        where = f" in {prefix}" if prefix else ""
-        raise CcoError(
-            "dirty_worktree",
-            f"The work tree has uncommitted changes: {listed}.",
-            f"Commit them, or run `git stash --include-untracked`{where}.",
-        )
+    if not dirty:
+        return
+    listed = ", ".join(prefix + path for path in dirty[:5]) + (
+        f" and {len(dirty) - 5:,} more" if len(dirty) > 5 else ""
+    )
+    if not repo.head:
+        fix = "Make a first commit of them."
+    elif all(status[path] == " M" and os.path.exists(f"{top}/{path}/.git") for path in dirty):
+        fix = f"Commit the submodules' new positions, or run `{git} submodule update`."
+    else:
+        keep = "".join(f" -- :/ {shell_word(f':(top,literal,exclude){path}')}" for path in contracts)
+        fix = f"Commit them, or run `{git} stash push --include-untracked{keep}`."
+    raise CcoError("dirty_worktree", f"The work tree has uncommitted changes: {listed}.", fix)

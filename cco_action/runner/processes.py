@@ -34,6 +34,10 @@ class Ended(NamedTuple):
     seconds: float
 
 
+def status_text(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"status {status}"
+
+
 def require_supported_system() -> None:
     if sys.platform not in ("linux", "darwin"):
         raise CcoError(
@@ -57,7 +61,12 @@ class Supervisor:
     def __enter__(self) -> "Supervisor":
         if sys.platform == "linux":  # orphans then become our children, however they left the process group
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        self._handlers = {name: signal.signal(getattr(signal, name), self._note) for name in _SIGNALS}
+        under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+        self._handlers = {
+            name: signal.signal(getattr(signal, name), self._note)
+            for name in _SIGNALS
+            if not (under_nohup and name == "SIGHUP")
+        }
         return self
 
     def __exit__(self, *error: object) -> None:

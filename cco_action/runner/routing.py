@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
-from cco_action.runner.agents import BUILT_IN, Agent
+from cco_action.runner.agents import BUILT_IN, Agent, Call
 from cco_action.runner.outcome import Attempt, total_cost
 from cco_action.runner.settings import Settings
 
@@ -29,6 +29,23 @@ class Tier(NamedTuple):
     agent: Agent
 
 
+class _AsTyped(Agent):
+    """With no --model, "{model}" in a command line is the user's own text."""
+
+    def argv(self, call: Call) -> list[str]:
+        return list(self.command)
+
+
+def require_task_class(choice: Choice, settings: Settings) -> None:
+    if choice.task_class and choice.task_class not in settings.routing:
+        known = ", ".join(settings.routing) or "none"
+        raise CcoError(
+            "unknown_route",
+            f"runner.routing has no task class '{choice.task_class}' (it has: {known}).",
+            "Add it to .cco.yaml on the default branch.",
+        )
+
+
 def _missing(cause: str, fix: str) -> CcoError:
     return CcoError("executor_missing", cause, fix)
 
@@ -38,16 +55,10 @@ def tiers(choice: Choice, settings: Settings, work_tree: str) -> list[Tier]:
         # The command runs at the top of the work tree, but was typed in the current folder.
         program, *rest = choice.command
         program = os.path.abspath(program) if "/" in program and os.path.exists(program) else program
-        found = [Tier("command", choice.model, Agent([program, *rest]))]
+        found = [Tier("command", choice.model, (Agent if choice.model else _AsTyped)([program, *rest]))]
     elif choice.task_class:
-        if choice.task_class not in settings.routing:
-            known = ", ".join(settings.routing) or "none"
-            raise _missing(
-                f"runner.routing has no task class '{choice.task_class}' (it has: {known}).",
-                "Add it to .cco.yaml on the default branch.",
-            )
         found = [
-            _tier(each["executor"], each.get("model"), settings)
+            _tier(each["executor"], each.get("model"), settings, work_tree)
             for each in settings.routing[choice.task_class]
         ]
     else:
@@ -57,7 +68,7 @@ def tiers(choice: Choice, settings: Settings, work_tree: str) -> list[Tier]:
                 "None of claude, codex and opencode is on PATH.",
                 "Install one, use --executor NAME, or give a command after --.",
             )
-        found = [_tier(name, choice.model, settings)]
+        found = [_tier(name, choice.model, settings, work_tree)]
     for tier in found[: settings.max_escalations + 1]:
         program = tier.agent.command[0].replace("{model}", tier.model or "")
         if not shutil.which(os.path.join(work_tree, program) if "/" in program else program):
@@ -72,12 +83,21 @@ def tiers(choice: Choice, settings: Settings, work_tree: str) -> list[Tier]:
     return found
 
 
-def _tier(name: str, model: str | None, settings: Settings) -> Tier:
+def _argv(name: str, command: list[str], work_tree: str) -> list[str]:
+    """A single text is a command line, unless it is the path of a program."""
+    if len(command) > 1 or os.path.isfile(os.path.join(work_tree, command[0])):
+        return command
+    try:
+        return shlex.split(command[0]) or command
+    except ValueError:
+        raise _missing(
+            f"The command of the executor '{name}' has an unclosed quote.", "Close it in runner.executors."
+        ) from None
+
+
+def _tier(name: str, model: str | None, settings: Settings, work_tree: str) -> Tier:
     if name in settings.executors:
-        command = settings.executors[name]["command"]
-        return Tier(
-            name, model, Agent((shlex.split(command[0]) or command) if len(command) == 1 else command)
-        )
+        return Tier(name, model, Agent(_argv(name, settings.executors[name]["command"], work_tree)))
     if name not in BUILT_IN:
         known = ", ".join([*BUILT_IN, *settings.executors])
         raise _missing(

@@ -52,6 +52,8 @@ def guarded_run(
                 str(run_dir),
                 last.next_command,
                 attempts,
+                work_tree=plan.layout.work_tree,
+                stop_reason=stop_reason,
             )
             if when_kept and state == "ready":
                 when_kept(outcome, supervisor)

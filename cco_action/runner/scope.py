@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from cco_action.engine.ancestry import Position
 from cco_action.engine.policies import PolicyReader
+from cco_action.escape import decode
 from cco_action.gate.case import Case
 from cco_action.gate.change import Change, Role, Step
 from cco_action.gate.judge import path_hits
 from cco_action.gate.snapshot import LINK, Diff, Entry, Objects, record
 from cco_action.gate.snapshot import Snapshot as Files
+from cco_action.git.process import Git
 from cco_action.git.repo import Repo
 from cco_action.git.shadow import ignored, objects_of
 from cco_action.policy.model import Policy
@@ -63,12 +65,28 @@ def check(snapshot: Snapshot, limits: Limits, droppings: Sequence[str]) -> Check
     if changed or staged:
         with objects_of(snapshot.layout.top) as git, Repo(git) as repo:
             new = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
-            hidden = ignored(git, snapshot.layout.work_tree, snapshot.excludes, new)
+            hidden = _ignored(git, snapshot, new)
             judged = partial(_judge, snapshot, limits, repo, changed, staged)
             violations += _with_ignored(
                 judged, hidden, rules_changed=any(name.endswith(".gitignore") for name in changed)
             )
     return Checked(list({each.path: each for each in violations}.values()), changed, edits)
+
+
+def _ignored(git: Git, snapshot: Snapshot, names: Iterable[str]) -> set[str]:
+    """A submodule has ignore rules of its own, and its parent's .gitignore does not reach into it."""
+    layout, left, hidden = snapshot.layout, set(names), set()
+    for at in sorted(layout.git_dirs, key=lambda each: -len(each.prefix)):
+        inside = {name for name in left if name.startswith(at.prefix)}
+        left -= inside
+        excludes, own = snapshot.excludes, f"{at.common}/info/exclude"
+        if at.prefix and own in snapshot.copies:
+            excludes += "\n" + decode(snapshot.copies.read(own))
+        if inside:
+            folder = f"{layout.work_tree}/{at.prefix}".removesuffix("/")
+            found = ignored(git, folder, excludes, (name.removeprefix(at.prefix) for name in inside))
+            hidden |= {at.prefix + name for name in found}
+    return hidden
 
 
 def _with_ignored(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cco_action.errors import CcoError
 from cco_action.policy.model import Policy
-from cco_action.runner.processes import Supervisor
+from cco_action.runner.processes import Supervisor, status_text
 from cco_action.runner.settings import Settings
 
 _PYTHON_TOOLS = (
@@ -47,9 +47,9 @@ class Result(NamedTuple):
         how = (
             "passed"
             if self.passed
-            else "ran out of time"
+            else "took more than runner.verify_timeout_seconds"
             if self.status is None
-            else f"failed with status {self.status}"
+            else f"failed with {status_text(self.status)}"
         )
         return f"The verify command '{self.command}' {how}."
 
@@ -59,6 +59,10 @@ def _rejected(command: str, problem: str, fix: str) -> CcoError:
 
 
 def split(command: str) -> list[str]:
+    command = command.strip()  # a YAML block ends in a newline
+    if re.match(r"\w+=", command):
+        fix = "Start it with env, and add its first words to command_allowlist."
+        raise _rejected(command, "sets a variable, and no shell runs it", fix)
     found = _SHELL_SYNTAX.search(_QUOTED.sub("_", command))
     if found:
         fix = "Write one entry for each command, or quote the text. For more, use a script and add it to command_allowlist."
