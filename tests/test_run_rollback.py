@@ -69,6 +69,10 @@ CASES = {
         "cd lib; echo b > a; git commit -qam B; cd ..; git commit -qam Bump",
     ),
     "removed submodule": (SUBMODULE, "git submodule -q deinit -f lib; git rm -q lib; rm -rf .git/modules"),
+    "LFS objects": (
+        "mkdir -p .git/lfs/objects/ab/cd; echo large > .git/lfs/objects/ab/cd/abcd",
+        "rm -rf .git",
+    ),
     "new submodule": (LIBRARY, ADD_SUBMODULE),
     "detached HEAD": ("git switch -q --detach\n" + COMMIT, "git switch -q main\n" + PRUNE),
     "half-done merge": (DIVERGED, "! git merge side"),
@@ -78,6 +82,10 @@ CASES = {
     "pruned pack": (SIDE + "git gc -q", "git branch -D side\n" + PRUNE),
     "deleted .git": (SIDE + "mkdir .git/gitbutler; echo plan > .git/gitbutler/state", "rm -rf .git"),
     "fresh .git": (SIDE, "rm -rf .git; git init -q; git add -A; git commit -qm Fresh"),
+    "fresh .git with another hash": (
+        "",
+        "rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm Fresh; git gc -q",
+    ),
     "unreadable .git files": ("", COMMIT + "chmod 0 .git/HEAD .git/index .git/config .git/refs"),
     "search and replace that reaches .git": ("", "find . -type f -exec sed -i 's/x/yy/' {} +"),
     "deleted work tree": (SIDE, 'rm -rf "$PWD"'),

@@ -4,8 +4,10 @@ Every step works from a fresh comparison with the snapshot, so a rollback that w
 """
 
 import contextlib
+import hashlib
 import json
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable, Iterable
@@ -24,6 +26,7 @@ from cco_action.runner.scope import changed_files
 from cco_action.runner.snapshot import Snapshot
 
 _SAVED = "saved"
+_HASHED = re.compile(r"/objects/(?:pack/pack-)?([0-9a-f]{2}/?[0-9a-f]{38,62})(\.\w+)?$")
 
 
 class Restored(NamedTuple):
@@ -71,7 +74,7 @@ class _Share:
         layout = self._snapshot.layout
         zone = layout.place(path)[0]
         if zone is Zone.STORE:
-            return path in self._snapshot.objects or is_folder(old)
+            return path in self._snapshot.objects or is_folder(old) or (not old and self._is_misfit(path))
         if zone is Zone.FOREIGN:
             if not old:
                 return path in self._made_by_agent
@@ -79,6 +82,13 @@ class _Share:
         if self.has_shared_refs and layout.owner(path) == layout.top:
             return zone is not Zone.REFS and not is_background_config(self._snapshot, edit)
         return True
+
+    def _is_misfit(self, path: str) -> bool:
+        """New objects can stay, unless a fresh `git init` made them with another hash."""
+        at, named = self._snapshot.layout.owner(path), _HASHED.search(path)
+        if not at or not named:
+            return path.endswith("/objects/info/commit-graph")  # it may be such a one, and git can do without
+        return len(named[1].replace("/", "")) != 2 * hashlib.new(at.object_format).digest_size
 
 
 class _Rollback:

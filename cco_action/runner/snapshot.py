@@ -23,7 +23,7 @@ from cco_action.runner.layout import Layout, Zone, is_inside
 
 _COARSEST_CLOCK_NS = 2 * 10**9  # of file systems in use; a change that close in time may keep its stamps
 # Object files never change, so a second name for one is as good as a copy.
-_OBJECT = re.compile(r".*/objects/(?:[0-9a-f]{2}/.+|pack/pack-[^/]+)")
+_OBJECT = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
 
 
 @dataclass
@@ -63,14 +63,14 @@ class Snapshot:
         others = layout.other_work_trees()
         nested = [tree for tree in others.values() if not is_inside(layout.work_tree, tree)]
         files, unreadable = inventory.scan(layout.roots, nested)
-        git_files = dict(_git_files(files, layout))
-        objects = {path: found for path, found in git_files.items() if _OBJECT.fullmatch(path)}
         wanted = _work_tree_files(files, layout, indexes, also, budget_bytes)
-        wanted |= {
-            path: found
-            for path, found in git_files.items()
-            if path not in objects and layout.place(path)[0] is not Zone.STORE
-        }
+        objects = {}
+        for path, found in _git_files(files, layout):
+            zone, name = layout.place(path)
+            if zone is not Zone.STORE:
+                wanted[path] = found
+            elif _OBJECT.search(name):
+                objects[path] = found
         copies = Copies.make(folder / "copies", wanted.items())
         snapshot = cls(
             folder=folder,
