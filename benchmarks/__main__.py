@@ -1,4 +1,4 @@
-"""Time each tool beside the floor. Exits 1 when cco misses a target, and 2 when a verdict is wrong."""
+"""Time the hooks and the runner. Exits 1 when cco misses a target, and 2 when a verdict is wrong."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
+from benchmarks import runner
 from benchmarks.measure import WrongVerdict, peak_bytes, seconds
 from benchmarks.tools import TOOLS, floor
 from benchmarks.workloads import PATTERNS, WORKLOADS
@@ -88,7 +89,8 @@ def misses(results: list[Result]) -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--workload", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    workloads = [*WORKLOADS, *runner.FOLDERS]
+    parser.add_argument("--workload", nargs="+", choices=workloads, default=workloads)
     parser.add_argument("--tool", nargs="+", choices=TOOLS, default=["cco"])
     parser.add_argument("--rounds", type=int, default=9, help="timed runs of each command (default: 9)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a Markdown table")
@@ -97,18 +99,27 @@ def main() -> int:
         parser.error("--rounds must be at least 1")
 
     results: list[Result] = []
+    runs: list[runner.Result] = []
     for workload in args.workload:
         print(f"Timing {workload}...", file=sys.stderr)
         try:
-            results += measure(workload, args.tool, args.rounds)
+            if workload in WORKLOADS:
+                results += measure(workload, args.tool, args.rounds)
+            else:
+                runs += runner.measure(workload, args.rounds)
         except WrongVerdict as error:
             print(f"{workload}: {error}", file=sys.stderr)
             return 2
     if args.json:
-        print(json.dumps({"machine": machine(), "results": [asdict(r) for r in results]}, indent=2))
+        figures = {"results": [asdict(r) for r in results], "runner": [asdict(r) for r in runs]}
+        print(json.dumps({"machine": machine(), **figures}, indent=2))
     else:
-        print(machine(), "", *table(results), sep="\n")
-    missed = list(misses(results))
+        print(machine())
+        if results:
+            print("", *table(results), sep="\n")
+        if runs:
+            print("", *runner.table(runs), sep="\n")
+    missed = [*misses(results), *runner.misses(runs)]
     for line in missed:
         print(line, file=sys.stderr)
     return 1 if missed else 0
