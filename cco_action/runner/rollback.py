@@ -61,7 +61,7 @@ class _Share:
         inner = {each for each, tree in others.items() if is_inside(tree, layout.work_tree)}
         self._made_by_agent = inner - known.keys()
         staying = others.keys() - self._made_by_agent
-        if self._made_by_agent and not staying:
+        if not staying:
             self._made_by_agent.add(f"{common}/worktrees")
         self.has_shared_refs = bool(staying) and os.path.isdir(f"{common}/refs")
         # Neither a work tree that is still there nor a program gives up its whole folder.
