@@ -1,8 +1,10 @@
-"""Reasons why cco reached no verdict. Each is exit 2; a refusal is a finding, never an exception."""
+"""Reasons why cco reached no verdict. The gate's refusals are findings, never exceptions."""
 
 
 class CcoError(Exception):
     """cco could not judge or start. `kind` is the stable name that JSON output carries."""
+
+    exit_code = 2
 
     def __init__(self, kind: str, cause: str, fix: str) -> None:
         super().__init__(f"{cause} Fix: {fix}")
@@ -12,6 +14,12 @@ class CcoError(Exception):
 
     def as_json(self) -> dict[str, str]:
         return {"kind": self.kind, "message": str(self)}
+
+
+class Refused(CcoError):
+    """A task command that understood what was asked, and may not do it."""
+
+    exit_code = 1
 
 
 class UsageError(CcoError):

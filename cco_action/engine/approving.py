@@ -12,9 +12,7 @@ from cco_action.errors import CcoError
 from cco_action.gate.approval import Request
 from cco_action.gate.verdict import Verdict
 from cco_action.git.porcelain import Porcelain
-from cco_action.git.process import Git
-
-_ANYONE = {f"GIT_{role}_{key}": "cco" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+from cco_action.git.trial import commit as trial_commit
 
 
 class Proposal(NamedTuple):
@@ -29,12 +27,7 @@ def propose(trust: Trust, ask: Ask, show: Callable[[Request], str]) -> Proposal:
         raise repo.no_work_tree()
     repo.staged()  # refuses an index with conflicts
     tree = repo.git.text("write-tree")
-    parents = [
-        word for commit in (repo.resolve("HEAD", "The head"), *being_merged(repo)) for word in ("-p", commit)
-    ]
-    trial = Git(repo.git.folder, {**repo.git.env, **_ANYONE}).text(
-        "commit-tree", "--no-gpg-sign", *parents, "-m", "Trial", tree
-    )
+    trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
     shown: list[str] = []
 
     def look(request: Request) -> None:

@@ -1,7 +1,9 @@
 """Read the policy that a commit holds."""
 
 import contextlib
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 from cco_action.engine.cache import Cache
@@ -33,6 +35,12 @@ def policy_entries(files: Snapshot) -> dict[str, Entry]:
     return found
 
 
+def _content_key(data: bytes) -> str:
+    from hashlib import sha256  # slow to import, and the hooks never need it
+
+    return sha256(data).hexdigest()
+
+
 class PolicyReader:
     def __init__(self, repo: Repo, use_cache: bool = True) -> None:
         self._repo = repo
@@ -45,6 +53,24 @@ class PolicyReader:
         if names.CONFIG in entries and names.CONFIG not in documents:
             documents |= self._who_is_an_agent(files)
         return Loaded(Policy(documents, self.links(commit, Policy(documents), cached=not errors)), errors)
+
+    def load_work_tree(self) -> Loaded:
+        """The files as they are on disk, for the commands that help to write or try a policy."""
+        documents, errors = {}, []
+        for file in names.POLICY_FILES:
+            try:
+                with open(os.path.join(self._repo.work_tree, file), "rb") as stream:
+                    data = stream.read(names.MAX_FILE_BYTES + 1)
+                documents[file] = self._parsed(file, _content_key(data), partial(bytes, data))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                errors.append(
+                    InvalidFile(file, 1, f"It cannot be read: {error.strerror}.", "Make it a readable file.")
+                )
+            except InvalidFile as error:
+                errors.append(error)
+        return Loaded(Policy(documents, self.links(self._repo.head, Policy(documents))), errors)
 
     def tasks(self, files: Snapshot) -> Tasks | None:
         entries = policy_entries(files)
@@ -81,13 +107,15 @@ class PolicyReader:
             raise InvalidFile(
                 file, 1, "This is not a file in the repository.", "Replace it with a regular file."
             )
+        return self._parsed(file, entry.oid, lambda: files.objects.blob(entry.oid, names.MAX_FILE_BYTES + 1))
 
+    def _parsed(self, file: str, key: str, content: Callable[[], bytes]) -> Document:
         def read() -> Document:
             from cco_action.policy.reader import read_document  # imports PyYAML and jsonschema
 
-            return read_document(file, files.objects.blob(entry.oid, names.MAX_FILE_BYTES + 1))
+            return read_document(file, content())
 
-        return Document(*self._cache.get(f"{names.schema_name(file)}-{entry.oid}", read))
+        return Document(*self._cache.get(f"{names.schema_name(file)}-{key}", read))
 
     def _who_is_an_agent(self, files: Snapshot) -> dict[str, Document]:
         """Only a person may repair a broken config, so read what can still be read about who is one."""

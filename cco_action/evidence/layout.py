@@ -23,6 +23,18 @@ HANDOFF = "handoff.md"
 EVIDENCE = frozenset(
     (RUN, CONTEXT_PACK, SPEC_SNAPSHOT, PLAN, EVAL, PHASES, LEDGER, STEPS, CAPABILITIES, EFFECTS, POSTFLIGHT, RECEIPT, HANDOFF)
 )  # fmt: skip
+PROMPT = "prompt.md"
+WRITTEN = EVIDENCE | {PROMPT}  # all that the task commands write in a run's folder
+LEDGERS = (LEDGER, PHASES, STEPS, CAPABILITIES, EFFECTS)
+
+# Copies of the latest run's files, outside its folder.
+LATEST = {".agent-os/receipts/latest.md": RECEIPT, ".agent-os/handoffs/current.md": HANDOFF}
+
+
+def run_and_name(path: str) -> tuple[str, str] | None:
+    """For a file that stands directly in a run's folder."""
+    run_id, _, name = path.removeprefix(RUNS + "/").partition("/")
+    return (run_id, name) if path.startswith(RUNS + "/") and name and "/" not in name else None
 
 
 def in_runs(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from cco_action.evidence import layout
 from cco_action.gate.case import Scope, Subject
-from cco_action.gate.change import Change
+from cco_action.gate.change import Change, Role
 from cco_action.gate.verdict import Finding
 from cco_action.policy import names
 from cco_action.policy.model import Policy
@@ -14,8 +14,8 @@ _PUSH_FIRST = "Policy counts only on the default branch: if it is on a local bra
 
 def bind(change: Change, policy: Policy, subject: Subject) -> tuple[Scope, list[Finding]]:
     if subject.paths_only:
-        return Scope(), []
-    named = [subject.task_id] if subject.task_id else _named(change, policy, subject)
+        return Scope(any_task=True), []
+    named = [subject.task_id] if subject.task_id else named_tasks(change, policy, subject.branch)
     unknown = [name for name in named if not policy.tasks.get(name)]
     if unknown:
         advice = f"Name a task of {names.TASKS}, or have a person add this one. {_PUSH_FIRST}"
@@ -44,12 +44,12 @@ def bind_task(policy: Policy, task: Task) -> tuple[Scope, list[Finding]]:
     return Scope(task, route, task.allowed_files, task.forbidden_files), findings
 
 
-def _named(change: Change, policy: Policy, subject: Subject) -> list[str]:
+def named_tasks(change: Change, policy: Policy, branch: str | None) -> list[str]:
     if not policy.tasks and not policy.route_names:
         return []  # in a project with no tasks, a Task-Id trailer belongs to some other tool
-    named = policy.tasks.named_in(subject.branch or "")
+    named = policy.tasks.named_in(branch or "")
     named += [value for commit in change.commits for value in commit.trailers("Task-Id")]
-    if subject.stage == "commit":
+    if change.step(Role.PENDING):
         named += _staged_runs(change)
     return list({name.lower(): name for name in named}.values())
 
@@ -65,9 +65,9 @@ def _bind_branch(policy: Policy, subject: Subject) -> tuple[Scope, list[Finding]
     entry = policy.route_of_branch(subject.branch) if subject.branch else None
     if entry:
         route = policy.route(entry[0])
-        return Scope(route=route), [] if route else [
-            _unknown_route(entry[0], entry[1].source, "The branch has the route")
-        ]
+        if not route:
+            return Scope(), [_unknown_route(entry[0], entry[1].source, "The branch has the route")]
+        return Scope(route=route), []
     if not policy.route_names:
         return Scope(), []
     advice = f"Add the trailer 'Task-Id: <id>' to a commit message, or put the id in the branch's name. {_PUSH_FIRST}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from cco_action.gate.change import Change, Step
+from cco_action.gate.runs import Runs
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Pattern, PatternList
 from cco_action.policy.tasks import Route, Task
@@ -28,12 +29,15 @@ class Scope(NamedTuple):
     route: Route | None = None
     allowed_files: PatternList | None = None
     forbidden_files: PatternList | None = None
+    any_task: bool = False  # with no task to bind, evidence counts for the task that it names
 
 
-class Case(NamedTuple):
-    change: Change
-    policy: Policy
-    scope: Scope
+class Case:
+    def __init__(self, change: Change, policy: Policy, scope: Scope) -> None:
+        self.change = change
+        self.policy = policy
+        self.scope = scope
+        self.runs = Runs(change, scope.task.id if scope.task else None, scope.any_task)
 
 
 class Hit(NamedTuple):

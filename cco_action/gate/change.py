@@ -77,6 +77,7 @@ class Change:
         self.can_squash = can_squash  # there is exactly one merge base
         self.conflicted = conflicted
         self.trusted: Sequence[Snapshot] = ()  # content that may be staged as it is
+        self.default = base  # the tip of the default branch
         self.invalid_policy: list[InvalidFile] = []
         self.base_tasks: Tasks | None = None  # when the base is not the default branch
 

@@ -13,6 +13,7 @@ from cco_action.policy.model import Policy
 APPROVABLE = frozenset(
     ("evidence_forged", "unsafe_symlink", "human_gate_required", "unclassified_path", "route_output_denied", "outside_allowed")
 )  # fmt: skip
+_NOT_FOR_VOUCHED = ("human_gate_required", "unclassified_path", "route_output_denied", "outside_allowed")
 MAX_PATHS_IN_ONE_FIX = 50
 
 
@@ -21,7 +22,8 @@ def path_hits(case: Case) -> dict[str, list[Hit]]:
     hits: dict[str, list[Hit]] = {}
     for rule in PATH_RULES:
         for hit in rule(case):
-            hits.setdefault(hit.path, []).append(hit)
+            if hit.kind not in _NOT_FOR_VOUCHED or hit.path not in case.runs.vouched:
+                hits.setdefault(hit.path, []).append(hit)
     head, trusted = case.change.head, case.change.trusted
     return {
         path: found
@@ -58,7 +60,7 @@ class Judgement:
         self.approval_request = approval.request(change, policy, paths) if is_needed else None
 
     def verdict(self, approved_by: str | None = None) -> Verdict:
-        change, policy, scope = self._case
+        change, policy, scope = self._case.change, self._case.policy, self._case.scope
         subject = self._subject
         defers = policy.approvals_at_merge and subject.stage != "merge"
         hits = self._chosen(lifted=bool(approved_by), defers=defers)
@@ -106,7 +108,7 @@ class Judgement:
         return Finding(hit.kind, hit.path, *hit.pattern, message, advice, is_approvable(hit), commit, undo)
 
     def _undo(self, hits: Sequence[Hit]) -> str:
-        change, policy, scope = self._case
+        change, policy, scope = self._case.change, self._case.policy, self._case.scope
         return fixes.undo(change, scope.task, [hit.path for hit in hits], rewrite=policy.judges_commits)
 
 

@@ -74,6 +74,11 @@ class Snapshot:
             found = self.objects.tree(found.oid).get(name)
         return found
 
+    def version(self, path: str) -> str | None:
+        """A file's mode and id, as evidence records them."""
+        found = self.entry(path)
+        return f"{found.mode} {found.oid}" if found and found.mode != FOLDER else None
+
     def twin(self, path: str) -> Entry | None:
         """The entry at `path`, or else one that macOS or Windows would open in its place."""
         exact = self.entry(path)

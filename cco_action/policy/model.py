@@ -155,7 +155,16 @@ class Policy:
     def _write_list(self, key: str, dialect: Dialect) -> PatternList:
         return _listed(dialect, added=self._write.patterns("write_policy", key))
 
-    # Routes
+    # Tasks
+
+    @property
+    def active_spec(self) -> str | None:
+        named: str = self.document(names.SPECS).get("active_spec", default="")
+        return None if named.lower() in ("", "none") else named
+
+    def eval_profile(self, name: str | None) -> dict[str, Any] | None:
+        profile: dict[str, Any] | None = self.document(names.EVALS).get("evals", name or "")
+        return profile
 
     @property
     def route_names(self) -> list[str]:

@@ -7,6 +7,7 @@ from cco_action.policy.document import Document
 from cco_action.policy.patterns import Dialect, PatternList
 
 OPEN_STATUSES = ("ready", "in_progress")
+STATUSES = ("backlog", *OPEN_STATUSES, "blocked", "completed", "cancelled")
 
 
 class Route(NamedTuple):
@@ -30,6 +31,11 @@ class Task(NamedTuple):
     @property
     def title(self) -> str:
         return str(self.record.get("title", self.id))
+
+    def listed(self, key: str) -> list[str]:
+        """For free text, which people write as one value or as a list."""
+        value = self.record.get(key, [])
+        return [*map(str, value)] if isinstance(value, list) else [str(value)]
 
 
 def read_route(router: Document, name: str) -> Route | None:

@@ -11,7 +11,8 @@ _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "skipped": "dim"}
 
 
 def render_error(error: CcoError, paint: Paint = plain) -> str:
-    return f"{paint('cco: error', 'red')} ({error.kind}): {printable(error.cause)}\nFix: {printable(error.fix)}\n"
+    word = paint("cco: refused" if error.exit_code == 1 else "cco: error", "red")
+    return f"{word} ({error.kind}): {printable(error.cause)}\nFix: {printable(error.fix)}\n"
 
 
 def render(verdict: Verdict, paint: Paint = plain) -> str:

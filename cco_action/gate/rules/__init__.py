@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from cco_action.gate.case import Case, Hit
 from cco_action.gate.rules import (
+    completion,
     evidence_forged,
     evidence_tampered,
     human_gate,
@@ -28,4 +29,4 @@ PATH_RULES: tuple[Callable[[Case], Iterable[Hit]], ...] = (
     scope.allowed_files,
 )
 
-CHANGE_RULES: tuple[Callable[[Case], Iterable[Finding]], ...] = (human_gate.check_route,)
+CHANGE_RULES: tuple[Callable[[Case], Iterable[Finding]], ...] = (human_gate.check_route, completion.check)

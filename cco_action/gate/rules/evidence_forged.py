@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from cco_action.evidence import layout
 from cco_action.gate.case import Case, Hit
-from cco_action.gate.runs import run_paths
 from cco_action.policy.patterns import Pattern
 
 _RULE = Pattern(f"{layout.RUNS}/**")
@@ -12,12 +11,10 @@ _RULE = Pattern(f"{layout.RUNS}/**")
 
 def check(case: Case) -> Iterator[Hit]:
     change = case.change
-    for path in run_paths(change):
+    for path in case.runs.paths:
         steps = change.touching(path)
         stays = any(step.final and step.new(path) for step in steps)
-        if (
-            stays
-            and (layout.is_evidence(path) or path in change.paths.links)
-            and not change.already_on_base(path)
-        ):
-            yield Hit("evidence_forged", path, _RULE, "No ledger vouches for this evidence.", steps)
+        is_evidence = layout.is_evidence(path) or path in change.paths.links
+        if stays and is_evidence and path not in case.runs.vouched and not change.already_on_base(path):
+            message = f"No ledger vouches for this evidence. {case.runs.why_not_vouched(path)}"
+            yield Hit("evidence_forged", path, _RULE, message, steps)

@@ -5,7 +5,6 @@ from functools import cache
 
 from cco_action.evidence import layout
 from cco_action.gate.case import Case, Hit
-from cco_action.gate.runs import run_paths
 from cco_action.gate.snapshot import FOLDER
 from cco_action.policy.patterns import Pattern
 
@@ -21,7 +20,7 @@ def check(case: Case) -> Iterator[Hit]:
         data = change.base.objects.blob(run.oid) if run and run.is_file else b""
         return (layout.run_field(data, "status") or "").lower() == "completed"
 
-    for path in run_paths(change):
+    for path in case.runs.paths:
         if change.already_on_base(path):
             continue
         steps = change.touching(path)
@@ -29,8 +28,8 @@ def check(case: Case) -> Iterator[Hit]:
         on_base = change.base.twin(path) or change.fork.entry(path)
         if any(is_completed("/".join(parts[:depth])) for depth in range(3, len(parts))):
             message = "This is in the folder of a run that is completed on the base."
-        elif not layout.is_evidence(path):
-            continue
+        elif not layout.is_evidence(path) or (on_base and path in case.runs.vouched):
+            continue  # an open run may grow
         elif on_base and on_base.mode != FOLDER:
             message = "Evidence that is on the base is deleted, moved or rewritten."
         else:

@@ -1,0 +1,146 @@
+"""The hash chain of a run's commands, and its one verifier."""
+
+import json
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from cco_action.evidence import layout
+
+FORMAT_VERSION = 1
+GENERATED_BY = "knowledgeos"  # what existing .agent-os/ projects look for
+FIRST_EVENT, LAST_EVENT = "run-task", "complete-task"
+
+Record = dict[str, Any]
+_FIELDS = {"task_id": str, "run_id": str, "timestamp": str, "event_type": str, "files": dict, "hash": str}
+
+
+def unix_lines(data: bytes) -> bytes:
+    """Git may turn line ends on the way in or out; cco itself never writes a CR."""
+    return data.replace(b"\r\n", b"\n")
+
+
+def digest(data: bytes) -> str:
+    return sha256(unix_lines(data)).hexdigest()
+
+
+def line_of(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record, sort_keys=True).encode() + b"\n"
+
+
+def _hash(record: Record) -> str:
+    return digest(line_of({key: value for key, value in record.items() if key != "hash"}))
+
+
+def chained(records: list[Record], fields: Record, written: Mapping[str, bytes]) -> Record:
+    """The next record. Files that this command did not write keep the digest that they had."""
+    files = (records[-1]["files"] if records else {}) | {name: digest(data) for name, data in written.items()}
+    previous = records[-1]["hash"] if records else None
+    record = fields | {
+        "version": FORMAT_VERSION,
+        "generated_by": GENERATED_BY,
+        "files": files,
+        "previous": previous,
+    }
+    return record | {"hash": _hash(record)}
+
+
+class Problem(NamedTuple):
+    file: str
+    line: int
+    text: str
+
+
+class Run(NamedTuple):
+    """A run's files, and what its ledger says of them."""
+
+    id: str
+    files: Mapping[str, bytes]
+    records: list[Record]  # none unless the chain is whole
+    problems: list[Problem]
+
+    @property
+    def task_id(self) -> str | None:
+        return self.records[0]["task_id"] if self.records else None
+
+    @property
+    def pins(self) -> Record:
+        pins: Record = self.records[0]["pins"]
+        return pins
+
+    @property
+    def is_completed(self) -> bool:
+        return bool(self.records) and self.records[-1]["event_type"] == LAST_EVENT
+
+    def events(self, event_type: str) -> list[Record]:
+        return [record for record in self.records if record["event_type"] == event_type]
+
+    def vouches_for(self, name: str) -> bool:
+        is_listed = bool(self.records) and (name == layout.LEDGER or name in self.records[-1]["files"])
+        return is_listed and name in self.files and all(problem.file != name for problem in self.problems)
+
+
+def verify(run_id: str, files: Mapping[str, bytes]) -> Run:
+    """`files` are the regular files in the run's folder, by name, from a disk or from git."""
+    records = _chain(run_id, files.get(layout.LEDGER, b""))
+    if isinstance(records, Problem):
+        return Run(run_id, files, [], [records])
+    listed, last = records[-1]["files"], len(records)
+    problems = [
+        Problem(layout.LEDGER, last, f"It lists {name}, which is missing.")
+        for name in listed
+        if name not in files
+    ]
+    for name in sorted(files.keys() & layout.WRITTEN - {layout.LEDGER}):
+        if listed.get(name) != digest(files[name]):
+            problems.append(
+                Problem(
+                    name, 1, "It is not as a command wrote it." if name in listed else "No command wrote it."
+                )
+            )
+    return Run(run_id, files, records, problems)
+
+
+def _chain(run_id: str, data: bytes) -> list[Record] | Problem:
+    *lines, rest = unix_lines(data).split(b"\n")
+    if rest or not lines:
+        return Problem(
+            layout.LEDGER,
+            len(lines) + 1,
+            "The last record is cut short." if rest else "The ledger is missing or empty.",
+        )
+    records: list[Record] = []
+    for number, line in enumerate(lines, 1):
+        try:
+            record = json.loads(line)
+            problem = _fault(run_id, records, record, line)
+        except (ValueError, RecursionError):
+            problem = "This line is not JSON."
+        if problem:
+            return Problem(layout.LEDGER, number, problem)
+        records.append(record)
+    return records
+
+
+def _fault(run_id: str, before: list[Record], record: Any, line: bytes) -> str | None:
+    if not isinstance(record, dict) or "version" not in record:
+        return "This record is not part of a hash chain; an open run of an older tool must start again."
+    if record["version"] != FORMAT_VERSION:
+        return "This record has a format version that this cco does not know."
+    if not all(isinstance(record.get(key), kind) for key, kind in _FIELDS.items()):
+        return "This record lacks a field."
+    if line_of(record) != line + b"\n" or record["hash"] != _hash(record):
+        return "This record was edited."
+    if record.get("previous") != (before[-1]["hash"] if before else None):
+        return "A record before this one was removed, added or moved."
+    if record["run_id"] != run_id or record["task_id"] != (before[0] if before else record)["task_id"]:
+        return "This record is of another run."
+    if not record["files"].keys() <= layout.WRITTEN - {layout.LEDGER}:
+        return "This record lists a file that no command writes."
+    if (record["event_type"] == FIRST_EVENT) == bool(before) or not isinstance(
+        (before[0] if before else record).get("pins"), dict
+    ):
+        return f"A run starts with {FIRST_EVENT}, once."
+    if before and before[-1]["event_type"] == LAST_EVENT:
+        return "This record follows the run's completion."
+    return None

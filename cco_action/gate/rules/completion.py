@@ -1,0 +1,53 @@
+"""completion_missing, evidence_stale and spec_drift: before merge, "done" must still be true."""
+
+from collections.abc import Iterator
+
+from cco_action.gate.case import Case
+from cco_action.gate.verdict import Finding
+from cco_action.policy import names
+
+_RULE = "require_completion"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    change, policy, task = case.change, case.policy, case.scope.task
+    if not task:
+        return
+    source = policy.config.source(_RULE) if policy.require_completion else task.source
+
+    def finding(kind: str, message: str, advice: str) -> Finding:
+        severity = "error" if policy.require_completion else "warning"
+        rule = _RULE if policy.require_completion else "completed work stays as evaluated"
+        return Finding(kind, None, rule, source, message, advice, severity=severity, before_merge=True)
+
+    run = next(reversed(case.runs.sound), None)
+    if not run or not run.is_completed:
+        if policy.require_completion:
+            advice = "Take the task through cco run-task to cco complete-task, or use cco run --task-id, and commit the evidence."
+            yield finding(
+                "completion_missing",
+                f"The task {task.id} has no completed run as its latest on this branch.",
+                advice,
+            )
+        return
+    from cco_action.evidence import pins  # hashlib is slow to import
+
+    again = "Bring the branch up to date, run cco reopen-task, then evaluate and complete a new run."
+    stale = pins.changed_since_eval(run, change.result.diff, change.head.version)
+    moved = pins.changed_pins(run, policy, task)
+    if stale is None:
+        yield finding("evidence_stale", f"The run {run.id} has no passed eval.", again)
+    elif stale:
+        listed = ", ".join(stale[:5]) + (f" and {len(stale) - 5:,} more" if len(stale) > 5 else "")
+        yield finding(
+            "evidence_stale", f"These files are not as the run {run.id} evaluated them: {listed}.", again
+        )
+    elif moved:
+        yield finding(
+            "evidence_stale",
+            f"The run {run.id} was held to another {' and '.join(moved)} than the default branch has.",
+            again,
+        )
+    if run.pins.get("spec") != pins.spec_pin(policy, change.default.read):
+        message = f"The active spec of {names.SPECS} on the default branch is not the one that the run {run.id} began with."
+        yield finding("spec_drift", message, again)
