@@ -33,6 +33,7 @@ def main() -> int:
             traceback.print_exc()
         with contextlib.suppress(OSError):
             _report(as_cco_error(error), argv)
+        return as_cco_error(error).exit_code
     return 2
 
 
@@ -98,6 +99,12 @@ def _report(error: CcoError, argv: list[str]) -> None:
 
             print_json(Outcome.blocked(error).as_json())
         else:
-            print_json({"version": 1, "status": "error", "error": error.as_json()})
+            print_json(
+                {
+                    "version": 1,
+                    "status": "refused" if error.exit_code == 1 else "error",
+                    "error": error.as_json(),
+                }
+            )
     else:
         sys.stderr.write(render_error(error, painter(sys.stderr)))

@@ -25,7 +25,16 @@ def arguments(name: str, parser: ArgumentParser) -> None:
             "--abandon", action="store_true", help="leave the work tree as it is, and forget the run"
         )
         return
-    parser.add_argument("contract", metavar="CONTRACT", help="a YAML file with a goal and allowed_files")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument(
+        "contract", nargs="?", metavar="CONTRACT", help="a YAML file with a goal and allowed_files"
+    )
+    what.add_argument(
+        "--task-id", metavar="ID", type=word, help="take this task as the contract, and complete it"
+    )
+    parser.add_argument(
+        "--commit", action="store_true", help="with --task-id: commit the work and its evidence"
+    )
     parser.add_argument(
         "--executor", metavar="NAME", type=word, help="claude, codex, opencode or one from runner.executors"
     )
@@ -62,4 +71,14 @@ def _run(store: Store, options: Namespace) -> Outcome:
             "The executor is chosen in two ways.",
             "Give one of --executor (with --model), --task-class, and a command after --.",
         )
-    return guarded_run(store, lambda trust: read_contract(options.contract), choice)
+    if not options.task_id:
+        if options.commit:
+            raise UsageError(
+                "--commit needs --task-id.",
+                "Leave it out: a contract's changes stay in the work tree for you to commit.",
+            )
+        return guarded_run(store, lambda trust: read_contract(options.contract), choice)
+    from cco_action.lifecycle.task_run import TaskRun
+
+    task = TaskRun(str(store.work_tree), options.task_id, options.commit)
+    return guarded_run(store, task.contract, choice, task.when_kept)

@@ -1,10 +1,13 @@
 """Changes that cco makes for the user, under the user's own git settings, hooks and signing."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 
 import git
 
 from cco_action.git.process import GitFailed
+
+_PATHS_AT_ONCE = 200
 
 
 class Porcelain:
@@ -29,3 +32,26 @@ class Porcelain:
             env=env,
         )
         return self._run("rev-parse", "HEAD")
+
+    def create_branch(self, name: str) -> None:
+        self._run("switch", "--quiet", "--no-track", "--create", name)
+
+    def stage(self, paths: Sequence[str]) -> None:
+        """Exactly these files, as they are on disk, even if they are ignored or gone."""
+        for start in range(0, len(paths), _PATHS_AT_ONCE):
+            self._run(
+                "update-index", "--add", "--remove", "--replace", "--", *paths[start : start + _PATHS_AT_ONCE]
+            )
+
+    def is_ignored(self, path: str) -> bool:
+        return bool(
+            self._git.execute(["git", "check-ignore", "--no-index", "--", path], with_exceptions=False)
+        )
+
+    def exclude(self, file: str, paths: Sequence[str]) -> None:
+        """Make git ignore these paths in this clone. `file` is its info/exclude."""
+        lines = "".join(f"/{path}\n" for path in paths if not self.is_ignored(path))
+        if lines:
+            os.makedirs(os.path.dirname(file), exist_ok=True)
+            with open(file, "a", encoding="utf-8") as stream:
+                stream.write(f"\n{lines}")

@@ -1,0 +1,1 @@
+"""The task commands: they record a run's evidence, and verify it."""

@@ -1,0 +1,66 @@
+"""run-checks: the default branch's verify commands for a task, on the current checkout."""
+
+import os
+
+from cco_action.engine import who
+from cco_action.engine.decide import Ask
+from cco_action.engine.staged import pending_change
+from cco_action.engine.trust import no_default_branch
+from cco_action.errors import CcoError
+from cco_action.evidence import pins
+from cco_action.gate.binding import bind
+from cco_action.gate.case import Scope, Subject
+from cco_action.lifecycle.answer import Answer, Failure, checked
+from cco_action.lifecycle.evaluation import run_commands
+from cco_action.lifecycle.project import Project
+
+
+def run_checks(project: Project, task_id: str | None) -> Answer:
+    if os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
+        cause = "run-checks runs the branch's code, and a pull_request_target job has the repository's secrets and a write token."
+        raise CcoError("privileged_job", cause, "Run it in a job of its own under pull_request.")
+    policy = project.trust.require_policy()
+    if not project.trust.commit:
+        raise no_default_branch(project.repo)
+    scope = _scope(project, task_id)
+    task, route = scope.task, scope.route
+    profile = policy.eval_profile(route.eval_profile) if route else None
+    commands = pins.verify_commands(
+        {"task": task.record if task else {}, "eval_profile": {"settings": profile}}
+    )
+    results = run_commands(project.root, commands, policy)
+    fields = {
+        "task_id": task.id if task else None,
+        "verify": [{"command": each.command, "status": each.status} for each in results],
+    }
+    if not commands:
+        why = (
+            "The default branch gives it no verify commands."
+            if task or route
+            else "The change names no task."
+        )
+        return Answer({"status": "skipped", **fields, "reason": why, "errors": []})
+    return checked(
+        [
+            Failure("verify_failed", each.summary, "Put the work right, then push again.")
+            for each in results
+            if not each.passed
+        ],
+        None,
+        **fields,
+    )
+
+
+def _scope(project: Project, task_id: str | None) -> Scope:
+    repo, trust = project.repo, project.trust
+    branch = who.current_branch(repo) or who.ci_branch()
+    # A task that is named outright needs no history, so a shallow checkout will do.
+    task = trust.policy.tasks.get(task_id) if task_id else None
+    if task:
+        return Scope(task, trust.policy.route(task.type))
+    scope, findings = bind(pending_change(trust, {}), trust.policy, Subject(branch, "", "push", task_id))
+    is_agent = not branch or Ask(branch, who.from_environment(), "push").agent_reason(trust)
+    for finding in findings:
+        if not scope.task and (task_id or is_agent):
+            raise CcoError(finding.kind, finding.message, finding.advice)
+    return scope
