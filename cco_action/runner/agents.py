@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 
@@ -64,6 +65,9 @@ class Agent:
 
     def argv(self, call: Call) -> list[str]:
         return [word.replace("{model}", call.model or "") for word in self.command]
+
+    def environment(self, work_tree: str) -> dict[str, str]:
+        return self.env
 
     def activity(self, line: str) -> list[str]:
         return [line]
@@ -158,6 +162,14 @@ class Codex(JsonAgent):
 class OpenCode(JsonAgent):
     env: ClassVar = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}  # else it edits opencode.json and .opencode/
     git_droppings = ("opencode",)
+
+    def environment(self, work_tree: str) -> dict[str, str]:
+        """Given as text, the project's config still applies, with its permissions, and is not rewritten."""
+        paths = (Path(work_tree, name) for name in ("opencode.jsonc", "opencode.json"))
+        config = next((path for path in paths if path.is_file()), None)
+        if not config or os.environ.get("OPENCODE_CONFIG_CONTENT"):
+            return self.env
+        return {**self.env, "OPENCODE_CONFIG_CONTENT": os.fsdecode(config.read_bytes())}
 
     def argv(self, call: Call) -> list[str]:
         # It trusts $PWD over its real folder, and with no title it makes a model call that it does not report.

@@ -126,7 +126,7 @@ class GuardedAttempt:
                 out,
                 err,
                 self._folder / "prompt.md",
-                {"CCO_AGENT": "1", **agent.env},
+                {"CCO_AGENT": "1", **agent.environment(plan.layout.work_tree)},
                 show,
             )
         finally:

@@ -128,6 +128,13 @@ def test_the_agent_gets_the_projects_instructions(cli, model, repo):
     assert GOAL in json.dumps(model.requests[0])
 
 
+def test_opencode_keeps_the_projects_permissions(model, repo):
+    repo.commit({"opencode.json": json.dumps({"permission": {"bash": {"*": "allow", "touch *": "deny"}}})})
+    model.play(repo.path, GREET, Shell("touch src/denied"), Shell("echo > src/allowed"), DONE)
+    run = Run(repo, *arguments("opencode")).ended(0, "ready")
+    assert run.outcome["changed_files"] == ["src/allowed", GREET.path]
+
+
 def test_the_agent_may_run_the_verify_command(cli, model, repo):
     model.play(repo.path, Write(GREET.path, "hello from the check\n"), Shell(VERIFY), DONE)
     Run(repo, *arguments(cli)).ended(0, "ready")
