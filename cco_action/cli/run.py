@@ -1,5 +1,6 @@
 """cco run, cco recover"""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -44,6 +45,7 @@ def arguments(name: str, parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    gc.set_threshold(500_000)  # else the collector walks each inventory over and over while it grows
     try:
         require_supported_system()
         store = Store.around(options.project_root)

@@ -1,8 +1,11 @@
 """Which untracked files get a copy."""
 
-from collections.abc import Collection, Iterator
+import heapq
+from collections.abc import Collection
+from operator import itemgetter
+from stat import S_ISDIR
 
-from cco_action.runner.inventory import SIZE, Inventory, Stat, is_folder
+from cco_action.runner.inventory import MODE, SIZE, Inventory, Stat, is_folder
 
 DEPENDENCY_FOLDERS = frozenset(
     ("node_modules", "bower_components", ".venv", "venv", "site-packages", ".tox", ".nox", "Pods")
@@ -22,40 +25,48 @@ def within_budget(
         while (path := path.rpartition("/")[0]) not in mixed:
             mixed.add(path)
     entries = [
-        list(_files(inventory, f"{folder}/{name}", found))
+        _entry(inventory, folder, name)
         for folder in mixed
-        for name, found in inventory.get(folder, {}).items()
+        for name in inventory.get(folder, {})
         if not any(f"{folder}/{name}" in known for known in (mixed, tracked, git_dirs))
     ]
     chosen: list[File] = []
-    for entry in sorted(entries, key=_cost):
-        part = (
-            entry
-            if _cost(entry) <= budget
-            else sorted(entry, key=lambda file: file[1][SIZE])[:MAX_FROM_A_PARTIAL_ENTRY]
+    for cost, entry in sorted(((_cost(entry), entry) for entry in entries), key=itemgetter(0)):
+        files = (
+            (found[SIZE], folder, name)
+            for folder, listing in entry.items()
+            for name, found in listing.items()
         )
-        for file in part:
-            if _cost([file]) <= budget:
-                budget -= _cost([file])
-                chosen.append(file)
+        for size, folder, name in (
+            files if cost <= budget else heapq.nsmallest(MAX_FROM_A_PARTIAL_ENTRY, files, itemgetter(0))
+        ):
+            if max(size, BLOCK) <= budget:
+                budget -= max(size, BLOCK)
+                chosen.append((f"{folder}/{name}", entry[folder][name]))
     return chosen
 
 
-def _cost(files: list[File]) -> int:
-    return sum(max(found[SIZE], BLOCK) for _, found in files)
+def _cost(entry: Inventory) -> int:
+    return sum(
+        BLOCK if found[SIZE] < BLOCK else found[SIZE]
+        for listing in entry.values()
+        for found in listing.values()
+    )
 
 
-def _files(inventory: Inventory, path: str, found: Stat) -> Iterator[File]:
-    if not is_folder(found):
-        yield path, found
-        return
-    todo = [path]
+def _entry(inventory: Inventory, folder: str, name: str) -> Inventory:
+    """Its files, by folder, but for those in dependency folders."""
+    if not is_folder(inventory[folder][name]):
+        return {folder: {name: inventory[folder][name]}}
+    entry = {}
+    todo = [f"{folder}/{name}"]
     while todo:
         folder = todo.pop()
         listing = inventory.get(folder, {})
         if folder.rpartition("/")[2] not in DEPENDENCY_FOLDERS and "pyvenv.cfg" not in listing:
-            for name, inner in listing.items():
-                if is_folder(inner):
-                    todo.append(f"{folder}/{name}")
-                else:
-                    yield f"{folder}/{name}", inner
+            inner = {name for name, found in listing.items() if S_ISDIR(found[MODE])}
+            entry[folder] = (
+                {name: listing[name] for name in listing if name not in inner} if inner else listing
+            )
+            todo += [f"{folder}/{name}" for name in inner]
+    return entry

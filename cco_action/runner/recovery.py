@@ -57,7 +57,7 @@ def recover(store: Store, force: bool, abandon: bool) -> Outcome:
             folder = Path(journal["attempt"])
             _end_processes(journal)
             snapshot = Snapshot.load(folder / "snapshot")
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
             if abandon:
                 store.finish()
                 return Outcome("ready", None, "The run is forgotten. The work tree stays as it is.", 0)

@@ -8,14 +8,14 @@ from pathlib import Path
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.git import export
-from cco_action.git.shadow import GitDir, RefState, ignored, objects_of, read_index, read_refs, shadow_of
+from cco_action.git.shadow import GitDir, RefState, objects_of, read_index, read_refs, shadow_of
 from cco_action.policy.builtin import NESTED_GIT
 from cco_action.policy.spelling import fold
 from cco_action.runner.copies import read_now
 from cco_action.runner.git_changes import restaged
 from cco_action.runner.inventory import MODE, SIZE, Edit
 from cco_action.runner.layout import Zone
-from cco_action.runner.scope import changed_files, git_mode
+from cco_action.runner.scope import changed_files, git_mode, ignored_in
 from cco_action.runner.snapshot import Snapshot
 
 PATCH = "rejected.patch"
@@ -61,12 +61,7 @@ def _patch(snapshot: Snapshot, edits: Sequence[Edit], notes: list[str]) -> bytes
     room = MAX_PATCH_BYTES
     with objects_of(snapshot.layout.top) as git:
         untracked = [name for name in changed if name not in snapshot.tracked]
-        left_out = ignored(
-            git,
-            snapshot.layout.work_tree,
-            snapshot.excludes,
-            [name for name in untracked if changed[name].new],
-        )
+        left_out = ignored_in(git, snapshot, [name for name in untracked if changed[name].new])
         left_out |= {name for name in untracked if changed[name].old}
         for name, (path, old, new) in changed.items():
             if name in left_out or not set(NESTED_GIT).isdisjoint(fold(name).split("/")):

@@ -20,8 +20,9 @@ from cco_action.files import write_atomic
 from cco_action.git.rewind import rewind_refs
 from cco_action.runner import rescue
 from cco_action.runner.git_changes import is_background_config
-from cco_action.runner.inventory import MODE, Edit, identity, is_folder, is_really_there, look_up, open_up
+from cco_action.runner.inventory import MODE, Edit, identity, is_folder, is_really_there, look_up
 from cco_action.runner.layout import Zone, is_inside
+from cco_action.runner.scan import open_up
 from cco_action.runner.scope import changed_files
 from cco_action.runner.snapshot import Snapshot
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from cco_action.engine.ancestry import Position
 from cco_action.engine.policies import PolicyReader
+from cco_action.engine.proposed import UnstoredObjects
 from cco_action.escape import decode
 from cco_action.gate.case import Case
-from cco_action.gate.change import Change, Role, Step
 from cco_action.gate.judge import path_hits
-from cco_action.gate.snapshot import LINK, Diff, Entry, Objects, record
+from cco_action.gate.snapshot import LINK, Diff, Entry, record
 from cco_action.gate.snapshot import Snapshot as Files
 from cco_action.git.process import Git
 from cco_action.git.repo import Repo
@@ -65,7 +65,7 @@ def check(snapshot: Snapshot, limits: Limits, droppings: Sequence[str]) -> Check
     if changed or staged:
         with objects_of(snapshot.layout.top) as git, Repo(git) as repo:
             new = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
-            hidden = _ignored(git, snapshot, new)
+            hidden = ignored_in(git, snapshot, new)
             judged = partial(_judge, snapshot, limits, repo, changed, staged)
             violations += _with_ignored(
                 judged, hidden, rules_changed=any(name.endswith(".gitignore") for name in changed)
@@ -73,7 +73,7 @@ def check(snapshot: Snapshot, limits: Limits, droppings: Sequence[str]) -> Check
     return Checked(list({each.path: each for each in violations}.values()), changed, edits)
 
 
-def _ignored(git: Git, snapshot: Snapshot, names: Iterable[str]) -> set[str]:
+def ignored_in(git: Git, snapshot: Snapshot, names: Iterable[str]) -> set[str]:
     """A submodule has ignore rules of its own, and its parent's .gitignore does not reach into it."""
     layout, left, hidden = snapshot.layout, set(names), set()
     for at in sorted(layout.git_dirs, key=lambda each: -len(each.prefix)):
@@ -103,26 +103,6 @@ def _with_ignored(
     ]
 
 
-class _OnDisk:
-    """Git's objects, and beside them files that are read only if a rule asks."""
-
-    def __init__(self, objects: Objects) -> None:
-        self.tree = objects.tree
-        self.expect = objects.expect
-        self._objects = objects
-        self._readers: dict[str, Callable[[], bytes]] = {}
-
-    def entry(self, found: Stat | None, read: Callable[[], bytes]) -> Entry | None:
-        if not found:
-            return None
-        oid = f"disk-{len(self._readers)}"
-        self._readers[oid] = read
-        return Entry(git_mode(found), oid)
-
-    def blob(self, oid: str, limit: int | None = None) -> bytes:
-        return self._readers[oid]()[:limit] if oid in self._readers else self._objects.blob(oid, limit)
-
-
 def _judge(
     snapshot: Snapshot,
     limits: Limits,
@@ -130,7 +110,7 @@ def _judge(
     changed: Mapping[str, Edit],
     staged: Mapping[str, str | None],
 ) -> list[Violation]:
-    objects = _OnDisk(repo.objects)
+    objects = UnstoredObjects(repo.objects)
     head = Files(objects, snapshot.refs[0].head)
     diff: Diff = {
         name: record(head.entry(name), Entry(*entry.split()[1:3]) if entry else None)
@@ -138,16 +118,13 @@ def _judge(
         if name not in changed
     }
     for name, (path, old, new) in changed.items():
-        before = objects.entry(old, partial(snapshot.copies.read, path) if path in snapshot.copies else bytes)
-        diff[name] = record(before, new and objects.entry(new, partial(read_now, path, new)))
+        read_old = partial(snapshot.copies.read, path) if path in snapshot.copies else bytes
+        diff[name] = record(
+            old and objects.add(git_mode(old), read_old),
+            new and objects.add(git_mode(new), partial(read_now, path, new)),
+        )
     base, forks, _ = limits.position
-    after = Files(objects, head.root, diff)
-    change = Change(
-        base=Files(objects, base),
-        fork=Files(objects, next(iter(forks), None)),
-        head=after,
-        steps=[Step(Role.PENDING, diff, (head,), after)],
-    )
+    change = objects.change(diff, head.root, base, next(iter(forks), None))
     violations = []
     for path, hits in path_hits(Case(change, limits.policy, limits.contract.scope)).items():
         standing = [

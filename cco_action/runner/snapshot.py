@@ -3,6 +3,7 @@
 import contextlib
 import filecmp
 import json
+import marshal
 import os
 import re
 import shutil
@@ -20,6 +21,7 @@ from cco_action.runner import budget, inventory
 from cco_action.runner.copies import Copies
 from cco_action.runner.inventory import CTIME, MODE, SIZE, Edit, Inventory, Stat, identity, is_folder, look_up
 from cco_action.runner.layout import Layout, Zone, is_inside
+from cco_action.runner.scan import scan
 
 _COARSEST_CLOCK_NS = 2 * 10**9  # of file systems in use; a change that close in time may keep its stamps
 # Object files never change, so a second name for one is as good as a copy.
@@ -62,7 +64,7 @@ class Snapshot:
                 indexes.append(read_index(git))
         others = layout.other_work_trees()
         nested = [tree for tree in others.values() if not is_inside(layout.work_tree, tree)]
-        files, unreadable = inventory.scan(layout.roots, nested)
+        files, unreadable = scan(layout.roots, nested)
         wanted = _work_tree_files(files, layout, indexes, also, budget_bytes)
         objects = {}
         for path, found in _git_files(files, layout):
@@ -91,7 +93,9 @@ class Snapshot:
         return snapshot
 
     def _save(self) -> None:
-        fields = {**vars(self), "folder": None, "copies": self.copies.spans}
+        fields = {**vars(self), "folder": None, "files": None, "copies": self.copies.spans}
+        # JSON would take as long as the scan. Every Python that cco supports reads this marshal format.
+        write_atomic(self.folder / "inventory", marshal.dumps(self.files, 4))
         write_atomic(
             self.folder / "snapshot.json",
             json.dumps({"version": 1, **fields}, separators=(",", ":")).encode(),
@@ -106,10 +110,7 @@ class Snapshot:
         rebuilt = {
             "folder": folder,
             "layout": Layout(work_tree, [GitDir(*each) for each in git_dirs]),
-            "files": {
-                path: {name: tuple(found) for name, found in listing.items()}
-                for path, listing in fields["files"].items()
-            },
+            "files": marshal.loads((folder / "inventory").read_bytes()),
             "refs": [RefState(*each) for each in fields["refs"]],
             "copies": Copies(folder / "copies", fields["copies"]),
         }
@@ -142,7 +143,7 @@ class Snapshot:
 
     def edits(self, unlock: bool = False) -> list[Edit]:
         """What really differs now, parents first. A folder that has become unreadable counts as a changed file."""
-        now, unreadable = inventory.scan(self.layout.roots, set(self.skipped), unlock)
+        now, unreadable = scan(self.layout.roots, set(self.skipped), unlock, self.files)
         found = {edit.path: edit for edit in inventory.differences(self.files, now)}
         for path in self.recent:
             found.setdefault(path, Edit(path, look_up(self.files, path), look_up(now, path)))
