@@ -1,6 +1,7 @@
 """The checks that artifact-assert can make of a file."""
 
 import json
+import os
 import re
 from hashlib import sha256
 from html.parser import HTMLParser
@@ -36,9 +37,14 @@ class Assertion(NamedTuple):
                     f"The kind {self.kind} needs --{option.replace('_', '-')}.", "Add that option."
                 )
 
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """A later assertion with the same subject takes the place of an earlier one."""
+        return self.kind, self.path, self.json_key, self.expect if self.kind == "file_contains" else ""
+
     def problem(self, project: Project, start: str | None) -> str | None:
         """Why it does not hold now. `start` is the commit at which the run began."""
-        file = (project.root / self.path).resolve()
+        file = Path(os.path.realpath(project.root / self.path))
         if not file.is_relative_to(project.root):
             return "is outside the work tree"
         if self.kind == "file_exists":
@@ -47,27 +53,21 @@ class Assertion(NamedTuple):
             return "is not a file"
         data = file.read_bytes()
         text, digest = data.decode(json.detect_encoding(data), "replace"), sha256(data).hexdigest()
-        if self.kind == "file_nonempty":
-            return None if data else "is empty"
-        if self.kind == "file_contains":
-            return (
-                None
-                if self.expect in text or self.expect in text.replace("\r\n", "\n")
-                else "does not hold the expected text"
-            )
-        if self.kind == "file_sha256":
-            return None if digest == self.expect.strip().lower() else f"has the SHA-256 {digest}"
-        if self.kind == "file_changed":
-            return (
-                "has not changed"
-                if digest == self.before_sha.strip().lower() or _is_as_at(project, start, file)
-                else None
-            )
-        return (
-            _json_problem(text, self.json_key, self.expect)
-            if self.kind == "json_key_equals"
-            else _html_problem(text)
-        )
+        match self.kind:
+            case "file_nonempty":
+                return None if data else "is empty"
+            case "file_contains":
+                is_there = self.expect in text or self.expect in text.replace("\r\n", "\n")
+                return None if is_there else "does not hold the expected text"
+            case "file_sha256":
+                return None if digest == self.expect.strip().lower() else f"has the SHA-256 {digest}"
+            case "file_changed":
+                is_same = digest == self.before_sha.strip().lower() or _is_as_at(project, start, file)
+                return "has not changed" if is_same else None
+            case "json_key_equals":
+                return _json_problem(text, self.json_key, self.expect)
+            case _:
+                return _html_problem(text)
 
 
 def _is_as_at(project: Project, commit: str | None, file: Path) -> bool:
@@ -84,7 +84,9 @@ def _json_problem(text: str, key: str, expect: str) -> str | None:
             value = value[int(part)] if isinstance(value, list) else value[part]
     except (ValueError, LookupError, TypeError, RecursionError):
         return f"is not JSON with the key {key}"
-    return None if expect in (str(value), json.dumps(value)) else f"has {str(value)[:80]} at {key}"
+    # The value found is not named: a failure is recorded too, and the file may hold secrets.
+    is_equal = expect in (str(value), json.dumps(value, ensure_ascii=False))
+    return None if is_equal else f"has another value at {key}"
 
 
 class _Resources(HTMLParser):

@@ -10,10 +10,10 @@ from cco_action.evidence.ledger import line_of
 from cco_action.lifecycle.answer import Answer
 from cco_action.lifecycle.project import Project
 from cco_action.lifecycle.record import now
-from cco_action.lifecycle.start import task_command
 from cco_action.policy import names
 from cco_action.policy.editing import YamlText
 from cco_action.policy.reader import read_document
+from cco_action.policy.tasks import OPEN_STATUSES
 
 Fields = Mapping[str, str | Sequence[str]]
 _PUSH = "Commit this and push it to the default branch, where the gate reads it"
@@ -48,16 +48,12 @@ def create_task(project: Project, fields: Fields, dry_run: bool) -> Answer:
         data = _appended(project, names.TASKS, "tasks", {"id": task_id, **fields})
         if not dry_run:
             project.files.write({names.TASKS: data})
-    route = (
-        ""
-        if project.policy.route(str(fields["type"]))
-        else f"Add a route '{fields['type']}' to {names.ROUTER}. "
-    )
-    next_step = (
-        "Run it again without --dry-run."
-        if dry_run
-        else f"{route}{_PUSH}; then: {task_command('run', task_id)} --commit"
-    )
+    steps = [f"{_PUSH}; then: {project.command('run', task_id, '--commit')}"]
+    if fields["status"] not in OPEN_STATUSES:
+        steps.insert(0, "Set its status to ready when work may begin.")
+    if not project.policy.route(str(fields["type"])):
+        steps.insert(0, f"Add a route '{fields['type']}' to {names.ROUTER}.")
+    next_step = "Run it again without --dry-run." if dry_run else " ".join(steps)
     return Answer(
         {"status": "dry_run" if dry_run else "created", "task_id": task_id, "file": names.TASKS}, next_step
     )

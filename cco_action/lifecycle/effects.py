@@ -15,8 +15,12 @@ from cco_action.lifecycle.record import Recorder
 def artifact_assert(recorder: Recorder, assertion: Assertion, link: str = "") -> Answer:
     assertion.require_options()
     recorder.require_open()
-    root = recorder.project.root
-    assertion = assertion._replace(path=os.path.relpath(root / assertion.path, root))
+    given = recorder.project.root / assertion.path
+    # The folder may be reached through a link, as the repository itself often is.
+    path = os.path.relpath(os.path.join(os.path.realpath(given.parent), given.name), recorder.project.root)
+    assertion = assertion._replace(
+        path=path if os.path.isabs(assertion.path) else os.path.normpath(assertion.path)
+    )
     if link and not _is_completed_event(recorder, link):
         fix = "Give the capability_event_id that `cco capability-event` printed for this run, or leave the option out."
         raise Refused(
@@ -85,12 +89,12 @@ def examine(recorder: Recorder) -> Effects:
     """Forged evidence fails at every strictness."""
     rules = recorder.run.pins["effects"]
     strictness, errors = rules["strictness"], recorder.tampering()
-    # A later assertion about the same thing takes the place of an earlier one.
-    passed = (entry for entry in recorder.entries(layout.EFFECTS) if entry["status"] == "passed")
-    latest = {
-        (e["kind"], e["path"], e["json_key"], e["expect"] if e["kind"] == "file_contains" else ""): e
-        for e in passed
-    }
+    passed = (
+        Assertion(*(entry[key] for key in Assertion._fields))
+        for entry in recorder.entries(layout.EFFECTS)
+        if entry["status"] == "passed"
+    )
+    latest = {assertion.subject: assertion for assertion in passed}
     if strictness == "off":
         if not rules.get("downgrade_reason"):
             fix = "Have a person give downgrade_reason in .agent-os/effect-policy.yaml, then start a new run."
@@ -115,23 +119,22 @@ def examine(recorder: Recorder) -> Effects:
     )
 
 
-def _problems(recorder: Recorder, entries: list[dict[str, Any]], covers_outputs: bool) -> list[Failure]:
+def _problems(recorder: Recorder, assertions: list[Assertion], covers_outputs: bool) -> list[Failure]:
     project, held = recorder.project, recorder.run.pins
     problems = []
-    for entry in entries:
-        problem = Assertion(*(entry[key] for key in Assertion._fields)).problem(project, held["commit"])
+    for assertion in assertions:
+        problem = assertion.problem(project, held["commit"])
         if problem:
-            detail = f"The {entry['kind']} assertion no longer holds: {entry['path']} {problem}."
-            problems.append(
-                Failure(
-                    "effect_no_longer_holds",
-                    detail,
-                    "Put the file right, or assert its new state with cco artifact-assert.",
-                )
+            detail = f"The {assertion.kind} assertion no longer holds: {assertion.path} {problem}."
+            fix = (
+                "Put the file right, or assert its new value with cco artifact-assert."
+                if assertion.kind in ("file_sha256", "json_key_equals")
+                else f"Put the file right, or start again: {recorder.start_again}"
             )
+            problems.append(Failure("effect_no_longer_holds", detail, fix))
     for output in held["task"].get("outputs", ()) if covers_outputs else ():
         files = outputs.files_of(project.root, output)
-        if {os.path.normpath(output.lstrip("/")), *files}.isdisjoint(entry["path"] for entry in entries):
+        if {os.path.normpath(output.lstrip("/")), *files}.isdisjoint(each.path for each in assertions):
             fix = recorder.command(
                 "artifact-assert", "--kind", "file_exists", "--path", next(iter(files), output)
             )

@@ -89,7 +89,7 @@ def evaluate(
     )
     findings = [each for each in judge_local(project.trust, ask).findings if each.severity == "error"]
     failures = [
-        Failure("verify_failed", each.summary, "Put the work right, then run cco eval-task again.")
+        Failure("verify_failed", each.summary, f"Put the work right, then: {recorder.command('eval-task')}")
         for each in results
         if not each.passed
     ]
@@ -122,7 +122,9 @@ def missing_outputs(recorder: Recorder) -> list[Failure]:
     missing = outputs.missing(recorder.project.root, recorder.run.pins["task"].get("outputs", ()))
     return [
         Failure(
-            "missing_output", f"The output {name} is missing or empty.", "Write it, then run cco eval-task."
+            "missing_output",
+            f"The output {name} is missing or empty.",
+            f"Write it, then: {recorder.command('eval-task')}",
         )
         for name in missing
     ]
@@ -139,4 +141,4 @@ def _output_failures(recorder: Recorder, changed: list[str], is_verified: bool) 
     if failures or is_verified or not made.isdisjoint(changed):
         return failures
     detail = f"The task has no verify commands, and the branch changes {'none of its outputs' if declared else 'nothing'}."
-    return [Failure("nothing_done", detail, "Do the work, then run cco eval-task again.")]
+    return [Failure("nothing_done", detail, f"Do the work, then: {recorder.command('eval-task')}")]

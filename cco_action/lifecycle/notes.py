@@ -11,7 +11,7 @@ from cco_action.lifecycle import dispatch, guidance
 from cco_action.lifecycle.answer import Answer
 from cco_action.lifecycle.project import Project
 from cco_action.lifecycle.record import Recorder, opened, page
-from cco_action.lifecycle.start import PHASES, task_command, triage
+from cco_action.lifecycle.start import PHASES, triage
 
 STEPS = (
     "user_intent", "load_rules", "doctor_gate", "task_intake", "spec_alignment", "route_guard", "dispatch_plan",
@@ -29,7 +29,7 @@ def dispatch_task(project: Project, task_id: str, run_id: str | None, allow_unro
         return triage(error, allow_unrouted, task_id=task.id)
     fields = {"status": "dispatch_ready", "task_id": task.id, "steps": dispatch.steps(project.policy, task)}
     if not run_id:
-        return Answer(fields, task_command("run-task", task.id))
+        return Answer(fields, project.command("run-task", task.id))
     with opened(project, task_id, run_id) as recorder:
         record_dispatch(recorder)
     return Answer(

@@ -1,6 +1,7 @@
 """A work tree with its policy files, as the task commands see it."""
 
 import os
+import shlex
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +21,11 @@ class Project:
         self.root = Path(os.path.realpath(repo.work_tree))
         self.files = Files(self.root, repo.git_dir)
 
+    def command(self, name: str, task_id: str, *words: str) -> str:
+        """A command line that works in the folder where the user stands."""
+        root = [] if Path.cwd().is_relative_to(self.root) else ["--project-root", str(self.root)]
+        return shlex.join(["cco", name, *root, "--task-id", task_id, *words])
+
     def load(self) -> Loaded:
         with self.files.locked():
             return PolicyReader(self.repo).load_work_tree()
@@ -30,6 +36,10 @@ class Project:
         if errors:
             raise errors[0]
         return policy
+
+    def forget_policy(self) -> None:
+        """The next use reads the files again."""
+        vars(self).pop("policy", None)
 
     @cached_property
     def trust(self) -> Trust:

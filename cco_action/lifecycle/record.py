@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -49,7 +48,11 @@ class Recorder:
         self.folder = f"{layout.RUNS}/{run.id}"
 
     def command(self, name: str, *words: str) -> str:
-        return shlex.join(["cco", name, "--task-id", self.task_id, "--run-id", self.run.id, *words])
+        return self.project.command(name, self.task_id, "--run-id", self.run.id, *words)
+
+    @property
+    def start_again(self) -> str:
+        return self.project.command("run-task", self.task_id)
 
     @property
     def facts(self) -> dict[str, str]:
@@ -64,7 +67,10 @@ class Recorder:
         )
 
     def tampering(self) -> list[Failure]:
-        fix = "Restore the file as the command wrote it, or start a new run with cco run-task."
+        fix = (
+            "Restore the file as the command wrote it. Or take the run's folder out of this branch "
+            f"(unless the default branch has it), and start again: {self.start_again}"
+        )
         return [
             Failure("evidence_forged", f"{self.folder}/{each.file}:{each.line}: {each.text}", fix)
             for each in self.run.problems
@@ -74,7 +80,7 @@ class Recorder:
         for failure in self.tampering():
             raise Refused(*failure)
         if self.run.is_completed:
-            fix = f"Start a new one: `cco reopen-task --task-id {self.task_id}`, then `cco run-task`."
+            fix = f"For a new run: {self.project.command('reopen-task', self.task_id)}"
             raise Refused(
                 "run_completed", f"The run {self.run.id} is completed, and takes no more evidence.", fix
             )

@@ -1,7 +1,6 @@
 """route-task, run-task and reopen-task: from a task to a run."""
 
 import re
-import shlex
 from datetime import datetime
 from itertools import count
 from typing import Any
@@ -14,14 +13,10 @@ from cco_action.lifecycle.answer import Answer
 from cco_action.lifecycle.project import Project
 from cco_action.lifecycle.record import Recorder, now, page
 from cco_action.policy import names
-from cco_action.policy.editing import quoted, with_status
+from cco_action.policy.editing import quoted, scalar, with_status
 from cco_action.policy.tasks import OPEN_STATUSES, Route, Task
 
 PHASES = ("route", "plan", "review", "dispatch", "execute", "report")
-
-
-def task_command(name: str, task_id: str) -> str:
-    return shlex.join(["cco", name, "--task-id", task_id])
 
 
 def safe_name(task: Task) -> str:
@@ -41,7 +36,7 @@ def route_task(project: Project, task_id: str | None, task_type: str | None, all
     except Refused as error:
         return triage(error, allow_unrouted, **fields)
     return Answer(
-        {**route.record, "status": "routed", **fields}, task_command("run-task", task.id if task else "ID")
+        {**route.record, "status": "routed", **fields}, project.command("run-task", task.id if task else "ID")
     )
 
 
@@ -51,10 +46,11 @@ def startable(project: Project, task_id: str) -> tuple[Task, Route]:
     except CcoError as error:
         raise Refused(error.kind, error.cause, error.fix) if error.kind == "unknown_task" else error from None
     for finding in bind_task(project.policy, task)[1]:
-        reopen = f"If it is completed only on this branch, run `{task_command('reopen-task', task.id)}`. " * (
-            task.status == "completed"
-        )
-        raise Refused(finding.kind, finding.message, reopen + finding.advice)
+        fix = finding.advice
+        if task.status == "completed":
+            reopen = project.command("reopen-task", task.id)
+            fix = f"If it is completed only on this branch, run `{reopen}`. {fix}"
+        raise Refused(finding.kind, finding.message, fix)
     return task, project.route(task.type)
 
 
@@ -71,7 +67,7 @@ def pinned(project: Project, task: Task, route: Route) -> dict[str, Any]:
         "spec": pins.spec_pin(policy, project.files.read),
         "commit": project.repo.head,
         "allowed_outputs": route.allowed_outputs.texts,
-        "phases": phases.get(task.type) or phases.get("default") or list(PHASES),
+        "phases": [phase.lower() for phase in phases.get(task.type) or phases.get("default") or PHASES],
         "stages": {step["stage"]: step["tools"] for step in dispatch.steps(policy, task) if step["required"]},
         "effects": {
             "strictness": "observe",
@@ -94,10 +90,7 @@ def begin(project: Project, task: Task, route: Route, held: dict[str, Any], summ
         "task_status_at_start": task.status, "status": "started", "route_status": "routed",
         "eval_profile": route.eval_profile or "", "human_gate": route.human_gate or "", "created_at": now(),
     }  # fmt: skip
-    lines = [
-        f"{key}: {value if re.fullmatch('[A-Za-z][A-Za-z0-9_-]{3,}', value) and key != 'task_title' else quoted(value)}"
-        for key, value in facts.items()
-    ]
+    lines = [f"{key}: {scalar(value)}" for key, value in facts.items()]
     lines += ["allowed_outputs:", *(f"  - {quoted(text)}" for text in route.allowed_outputs.texts), ""]
     recorder = Recorder(project, task.id, ledger.Run(run_id, {}, [], []))
     prompt = page(
@@ -118,7 +111,8 @@ def run_task(project: Project, task_id: str, summary: str | None, dry_run: bool)
         held = pinned(project, task, route)
         if dry_run:
             return Answer(
-                {"status": "dry_run", "task_id": task.id, "run_id": None}, task_command("run-task", task.id)
+                {"status": "dry_run", "task_id": task.id, "run_id": None},
+                project.command("run-task", task.id),
             )
         recorder = begin(project, task, route, held, summary)
     fields = {"status": "started", "task_id": task.id, "run_id": recorder.run.id, "run_dir": recorder.folder}
@@ -132,7 +126,7 @@ def reopen_task(project: Project, task_id: str) -> Answer:
             raise Refused(
                 "task_not_completed",
                 f"The task {task.id} is {task.status}, not completed.",
-                "An open task needs only `cco run-task`.",
+                f"A ready or in_progress task needs only: {project.command('run-task', task.id)}",
             )
         trusted = project.trust.require_policy().tasks.get(task.id)
         if not trusted or trusted.status not in OPEN_STATUSES:
@@ -145,5 +139,5 @@ def reopen_task(project: Project, task_id: str) -> Answer:
         )
     return Answer(
         {"status": "reopened", "task_id": task.id, "task_status": trusted.status},
-        task_command("run-task", task.id),
+        project.command("run-task", task.id),
     )

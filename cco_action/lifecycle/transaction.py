@@ -57,7 +57,7 @@ class Files:
         with self.locked():
             old = {name: _read(self._target(name)) for name in files}
             entries = {
-                name: [data and base64.b64encode(data).decode() for data in (old[name] or None, new or None)]
+                name: [base64.b64encode(data).decode() for data in (old[name] or b"", new)]
                 for name, new in files.items()
             }
             write_atomic(self._journal, json.dumps({"version": 1, "files": entries}).encode())
@@ -71,13 +71,20 @@ class Files:
 
     def _resume(self) -> None:
         entries = json.loads(self._journal.read_bytes())["files"]
-        versions = {name: [base64.b64decode(text or "") for text in pair] for name, pair in entries.items()}
+        versions = {name: [base64.b64decode(text) for text in pair] for name, pair in entries.items()}
         now = {name: _read(self._target(name)) or b"" for name in versions}
-        # If nothing was moved yet, or someone has changed the files since, the command simply did not happen.
-        if all(now[name] in pair for name, pair in versions.items()) and any(
-            now[name] != pair[0] for name, pair in versions.items()
-        ):
-            self._put({name: pair[1] for name, pair in versions.items()})
+
+        def is_under_way(names: list[str]) -> bool:
+            is_untouched = all(now[name] in versions[name] for name in names)
+            return is_untouched and any(now[name] != versions[name][0] for name in names)
+
+        # If nothing was moved yet, the command did not happen. If someone has changed one of the files
+        # since, that change stays, and only the other folders that were begun are made whole.
+        folders: dict[str, list[str]] = {}
+        for name in versions:
+            folders.setdefault(os.path.dirname(name), []).append(name)
+        for names in filter(is_under_way, [list(versions), *folders.values()]):
+            self._put({name: versions[name][1] for name in names})
         self._journal.unlink()
 
     def _target(self, name: str) -> Path:

@@ -31,7 +31,7 @@ def context_failures(recorder: Recorder) -> Iterator[Failure]:
             "plan_before_context", "The plan was made before the context pack.", recorder.command("plan-task")
         )
     if pins.spec_pin(project.policy, project.files.read) != run.pins["spec"]:
-        fix = "Start a new run under the new spec with cco run-task, or put the spec back."
+        fix = f"Put the spec back, or start again under the new one: {recorder.start_again}"
         yield Failure(
             "spec_drift",
             f"The active spec is not the one that the run began with ({run.pins['spec']['id']}).",
@@ -46,14 +46,16 @@ def lifecycle_failures(recorder: Recorder) -> Iterator[Failure]:
     missing = [phase for phase in required if phase not in latest]
     late = first_out_of_order(required, [entry["phase"] for entry in entries])
 
-    def record(phase: str) -> str:
-        return recorder.command("phase-task", "--phase", phase, "--status", "completed", "--note", "NOTE")
+    def record(phase: str, *words: str) -> str:
+        return recorder.command(
+            "phase-task", "--phase", phase, "--status", "completed", "--note", "NOTE", *words
+        )
 
     if layout.PHASES in run.files and not run.vouches_for(layout.PHASES):
         yield Failure(
             "missing_phase_command_events",
             f"{layout.PHASES} has records that no command wrote.",
-            "Start a new run with cco run-task.",
+            recorder.tampering()[0].fix,
         )
     if late:
         detail = (
@@ -78,22 +80,21 @@ def lifecycle_failures(recorder: Recorder) -> Iterator[Failure]:
             "dispatch-task was not run for this run.",
             recorder.command("dispatch-task"),
         )
+    # Only the last reason counts, so the fix must name every stage that has no event.
+    skip = record("dispatch", "--skip-reason", f"{', '.join(unmet_stages(recorder, ''))}: REASON")
     for stage in unmet_stages(recorder, latest.get("dispatch", {}).get("skip_reason", "")):
         detail = f"The stage {stage} is required: record a completed capability-event for it, or say why it is skipped."
-        yield Failure(
-            "missing_required_capability_event",
-            detail,
-            f"{record('dispatch')} --skip-reason '{stage}: REASON'",
-        )
+        yield Failure("missing_required_capability_event", detail, skip)
 
 
 def unmet_stages(recorder: Recorder, skip_reason: str) -> list[str]:
     """A reason that names stages excuses only those."""
     events = [event for event in recorder.entries(layout.CAPABILITIES) if event["status"] == "completed"]
     stages = recorder.run.pins["stages"]
-    named = [
-        stage for stage in STAGES if stage in stages and stage in re.sub("[- ]", "_", skip_reason.lower())
-    ]
+    words = re.sub("[- ]", "_", skip_reason.lower())
+    named = [stage for stage in stages if stage in words]
+    # In "mcp: not needed" the reason is about another stage, and says nothing of these.
+    named += [stage for stage in STAGES if words.startswith(f"{stage}:")]
     excused = named or (stages if skip_reason else ())
     return [
         stage

@@ -45,8 +45,12 @@ def check_route_write(project: Project, task_id: str, path: str) -> Answer:
         decision, "blocked_by_write_policy"
     )
     match = route.allowed_outputs.match(answer.fields["path"])
-    fields = {"task_id": task.id, "route_status": status, "route_output_match": match.text if match else None}
-    return answer._replace(fields=answer.fields | fields)
+    route_fields = {
+        "task_id": task.id,
+        "route_status": status,
+        "route_output_match": match.text if match else None,
+    }
+    return answer._replace(fields=answer.fields | route_fields)
 
 
 def _decide(project: Project, scope: Scope, path: str) -> Answer:

@@ -8,11 +8,19 @@ from cco_action.errors import InvalidFile
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.yaml_tree import Node
 
+_KEYWORDS = ("null", "true", "false", "yes", "no", "on", "off", "y", "n")
+
 
 def quoted(text: str) -> str:
     """JSON's quoting is YAML's too, once what YAML takes for a control character or a line break is escaped."""
     plain = json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", plain)
+
+
+def scalar(text: str) -> str:
+    """Unquoted, if every YAML reader takes it for the same word."""
+    is_plain = re.fullmatch(r"[A-Za-z][\w-]*", text, re.ASCII) and text.lower() not in _KEYWORDS
+    return text if is_plain else quoted(text)
 
 
 class YamlText:
@@ -67,17 +75,18 @@ class YamlText:
 
     def with_record(self, key: str, record: Mapping[str, str | Sequence[str]]) -> bytes:
         """Append to a top-level list, in the block style that older tools can read."""
-        node = _child(self._root, key)
+        is_bare = isinstance(self._root.value, list)  # the file is the list, with no key above it
+        node = self._root if is_bare else _child(self._root, key)
         if not node:
             return self._inserted(len(self._text), f"{key}:\n{_block(record, '  ')}")
         starts = [0, *(found.end() for found in re.finditer(r"\r\n|[\n\r\x85\u2028\u2029]", self._text))]
-        assert isinstance(self._root.value, dict)
-        later = [starts[each.line - 1] for each in self._root.value.values() if each.line > node.line]
+        siblings = self._root.value.values() if isinstance(self._root.value, dict) else ()
+        later = [starts[each.line - 1] for each in siblings if each.line > node.line]
         start, end = starts[node.line - 1], min(later, default=len(self._text))
         section = self._text[start:end]
-        if not node.value:
-            empty = re.match(r"[^:]*:([ \t]*(?:\[\s*\]|null|~)?)([^\n]*\n?)", section)
-            assert empty
+        lead = "" if is_bare else "[^:]*:"
+        empty = re.match(lead + r"((?:\s*\[\s*\]|[ \t]*(?i:null|~))?)([^\n]*\n?)", section)
+        if empty and not node.value:
             rest = empty[2].rstrip("\r\n")
             return self._replaced(
                 start + empty.start(1), start + empty.end(), f"{rest}\n{_block(record, '  ')}"
@@ -90,9 +99,8 @@ class YamlText:
                 f"cco cannot add to '{key}' written in [ ].",
                 "Write it with one '- ' for each item.",
             )
-        trailer = re.search(
-            r"(?m)(?:^(?:#.*|\.\.\.\s*|\r?)\n){0,200}\Z", section[-20000:]
-        )  # it introduces the next key
+        # Comments at the end introduce the next key.
+        trailer = re.search(r"(?m)(?:^(?:#.*|\.\.\.\s*|\r?)\n){0,200}\Z", section[-20000:])
         return self._inserted(end - (len(trailer[0]) if trailer else 0), _block(record, dash[1]))
 
     def _inserted(self, at: int, lines: str) -> bytes:
@@ -113,32 +121,17 @@ def _walk(root: Node) -> Iterator[Node]:
     while todo:
         node = todo.pop()
         yield node
-        todo += (
-            node.value.values()
-            if isinstance(node.value, dict)
-            else node.value
-            if isinstance(node.value, list)
-            else ()
-        )
+        if isinstance(node.value, dict):
+            todo += node.value.values()
+        elif isinstance(node.value, list):
+            todo += node.value
 
 
 def _block(record: Mapping[str, str | Sequence[str]], indent: str) -> str:
-    def shown(text: str) -> str:
-        is_plain = re.fullmatch(r"[A-Za-z][\w-]*", text, re.ASCII) and text.lower() not in (
-            "null",
-            "true",
-            "false",
-            "yes",
-            "no",
-            "on",
-            "off",
-        )
-        return text if is_plain else quoted(text)
-
     lines = []
     for key, value in record.items():
         if isinstance(value, str):
-            lines.append(f"{key}: {shown(value)}")
+            lines.append(f"{key}: {scalar(value)}")
         elif value:
             lines += [f"{key}:", *(f"  - {quoted(item)}" for item in value)]
     return "".join(f"{indent}{'  ' if n else '- '}{line}\n" for n, line in enumerate(lines))
