@@ -13,6 +13,7 @@ FIRST_EVENT, LAST_EVENT = "run-task", "complete-task"
 
 Record = dict[str, Any]
 _FIELDS = {"task_id": str, "run_id": str, "timestamp": str, "event_type": str, "files": dict, "hash": str}
+_LISTABLE = layout.WRITTEN - {layout.LEDGER}
 
 
 def unix_lines(data: bytes) -> bytes:
@@ -79,6 +80,12 @@ class Run(NamedTuple):
         is_listed = bool(self.records) and (name == layout.LEDGER or name in self.records[-1]["files"])
         return is_listed and name in self.files and all(problem.file != name for problem in self.problems)
 
+    def once_had(self, name: str, data: bytes) -> bool:
+        """Whether some command of the run left the file like this."""
+        if name == layout.LEDGER:
+            return data.endswith(b"\n") and unix_lines(self.files[name]).startswith(unix_lines(data))
+        return digest(data) in (record["files"].get(name) for record in self.records)
+
 
 def verify(run_id: str, files: Mapping[str, bytes]) -> Run:
     """`files` are the regular files in the run's folder, by name, from a disk or from git."""
@@ -91,24 +98,20 @@ def verify(run_id: str, files: Mapping[str, bytes]) -> Run:
         for name in listed
         if name not in files
     ]
-    for name in sorted(files.keys() & layout.WRITTEN - {layout.LEDGER}):
-        if listed.get(name) != digest(files[name]):
-            problems.append(
-                Problem(
-                    name, 1, "It is not as a command wrote it." if name in listed else "No command wrote it."
-                )
-            )
+    for name in sorted(files.keys() & _LISTABLE):
+        if name not in listed:
+            problems.append(Problem(name, 1, "No command wrote it."))
+        elif listed[name] != digest(files[name]):
+            problems.append(Problem(name, 1, "It is not as a command wrote it."))
     return Run(run_id, files, records, problems)
 
 
 def _chain(run_id: str, data: bytes) -> list[Record] | Problem:
     *lines, rest = unix_lines(data).split(b"\n")
-    if rest or not lines:
-        return Problem(
-            layout.LEDGER,
-            len(lines) + 1,
-            "The last record is cut short." if rest else "The ledger is missing or empty.",
-        )
+    if rest:
+        return Problem(layout.LEDGER, len(lines) + 1, "The last record is cut short.")
+    if not lines:
+        return Problem(layout.LEDGER, 1, "The ledger is missing or empty.")
     records: list[Record] = []
     for number, line in enumerate(lines, 1):
         try:
@@ -133,13 +136,12 @@ def _fault(run_id: str, before: list[Record], record: Any, line: bytes) -> str |
         return "This record was edited."
     if record.get("previous") != (before[-1]["hash"] if before else None):
         return "A record before this one was removed, added or moved."
-    if record["run_id"] != run_id or record["task_id"] != (before[0] if before else record)["task_id"]:
+    first = before[0] if before else record
+    if record["run_id"] != run_id or record["task_id"] != first["task_id"]:
         return "This record is of another run."
-    if not record["files"].keys() <= layout.WRITTEN - {layout.LEDGER}:
+    if not record["files"].keys() <= _LISTABLE:
         return "This record lists a file that no command writes."
-    if (record["event_type"] == FIRST_EVENT) == bool(before) or not isinstance(
-        (before[0] if before else record).get("pins"), dict
-    ):
+    if (record["event_type"] == FIRST_EVENT) != (record is first) or not isinstance(first.get("pins"), dict):
         return f"A run starts with {FIRST_EVENT}, once."
     if before and before[-1]["event_type"] == LAST_EVENT:
         return "This record follows the run's completion."

@@ -55,8 +55,14 @@ def named_tasks(change: Change, policy: Policy, branch: str | None) -> list[str]
 
 
 def _staged_runs(change: Change) -> list[str]:
+    """A run that comes in with a merge of the base says nothing of this branch's task."""
     staged = change.paths.holding(change.paths.names & {layout.RUN, layout.LEDGER})
-    folders = {path.rpartition("/")[0] for path in staged if layout.in_runs(path)}
+    folders = {
+        path.rpartition("/")[0]
+        for path in staged
+        if layout.in_runs(path)
+        and all(change.head.entry(path) != each.entry(path) for each in change.trusted)
+    }
     runs = (change.head.read(f"{folder}/{layout.RUN}") for folder in sorted(folders))
     return [task for run in runs if run and (task := layout.run_field(run, "task_id"))]
 

@@ -1,5 +1,9 @@
-"""The runs that a change touches, verified from git's objects. Runs that it leaves alone are never read."""
+"""The runs that a change touches, verified from git's objects. Runs that it leaves alone are never read.
 
+Most changes hold no run, so what needs hashlib or PyYAML, both slow to import, is imported late.
+"""
+
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,21 +28,15 @@ class Runs:
         self.paths = [path for path in self._ours if layout.in_runs(path)]
 
     def _run(self, run_id: str) -> "Run":
-        from cco_action.evidence.ledger import (
-            verify,
-        )  # hashlib is slow to import, and most changes hold no run
+        from cco_action.evidence.ledger import verify
 
         if run_id not in self._verified:
             head = self._change.head
-            entries = {
-                name: e
-                for name, e in head.files(f"{layout.RUNS}/{run_id}").items()
-                if name in layout.WRITTEN and e.is_file
-            }
-            head.objects.expect(entry.oid for entry in entries.values())
-            self._verified[run_id] = verify(
-                run_id, {name: head.objects.blob(entry.oid) for name, entry in entries.items()}
-            )
+            listed = head.files(f"{layout.RUNS}/{run_id}").items()
+            oids = {name: entry.oid for name, entry in listed if name in layout.WRITTEN and entry.is_file}
+            head.objects.expect(oids.values())
+            files = {name: head.objects.blob(oid) for name, oid in oids.items()}
+            self._verified[run_id] = verify(run_id, files)
         return self._verified[run_id]
 
     def _belongs(self, run: "Run") -> bool:
@@ -48,19 +46,16 @@ class Runs:
     def sound(self) -> list["Run"]:
         """The task's runs on this branch in which nothing is amiss, oldest first."""
         change = self._change
-        ids = {place[0] for path in self.paths if (place := layout.run_and_name(path))}
+        ids = {
+            place[0]
+            for path in change.result.diff.keys() & self.paths
+            if (place := layout.run_and_name(path))
+        }
         if change.step(Role.PENDING):  # the index shows only the newest part of the branch
-            old = _run_folders(change.fork)
-            ids |= {
-                name
-                for name, entry in _run_folders(change.result.parents[0]).items()
-                if old.get(name) != entry
-            }
-        runs = [
-            run
-            for run in map(self._run, ids)
-            if self._belongs(run) and not run.problems and self._only_grows(run)
-        ]
+            committed = _run_folders(change.result.parents[0]).items() - _run_folders(change.fork).items()
+            ids |= {run_id for run_id, _ in committed}
+        whole = (run for run in map(self._run, ids) if not run.problems)
+        runs = [run for run in whole if self._belongs(run) and self._continues_the_base(run)]
         return sorted(runs, key=lambda run: (run.records[0]["timestamp"], run.id))
 
     def why_not_vouched(self, path: str) -> str | None:
@@ -68,55 +63,55 @@ class Runs:
         if not place:
             return f"It is not directly in a run's folder, {layout.RUNS}/<run id>/."
         run, change = self._run(place[0]), self._change
-        problem = next((each for each in run.problems if each.file == place[1] or not run.records), None)
-        if problem:
-            return (
-                problem.text
-                if run.records
-                else f"Its ledger is broken at {problem.file}:{problem.line}. {problem.text}"
-            )
+        for problem in run.problems:
+            if not run.records:
+                return f"Its ledger is broken at {problem.file}:{problem.line}. {problem.text}"
+            if problem.file == place[1]:
+                return problem.text
         if not run.vouches_for(place[1]) or change.merged.entry(path) not in (change.head.entry(path), None):
             return "No command wrote it."
         if not self._belongs(run):
-            return f"Its run is of the task {run.task_id}, which is not this change's task."
-        return None if self._only_grows(run) else "Its run does not continue the one on the base."
+            if self._task_id:
+                return f"Its run is of the task {run.task_id}, and this change is for {self._task_id}."
+            return f"Its run counts only in a change that names the task {run.task_id}, and no other."
+        return None if self._continues_the_base(run) else "Its run does not continue the one on the base."
 
     @cached_property
     def vouched(self) -> set[str]:
         """What the task commands wrote, which needs neither an approval nor a place in the route."""
         paths = {path for path in self.paths if not self.why_not_vouched(path)}
-        for path in self._ours:
-            test = (
-                self._is_status_only
-                if path == names.TASKS
-                else self._is_a_runs_copy
-                if path in layout.LATEST
-                else None
-            )
-            if test and self.sound and all(test(step, path) for step in self._change.touching(path)):
+        tests = {names.TASKS: self._is_status_only} | dict.fromkeys(layout.LATEST, self._is_a_runs_copy)
+        for path in tests.keys() & self._ours:
+            if self.sound and all(tests[path](step, path) for step in self._change.touching(path)):
                 paths.add(path)
         return paths
+
+    def rewrites(self, path: str) -> list[Step]:
+        """The commits in which a vouched file is gone, cut back, or not as any command left it."""
+        run_id, name = path.split("/")[-2:]
+
+        def grows(step: Step) -> bool:
+            new = self._text(step.new(path))
+            kept = self._text(step.old(path)) if name in layout.LEDGERS else None
+            return new is not None and new.startswith(kept or b"") and self._run(run_id).once_had(name, new)
+
+        return [step for step in self._change.touching(path) if not step.final and not grows(step)]
 
     def _text(self, entry: Entry | None) -> bytes | None:
         from cco_action.evidence.ledger import unix_lines
 
         return unix_lines(self._change.head.objects.blob(entry.oid)) if entry and entry.is_file else None
 
-    def _only_grows(self, run: "Run") -> bool:
-        """Whatever the base has of the run's ledgers is still their start, at the head and in every commit."""
-        change = self._change
-        folder = f"{layout.RUNS}/{run.id}"
+    def _continues_the_base(self, run: "Run") -> bool:
+        """Whatever the base has of the run's ledgers is still their start."""
+        change, folder = self._change, f"{layout.RUNS}/{run.id}"
         for earlier in (change.fork, change.base):
             had = earlier.files(folder)
-            if not had.keys().isdisjoint(layout.EVIDENCE) and layout.LEDGER not in had:
+            if layout.LEDGER not in had and had.keys() & layout.EVIDENCE:
                 return False
-            for name in (name for name in had if name in layout.LEDGERS):
-                path = f"{folder}/{name}"
-                steps = change.touching(path) if earlier is change.fork else []
-                versions = {change.head.entry(path), *(step.new(path) for step in steps)} - {had[name]}
-                if not all(
-                    (self._text(each) or b"").startswith(self._text(had[name]) or b"\0") for each in versions
-                ):
+            for name in had.keys() & layout.LEDGERS:
+                old, new = self._text(had[name]), self._text(change.head.entry(f"{folder}/{name}"))
+                if not old or not new or not new.startswith(old):
                     return False
         return True
 
@@ -128,24 +123,31 @@ class Runs:
         return text is not None and any(self._text(entry) == text for entry in originals)
 
     def _is_status_only(self, step: Step, path: str) -> bool:
-        """A merge commit is compared with each parent; the branch's own parent answers for itself."""
-        from cco_action.policy.editing import with_status  # imports PyYAML
+        from cco_action.policy.editing import with_status
 
         new = step.new(path)
-        parents = {files.entry(path) for files in step.parents}
-        olds = [self._text(old) for old in parents if old and new and old.mode == new.mode]
-        if step.role is Role.MERGED and self._change.conflicted and b"\n<<<<<<< " in (self._text(new) or b""):
+        text = self._text(new)
+        if not new or not text:
+            return False
+        if step.role is Role.MERGED and self._change.conflicted and b"\n<<<<<<< " in text:
             return True  # another task's status is on the next line; the commit that resolves that is judged
-        for task_id in {run.task_id or "" for run in self.sound}:
-            runs = [run for run in self.sound if run.task_id == task_id]
-            is_done = any(run.is_completed for run in (runs[-1:] if step.final else runs))
-            for status in (*(["completed"] if is_done else []), *OPEN_STATUSES):
-                try:
-                    if any(old and with_status(old, task_id, status) == self._text(new) for old in olds):
-                        return True
-                except InvalidFile:
-                    break
-        return False
+        entries = (parent.entry(path) for parent in self._trusted_parents(step) or step.parents)
+        olds = [self._text(old) or b"" for old in entries if old and old.mode == new.mode]
+        try:
+            return any(with_status(old, *status) == text for old in olds for status in self._backed(step))
+        except InvalidFile:
+            return False
+
+    def _trusted_parents(self, step: Step) -> list[Snapshot]:
+        own = {commit.id for commit in self._change.commits}
+        return [parent for parent in step.parents if parent.root not in own]
+
+    def _backed(self, step: Step) -> Iterator[tuple[str, str]]:
+        """Each task and status that the runs bear out. In the end, only a task's latest run counts."""
+        latest = {run.task_id: run for run in self.sound}
+        for run in latest.values() if step.final else self.sound:
+            for status in ("completed", *OPEN_STATUSES) if run.is_completed else OPEN_STATUSES:
+                yield run.task_id or "", status
 
 
 def _run_folders(files: Snapshot) -> dict[str, Entry]:

@@ -8,11 +8,12 @@ from cco_action.engine.staged import pending_change
 from cco_action.engine.trust import no_default_branch
 from cco_action.errors import CcoError
 from cco_action.evidence import pins
-from cco_action.gate.binding import bind
+from cco_action.gate.binding import bind, bind_task
 from cco_action.gate.case import Scope, Subject
 from cco_action.lifecycle.answer import Answer, Failure, checked
 from cco_action.lifecycle.evaluation import run_commands
 from cco_action.lifecycle.project import Project
+from cco_action.policy import names
 
 
 def run_checks(project: Project, task_id: str | None) -> Answer:
@@ -25,6 +26,9 @@ def run_checks(project: Project, task_id: str | None) -> Answer:
     scope = _scope(project, task_id)
     task, route = scope.task, scope.route
     profile = policy.eval_profile(route.eval_profile) if route else None
+    if route and route.eval_profile and profile is None and names.EVALS in policy.documents:
+        cause = f"{route.source}: The eval profile '{route.eval_profile}' is not in {names.EVALS}."
+        raise CcoError("unknown_route", cause, "Ask a person to add it, or to correct the route.")
     commands = pins.verify_commands(
         {"task": task.record if task else {}, "eval_profile": {"settings": profile}}
     )
@@ -40,15 +44,9 @@ def run_checks(project: Project, task_id: str | None) -> Answer:
             else "The change names no task."
         )
         return Answer({"status": "skipped", **fields, "reason": why, "errors": []})
-    return checked(
-        [
-            Failure("verify_failed", each.summary, "Put the work right, then push again.")
-            for each in results
-            if not each.passed
-        ],
-        None,
-        **fields,
-    )
+    fix = "Put the work right, then push again."
+    failures = [Failure("verify_failed", each.summary, fix) for each in results if not each.passed]
+    return checked(failures, None, **fields)
 
 
 def _scope(project: Project, task_id: str | None) -> Scope:
@@ -57,10 +55,12 @@ def _scope(project: Project, task_id: str | None) -> Scope:
     # A task that is named outright needs no history, so a shallow checkout will do.
     task = trust.policy.tasks.get(task_id) if task_id else None
     if task:
-        return Scope(task, trust.policy.route(task.type))
-    scope, findings = bind(pending_change(trust, {}), trust.policy, Subject(branch, "", "push", task_id))
-    is_agent = not branch or Ask(branch, who.from_environment(), "push").agent_reason(trust)
+        scope, findings = bind_task(trust.policy, task)
+    else:
+        scope, findings = bind(pending_change(trust, {}), trust.policy, Subject(branch, "", "push", task_id))
+    needs_a_task = task_id or not branch or Ask(branch, who.from_environment(), "push").agent_reason(trust)
     for finding in findings:
-        if not scope.task and (task_id or is_agent):
+        # With an unknown route, some of the checks would be left out without a word.
+        if finding.kind == "unknown_route" or (finding.kind == "task_unbound" and needs_a_task):
             raise CcoError(finding.kind, finding.message, finding.advice)
     return scope

@@ -1,7 +1,9 @@
 """cco run --task-id: a guarded run with the task as its contract, recorded from what the runner saw."""
 
+import shlex
 from functools import partial
 from itertools import count
+from pathlib import PurePosixPath
 from typing import Any
 
 from cco_action.engine.staged import pending_change
@@ -15,17 +17,18 @@ from cco_action.lifecycle import effects, notes, outputs, start
 from cco_action.lifecycle.answer import Answer
 from cco_action.lifecycle.assertions import Assertion
 from cco_action.lifecycle.completion import complete_task
-from cco_action.lifecycle.evaluation import evaluate
+from cco_action.lifecycle.evaluation import current_work, evaluate
 from cco_action.lifecycle.project import Project
 from cco_action.lifecycle.record import Recorder
 from cco_action.lifecycle.verification import unmet_stages
 from cco_action.policy import names
-from cco_action.policy.tasks import OPEN_STATUSES, Route, Task
+from cco_action.policy.tasks import Route, Task
 from cco_action.runner.contract import Contract
 from cco_action.runner.outcome import Outcome
 from cco_action.runner.preflight import trusted_policy
 from cco_action.runner.processes import Supervisor
 
+_PLAN = "Give the task and its limits to the executor, then check the scope and run the verify commands."
 _SEEN = {
     "route": "The runner took the task's route as the limits.",
     "dispatch": "The runner started the executor.",
@@ -72,23 +75,11 @@ class TaskRun:
             raise behind
         if self._commit:
             _require_no_other_task(trust, task)
-        declared = task.listed("outputs")
-        parts = {"It is done when": task.listed("acceptance"), "These must exist afterwards": declared}
-        goal = [
-            f"Task {task.id}: {task.title}",
-            *task.listed("description"),
-            *pins.spec_texts(policy, project.files.read),
-        ]
-        goal += [
-            "\n".join([f"{title}:", *(f"- {item}" for item in items)])
-            for title, items in parts.items()
-            if items
-        ]
         return Contract(
-            "\n\n".join(goal),
+            _goal(task, pins.spec_texts(policy, project.files.read)),
             scope,
             pins.verify_commands(self._pins),
-            missing_outputs=partial(outputs.missing, project.root, declared),
+            missing_outputs=partial(outputs.missing, project.root, task.listed("outputs")),
         )
 
     def when_kept(self, outcome: Outcome, supervisor: Supervisor) -> None:
@@ -107,28 +98,32 @@ class TaskRun:
             recorder = start.begin(project, task, self._route, self._pins, None)
             outcome.extra["run_id"] = recorder.run.id
             answer = _record(recorder, outcome)
-        if answer.ok:
-            answer = complete_task(project, task.id, recorder.run.id, task.title)
         if not answer.ok:
-            said = " ".join(
-                f"{each['label']}: {each['detail']} Fix: {each['fix']}"
-                for each in answer.fields["errors"][:5]
-            )
-            return _fail(
-                outcome,
-                said,
-                recorder.command("complete-task", "--summary", task.title)
-                if recorder.run.events("verify-effects")
-                else recorder.command("eval-task"),
-            )
-        outcome.message += f" The task {task.id} is completed."
+            return _fail(outcome, _errors(answer), recorder.command("eval-task"))
+        # Listed now: what the postflight hook may write was not evaluated.
+        work = _uncommitted(project) if self._commit else []
+        answer = complete_task(project, task.id, recorder.run.id, task.title)
+        if not answer.ok:
+            return _fail(outcome, _errors(answer), recorder.command("complete-task", "--summary", task.title))
         if self._commit:
-            outcome.next_command = "git commit"
-            branch, commit = _commit(project, task, recorder, outcome)
-            outcome.extra |= {"branch": branch, "commit": commit}
-            outcome.message += f" It is committed on {branch}."
-            outcome.next_command = None
+            _commit(project, task, [*work, *_recorded(project, recorder)], outcome)
+            then = f"It is committed on {outcome.extra['branch']}."
+        else:
+            then = f"Commit the work and the evidence with the trailer 'Task-Id: {task.id}'."
+        outcome.message += f" The task {task.id} is completed. {then}"
         return None
+
+
+def _goal(task: Task, spec: list[str]) -> str:
+    parts = [f"Task {task.id}: {task.title}", *task.listed("description"), *spec]
+    for title, key in (("It is done when:", "acceptance"), ("These must exist afterwards:", "outputs")):
+        if items := task.listed(key):
+            parts.append("\n- ".join([title, *items]))
+    return "\n\n".join(filter(None, parts))
+
+
+def _errors(answer: Answer) -> str:
+    return " ".join("{label}: {detail} Fix: {fix}".format(**each) for each in answer.fields["errors"][:5])
 
 
 def _fail(outcome: Outcome, why: str, next_command: str | None) -> None:
@@ -138,16 +133,12 @@ def _fail(outcome: Outcome, why: str, next_command: str | None) -> None:
 
 def _require_no_other_task(trust: Trust, task: Task) -> None:
     """The gate would refuse a branch that names two."""
-    names_here = named_tasks(
-        pending_change(trust, {}), trust.policy, trust.repo.branch if _is_on_agent_branch(trust) else None
-    )
-    for other in filter(None, map(trust.policy.tasks.get, names_here)):
-        if other.id != task.id and other.status in OPEN_STATUSES:
-            raise CcoError(
-                "contract_invalid",
-                f"This branch is for the task {other.id}.",
-                "Switch to the default branch, and run again there.",
-            )
+    branch = trust.repo.branch if _is_on_agent_branch(trust) else None
+    for name in named_tasks(pending_change(trust, {}), trust.policy, branch):
+        other = trust.policy.tasks.get(name)
+        if not other or (other.id != task.id and other.status != "completed"):
+            fix = "Switch to the default branch, and run again there."
+            raise CcoError("contract_invalid", f"This branch is for the task {name}.", fix)
 
 
 def _is_on_agent_branch(trust: Trust) -> bool:
@@ -157,68 +148,55 @@ def _is_on_agent_branch(trust: Trust) -> bool:
 def _record(recorder: Recorder, outcome: Outcome) -> Answer:
     notes.record_dispatch(recorder)
     notes.context_pack(recorder, None)
-    notes.plan_task(
-        recorder,
-        "Give the task and its limits to the executor, then check the scope and run the verify commands.",
-    )
+    notes.plan_task(recorder, _PLAN)
     for attempt in outcome.attempts:
         status = "failed" if attempt.diagnostic else "completed"
-        notes.capability_event(
-            recorder,
-            "subagent",
-            attempt.executor,
-            "Do the task",
-            status,
-            " ".join(filter(None, (attempt.model, attempt.diagnostic))),
-        )
+        detail = " ".join(filter(None, (attempt.model, attempt.diagnostic)))
+        notes.capability_event(recorder, "subagent", attempt.executor, "Do the task", status, detail)
     unmet = ", ".join(unmet_stages(recorder, ""))
     for phase in recorder.run.pins["phases"]:
         if phase in _SEEN:
             reason = f"{unmet}: cco run used a single executor" if unmet and phase == "dispatch" else ""
             notes.phase_task(recorder, phase, "completed", _SEEN[phase], skip_reason=reason)
         else:
-            notes.phase_task(
-                recorder,
-                phase,
-                "skipped",
-                "Not observed.",
-                skip_reason=f"cco run has no {phase} stage, and saw none",
-            )
+            reason = f"cco run has no {phase} stage, and saw none"
+            notes.phase_task(recorder, phase, "skipped", "Not observed.", skip_reason=reason)
     for output in recorder.run.pins["task"].get("outputs", ()):
-        effects.artifact_assert(
-            recorder, Assertion("file_exists", outputs.with_content(recorder.project.root, output)[0])
-        )
+        for name in outputs.with_content(recorder.project.root, output)[:1]:
+            effects.artifact_assert(recorder, Assertion("file_exists", name))
     answer = evaluate(recorder, outcome.last.verified)
     if answer.ok:
         effects.record_effects(recorder, effects.examine(recorder))
     return answer
 
 
-def _commit(project: Project, task: Task, recorder: Recorder, outcome: Outcome) -> tuple[str, str]:
+def _uncommitted(project: Project) -> list[str]:
+    """Git drops what was below a folder that is now a file or a link, and refuses to be told of it."""
+    work = current_work(project, "HEAD")
+    present = set(filter(work.files.version, work.changed))
+    return [path for path in work.changed if present.isdisjoint(map(str, PurePosixPath(path).parents))]
+
+
+def _recorded(project: Project, recorder: Recorder) -> list[str]:
+    evidence = (f"{recorder.folder}/{name}" for name in layout.WRITTEN)
+    tracked_copies = filter(project.repo.snapshot(project.repo.head).entry, layout.LATEST)
+    return [names.TASKS, *tracked_copies, *(path for path in evidence if (project.root / path).exists())]
+
+
+def _commit(project: Project, task: Task, paths: list[str], outcome: Outcome) -> None:
     repo, git = project.repo, Porcelain(str(project.root))
-    branch = repo.branch or ""
+    branch = repo.branch
     if not _is_on_agent_branch(project.trust):
         stem = f"agent/{start.safe_name(task)}"
-        branch = next(
-            name
-            for name in (f"{stem}-{n}" if n > 1 else stem for n in count(1))
-            if HEADS + name not in repo.refs
-        )
+        candidates = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
+        branch = next(name for name in candidates if HEADS + name not in repo.refs)
         git.create_branch(branch)
+    outcome.extra["branch"] = branch
     # Every branch would write these two, and so conflict with every other.
     git.exclude(repo.path("info/exclude"), list(layout.LATEST))
-    git.stage(
-        [
-            *recorder.run.events("eval-task")[-1]["evaluated"],
-            names.TASKS,
-            *(path for path in layout.LATEST if repo.snapshot(repo.head).entry(path)),
-        ]
-    )
-    git.stage(
-        [
-            f"{recorder.folder}/{name}"
-            for name in layout.WRITTEN
-            if (project.root / recorder.folder / name).exists()
-        ]
-    )
-    return branch, git.commit(f"{task.id}: {' '.join(task.title.split())}", {"Task-Id": task.id})
+    git.stage(paths)
+    subject = f"{task.id}: {' '.join(task.title.split())}"
+    # It is shown only if the commit fails, as when one of the user's hooks refuses it.
+    outcome.next_command = shlex.join(["git", "commit", "-m", subject, "-m", f"Task-Id: {task.id}"])
+    outcome.extra["commit"] = git.commit(subject, {"Task-Id": task.id})
+    outcome.next_command = None

@@ -25,6 +25,9 @@ KINDS = (
     "unknown_route",
     "protected_ref",
     "policy_invalid",
+    "completion_missing",
+    "evidence_stale",
+    "spec_drift",
 )
 
 

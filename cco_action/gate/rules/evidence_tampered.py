@@ -28,8 +28,11 @@ def check(case: Case) -> Iterator[Hit]:
         on_base = change.base.twin(path) or change.fork.entry(path)
         if any(is_completed("/".join(parts[:depth])) for depth in range(3, len(parts))):
             message = "This is in the folder of a run that is completed on the base."
-        elif not layout.is_evidence(path) or (on_base and path in case.runs.vouched):
-            continue  # an open run may grow
+        elif not layout.is_evidence(path):
+            continue
+        elif on_base and path in case.runs.vouched:  # an open run may grow
+            steps = case.runs.rewrites(path)
+            message = "A commit deletes or rewrites evidence that is on the base."
         elif on_base and on_base.mode != FOLDER:
             message = "Evidence that is on the base is deleted, moved or rewritten."
         else:

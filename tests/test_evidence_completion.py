@@ -1,0 +1,155 @@
+"""Before merge, "done" must still be true; and tasks that are done in parallel must all merge."""
+
+import pytest
+from support import assert_shows
+from support.finished import (
+    EVALS,
+    FINISHED,
+    LENIENT,
+    SHOP,
+    SPEC,
+    TASKS,
+    Scene,
+    begin,
+    expect_before_merge,
+    finish,
+    run_task,
+)
+
+MISSING, STALE, DRIFT = ("completion_missing", None), ("evidence_stale", None), ("spec_drift", None)
+
+
+@pytest.fixture
+def done(project, tmp_path_factory):
+    return FINISHED.copy_to(project, tmp_path_factory)
+
+
+def test_completion_is_needed_only_before_merge_and_only_when_required(project):
+    project.start(SHOP, "agent/T1").commit({"src/T1.txt": "done\n"})
+    assert_shows(project.push())
+    expect_before_merge(project, MISSING)
+    project.advance({".cco.yaml": LENIENT})
+    project.check().expect()
+
+
+@pytest.mark.parametrize(
+    ("on_branch", "on_main", "finding"),
+    [({"src/T1.txt": "undone\n"}, {}, STALE), ({}, {SPEC: "Prices are in euros.\n"}, DRIFT)],
+    ids=["stale", "drift"],
+)
+def test_outdated_evidence_blocks_a_merge_or_else_warns(done, on_branch, on_main, finding):
+    done.commit(on_branch)
+    done.advance(on_main)
+    assert_shows(done.push())
+    expect_before_merge(done, finding)
+    done.advance({".cco.yaml": LENIENT})
+    expect_before_merge(done, finding, verdict="warn")
+
+
+@pytest.mark.parametrize("files", [{"src/more.txt": "new\n"}, {"src/T1.txt": None}, {"src/cart.py": None}])
+def test_any_later_work_is_stale_until_it_is_taken_back(done, files):
+    done.commit(files)
+    assert next(iter(files)) in done.check().expect(STALE).finding["message"]
+    done.git("revert", "--no-edit", "HEAD")
+    done.check().expect()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "finding"),
+    [
+        (TASKS, "-q done", "-qx done", STALE),
+        (EVALS, "-q Shop", "-qi Shop", STALE),
+        (".agent-os/specs.yaml", "active_spec: S1\n", "", DRIFT),
+    ],
+)
+def test_a_rebase_does_not_hide_that_the_default_branch_asks_for_something_else(
+    done, path, old, new, finding
+):
+    done.advance({path: SHOP[path].replace(old, new)})
+    done.check().expect(finding)
+    done.git("rebase", "main")
+    done.check().expect(finding)
+
+
+@pytest.mark.parametrize("update", ["rebase", "merge"])
+def test_unrelated_changes_on_the_base_outdate_nothing(done, update):
+    done.advance(
+        {
+            "src/cart.py": "ITEMS = [1]\n",
+            TASKS: "# Moved down.\n" + SHOP[TASKS].replace("Add taxes", "Add duties"),
+            EVALS: SHOP[EVALS] + "  other:\n    verify_commands: [pytest]\n",
+            SPEC: SHOP[SPEC].replace("\n", "\r\n"),
+            ".agent-os/specs/S2/spec.md": "A draft.\n",
+        }
+    )
+    done.check().expect()
+    done.guard_commits()
+    done.git(update, "main")
+    expect_before_merge(done)
+
+
+def test_reopening_and_a_new_run_clear_stale_evidence_and_drift(done):
+    done.commit({"src/T1.txt": "done again\n"})
+    done.advance({SPEC: "Prices are in euros.\n"})
+    done.check().expect(STALE, DRIFT)
+    done.git("rebase", "main")
+    assert "reopen-task" in run_task(done)["message"]
+    done.guard_commits()
+    done.cco("reopen-task", "--task-id", "T1").ok()
+    assert_shows(done.try_commit("--all"))
+    assert finish(done) != done.folder
+    expect_before_merge(done)
+
+
+def test_the_latest_run_counts(done):
+    completed = done.read(TASKS)
+    done.cco("reopen-task", "--task-id", "T1").ok()
+    begin(done)
+    done.commit()
+    done.check().expect(MISSING)
+    done.commit({TASKS: completed})
+    done.check().expect(MISSING, ("human_gate_required", TASKS))
+
+
+def finish_three(project):
+    for task in ("T1", "T2", "T3"):
+        project.switch("-C", f"agent/{task}", "main")
+        finish(project, task)
+
+
+THREE = Scene(finish_three)
+
+
+@pytest.mark.parametrize("method", ["merge", "rebase", "squash"])
+def test_three_parallel_tasks_merge_one_after_another(project, tmp_path_factory, method):
+    THREE.copy_to(project, tmp_path_factory)
+    for task in ("T2", "T1", "T3"):
+        branch = f"agent/{task}"
+        project.switch(branch)
+        if method == "rebase":
+            project.git("rebase", "main")
+        assert_shows(project.push())
+        project.action().verdict.expect()
+        project.switch("main")
+        project.git(
+            "merge", {"merge": "--no-ff", "rebase": "--ff-only", "squash": "--squash"}[method], branch
+        )
+        if method == "squash":
+            project.commit()
+        assert_shows(project.push(actor="ana"))
+    tasks = SHOP[TASKS].replace("status: ready", "status: completed").replace("in_progress", "completed")
+    assert project.server.git("show", f"main:{TASKS}") + "\n" == tasks
+    assert len(project.server.git("ls-tree", "main:.agent-os/runs").splitlines()) == 3
+
+
+def test_statuses_on_adjacent_lines_conflict_in_git_but_cause_no_finding(project):
+    line = "  - {{id: {}, title: Sell, type: feature, status: {}}}\n".format
+    project.start({**SHOP, TASKS: "tasks:\n" + line("T1", "ready") + line("T2", "ready")}, "agent/T1")
+    finish(project)
+    project.advance({TASKS: "tasks:\n" + line("T1", "ready") + line("T2", "completed")})
+    project.check().expect()
+    assert project.run("git", "merge", "main").code == 1
+    project.guard_commits()
+    project.stage({TASKS: "tasks:\n" + line("T1", "completed") + line("T2", "completed")})
+    assert_shows(project.try_commit())
+    project.check().expect()

@@ -1,0 +1,149 @@
+"""cco run --task-id, with and without --commit."""
+
+import json
+
+import pytest
+from support import Executable, assert_shows
+from support.finished import CURRENT, LATEST, SHOP, SPEC, TASKS, expect_before_merge, finish, run_task
+
+WORK = "echo done > src/T1.txt"
+
+
+def entries(repo, folder, name):
+    return [json.loads(line) for line in repo.read(f"{folder}/{name}").splitlines()]
+
+
+def test_one_command_goes_from_main_to_a_branch_that_passes_every_gate(project):
+    project.start(SHOP, "main").guard_commits()
+    main, prompt = project.rev(), project.sandbox.root / "prompt"
+    outcome = run_task(project, "t1", "--commit", agent=f"cat > {prompt}; {WORK}")
+    assert (outcome["exit"], outcome["state"], outcome["task_id"]) == (0, "ready", "T1")
+    assert (outcome["branch"], outcome["commit"]) == ("agent/T1", project.rev("agent/T1"))
+    assert (project.rev("main"), project.git("status", "--porcelain")) == (main, "")
+    assert project.git("log", "-1", "--format=%B") == "T1: Add prices in €\n\nTask-Id: T1"
+    assert project.read(TASKS) == SHOP[TASKS].replace("ready  #", "completed  #")
+    for words in ("Add prices in €", "Prices are in cents.", "- Each item has a price", "- src/T1.txt"):
+        assert words in prompt.read_text()
+    phases = entries(project, f".agent-os/runs/{outcome['run_id']}", "phases.ndjson")
+    assert [each["phase"] for each in phases if each["status"] == "skipped" and each["skip_reason"]] == [
+        "plan",
+        "review",
+    ]
+    assert_shows(project.push())
+    expect_before_merge(project)
+
+
+def test_without_commit_it_leaves_work_and_evidence_to_commit(project):
+    head = project.start(SHOP, "agent/T1").rev()
+    outcome = run_task(project)
+    assert (outcome["exit"], outcome["commit"], project.rev()) == (0, None, head)
+    assert project.git("diff", "--cached") == ""
+    assert "Task-Id: T1" in outcome["message"]
+    project.commit()
+    project.check().expect()
+
+
+@pytest.mark.parametrize(("branch", "expected"), [("claude/prices", "claude/prices"), ("mine", "agent/T1-2")])
+def test_it_keeps_to_an_agent_branch_and_overwrites_no_other(project, branch, expected):
+    project.start(SHOP, branch).git("branch", "agent/T1")
+    finish(project)
+    assert (project.git("branch", "--show-current"), project.rev("agent/T1")) == (
+        expected,
+        project.rev("main"),
+    )
+    project.check().expect()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "agent"),
+    [
+        (
+            {"src/cart.py": "ITEMS = [0]\n", "src/draft.txt": "x\n"},
+            "echo 'ITEMS = []' > src/cart.py; rm src/draft.txt",
+        ),
+        ({"src/cart.py": None, "src/cart.py/a.txt": "x\n"}, "true"),
+        (
+            {},
+            "rm -r src/old; ln -s ../docs src/old; rm src/cart.py; mkdir src/cart.py; echo x > 'src/cart.py/-a *'",
+        ),
+        ({}, "chmod +x src/cart.py; mkdir src/__pycache__; echo x > src/__pycache__/cart.pyc"),
+    ],
+    ids=["earlier work taken back", "earlier file to folder", "changed types", "mode and scratch"],
+)
+def test_the_commit_holds_exactly_what_was_evaluated(project, earlier, agent):
+    files = {"src/old/guide.md": "x\n", ".gitignore": "__pycache__/\n.agent-os/runs/\n"}
+    project.start(SHOP | files, "agent/T1").commit(earlier)
+    finish(project, agent=f"{agent}; {WORK}")
+    assert "pycache" not in project.git("ls-files")
+    project.check().expect()
+
+
+def test_a_tracked_latest_receipt_is_committed_too(project):
+    project.start(SHOP | {LATEST: "Old.\n", CURRENT: "Old.\n"}, "agent/T1")
+    folder = finish(project)
+    assert project.rev(f"HEAD:{LATEST}") == project.rev(f"HEAD:{folder}/receipt.md")
+    project.check().expect()
+
+
+@pytest.mark.parametrize(
+    ("agent", "diagnostic"),
+    [
+        (f"{WORK}; echo x > docs/guide.md", "unexpected_mutation"),
+        (f"{WORK}; echo '# mine' >> {TASKS}", "unexpected_mutation"),
+        ("echo nearly > src/T1.txt", "verify_failed"),
+        (f"{WORK}; exit 3", "executor_failed"),
+    ],
+)
+def test_a_rejected_run_leaves_no_work_evidence_or_branch(project, agent, diagnostic):
+    outcome = run_task(project.start(SHOP, "main"), "T1", "--commit", agent=agent)
+    assert (outcome["exit"], outcome["state"], outcome["diagnostic"]) == (1, "rolled_back", diagnostic)
+    assert (project.git("status", "--porcelain", "--ignored"), project.git("branch")) == ("", "* main")
+
+
+@pytest.mark.parametrize(
+    ("task", "on_main", "trailer", "diagnostic"),
+    [
+        ("T9", {}, "", "contract_invalid"),
+        ("T1", {}, "T2", "contract_invalid"),
+        ("T1", {}, "T9", "contract_invalid"),
+        ("T1", {TASKS: SHOP[TASKS].replace("ready", "backlog")}, "", "task_not_ready"),
+        ("T1", {SPEC: "Prices are in euros.\n"}, "", "task_not_ready"),
+        ("T1", {TASKS: SHOP[TASKS].replace("feature", "survey")}, "", "unknown_route"),
+        ("T1", {".cco.yaml": ""}, "", "verify_command_rejected"),
+    ],
+)
+def test_what_could_not_be_completed_does_not_start(project, task, on_main, trailer, diagnostic):
+    project.start(SHOP).advance(on_main)
+    project.commit({}, f"Begin\n\nTask-Id: {trailer}")
+    outcome = run_task(project, task, "--commit")
+    assert (outcome["exit"], outcome["diagnostic"], outcome["run_dir"]) == (2, diagnostic, None)
+
+
+def test_a_task_is_not_completed_by_doing_nothing(project):
+    project.start(SHOP | {".agent-os/evals.yaml": "evals:\n  basic: {}\n"}, "main")
+    outcome = run_task(project, "T2", "--commit", agent="true")
+    assert (outcome["exit"], outcome["diagnostic"]) == (1, "completion_failed")
+    assert "nothing_done" in outcome["message"]
+    assert project.read(TASKS) == SHOP[TASKS]
+
+
+def test_after_a_refused_commit_the_next_command_finishes_the_job(project):
+    project.start(SHOP).write(
+        {".git/hooks/pre-commit": Executable("#!/bin/sh\necho Not today >&2; exit 1\n")}
+    )
+    outcome = run_task(project, "T1", "--commit")
+    assert (outcome["exit"], outcome["diagnostic"], outcome["commit"]) == (1, "completion_failed", None)
+    assert "Not today" in outcome["message"]
+    project.write({".git/hooks/pre-commit": None})
+    project.run("sh", "-c", outcome["next_command"]).ok()
+    assert project.check().expect()["task"] == "T1"
+
+
+def test_after_a_failed_postflight_the_next_command_completes_the_task(project):
+    link = f"shared_fabric:\n  governance_root: {project.sandbox.root}\nruntime_contract:\n  postflight_required: true\n"
+    outcome = run_task(project.start(SHOP | {".agent-os/fabric-link.yaml": link}, "agent/T1"))
+    assert (outcome["diagnostic"], project.read("src/T1.txt")) == ("completion_failed", "done\n")
+    project.sandbox.script("hooks/after-task.sh", "echo '[SYNC_OK]'")
+    project.run("sh", "-c", outcome["next_command"]).ok()
+    project.commit()
+    project.check().expect()
