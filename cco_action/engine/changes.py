@@ -1,7 +1,9 @@
 """Build Changes from commits, with one trial merge and one diff for all of them."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 from cco_action.engine.ancestry import Position
@@ -34,7 +36,8 @@ def gather(repo: Repo, wanted: Sequence[Wanted], stack: ExitStack) -> list[Chang
         from cco_action.git.scratch import borrowing  # tempfile is slow to import
 
         scratch = stack.enter_context(Repo(stack.enter_context(borrowing(repo))))
-        scratch.objects.prefetch = repo.objects.prefetch
+        if repo.objects.prefetch:
+            scratch.objects.prefetch = partial(_fetch_borrowed, scratch, repo.objects.prefetch)
         repo = scratch
         merges.update(zip(pairs, trial_merges(repo, pairs), strict=True))
     plans = [_requests(repo, each, merges.get(each.merge)) for each in wanted]
@@ -45,6 +48,11 @@ def gather(repo: Repo, wanted: Sequence[Wanted], stack: ExitStack) -> list[Chang
         )
         for each, plan in zip(wanted, plans, strict=True)
     ]
+
+
+def _fetch_borrowed(scratch: Repo, fetch: Callable[[set[str]], None], oids: set[str]) -> None:
+    """A file that the trial merge made is a loose object of the scratch repository, and on no server."""
+    fetch({oid for oid in oids if not os.path.exists(f"{scratch.git.folder}/objects/{oid[:2]}/{oid[2:]}")})
 
 
 def _tree(repo: Repo, commit: str) -> str:
