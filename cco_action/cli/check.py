@@ -3,13 +3,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from cco_action.cli.options import word
+from cco_action.cli.options import output_format, word
 from cco_action.cli.output import print_json
 from cco_action.engine import who
 from cco_action.engine.decide import Ask
 from cco_action.engine.local import judge_local
 from cco_action.engine.trust import find_trust, short_name
-from cco_action.errors import UsageError, as_cco_error
+from cco_action.errors import as_cco_error
 from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
 from cco_action.report import markdown, sarif, text
@@ -51,9 +51,7 @@ def subject_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    if options.json and options.format not in (None, "json"):
-        raise UsageError("--json and --format name different formats.", "Give only one of them.")
-    form = "json" if options.json else options.format or "text"
+    form = output_format(options)
     try:
         with Repo.open(options.project_root) as repo:
             verdict = judge_local(find_trust(repo, options.policy_ref), ask_from(repo, options))

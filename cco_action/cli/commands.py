@@ -10,6 +10,8 @@ class Command(NamedTuple):
 
 GROUPS = {
     "Everyday": {
+        "init": Command("init", "write a starter policy for this repository"),
+        "audit": Command("audit", "show what the policy would have refused in the past"),
         "check": Command("check", "judge a branch or the staged changes"),
         "approve": Command("approve", "sign an approval of the gated changes on this branch"),
         "run": Command("run", "run an agent within limits, then keep its work or roll it back"),
@@ -42,7 +44,7 @@ GROUPS = {
         "verify-effects": Command("evidence", "check every assertion again"),
         "complete-task": Command("evidence", "verify everything, and complete the run and the task"),
     },
-    "Started by git and GitHub": {
+    "Started by git, agents and GitHub": {
         "hook": Command("hook", "answer a hook"),
         "action": Command("action", "judge the event of a GitHub Actions job"),
     },

@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from cco_action.adopt.doctor import examine
 from cco_action.cli.output import answer
 from cco_action.git.repo import Repo
-from cco_action.lifecycle.checkup import Check, project_checks, unless
-from cco_action.lifecycle.project import Project
 
 
 def arguments(name: str, parser: ArgumentParser) -> None:
@@ -24,17 +23,7 @@ def arguments(name: str, parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with Repo.open(options.project_root) as repo:
-        project = Project(repo)
-        policy, errors = project.load()
-        checks = unless(
-            [Check("fail", "policy_invalid", each.cause, each.fix) for each in errors],
-            "policy",
-            "every file loads",
-        )
-        if not errors:
-            checks += project_checks(
-                project, policy, linked=not options.skip_linked_checks and not options.project_only
-            )
+        checks = examine(repo, options.project_only, linked=not options.skip_linked_checks)
     counts = {
         key: sum(check.status == status for check in checks)
         for key, status in (("passed", "ok"), ("warnings", "warn"), ("failed", "fail"))

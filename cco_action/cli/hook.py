@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from cco_action.errors import as_cco_error
 from cco_action.gate.verdict import Verdict, worst
-from cco_action.git.repo import Repo
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
@@ -16,23 +15,22 @@ _GITLAB = ("GL_ID", "GL_PROTOCOL", "GL_PROJECT_PATH", "GL_REPOSITORY")
 
 
 def arguments(name: str, parser: "ArgumentParser") -> None:
-    parser.add_argument("hook", choices=("pre-commit", "pre-receive"), help="the hook to answer")
+    parser.add_argument("hook", choices=("pre-commit", "pre-receive", "pre-write"), help="the hook to answer")
 
 
 def run(options: "Namespace") -> int:
-    return run_git_hook(options.hook, options.project_root, options.json)
+    return run_hook(options.hook, options.project_root, options.json)
 
 
-def run_git_hook(hook: str, root: str | None, as_json: bool) -> int:
+def run_hook(hook: str, root: str | None, as_json: bool) -> int:
     """Silent when there is nothing to say."""
     try:
-        with Repo.open(root) as repo:
-            verdicts: list[Verdict] = import_module(f"cco_action.hooks.{hook.replace('-', '_')}").judge(repo)
+        verdicts: list[Verdict] = import_module(f"cco_action.hooks.{hook.replace('-', '_')}").judge(root)
     except Exception as error:
         if os.environ.get("CCO_DEBUG"):
             raise
         verdicts = [Verdict(error=as_cco_error(error))]
-    overall = worst(verdicts or [Verdict("the push brings no commits to a branch", skipped=True)])
+    overall = worst(verdicts or [Verdict("there is nothing to judge", skipped=True)])
     if as_json:
         from cco_action.cli.output import print_json
 
@@ -40,9 +38,10 @@ def run_git_hook(hook: str, root: str | None, as_json: bool) -> int:
             overall.as_json()
             | ({"refs": [each.as_json() for each in verdicts]} if hook == "pre-receive" else {})
         )
-    elif overall.error or overall.findings:
+    if (overall.error or overall.findings) and (not as_json or hook == "pre-write"):
         _show([each for each in verdicts if each.error or each.findings], hook)
-    return overall.exit_code
+    # An agent lets a write through on any status but 2.
+    return 2 if overall.exit_code and hook == "pre-write" else overall.exit_code
 
 
 def _show(verdicts: list[Verdict], hook: str) -> None:

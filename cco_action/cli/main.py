@@ -38,12 +38,12 @@ def main() -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    if argv in (["hook", "pre-commit"], ["hook", "pre-receive"]):
-        # These run on every commit and push: no option parser, and no cycle collection in so short a life.
+    if argv in (["hook", "pre-commit"], ["hook", "pre-receive"], ["hook", "pre-write"]):
+        # These run on every write, commit and push: no option parser, and no cycle collection in so short a life.
         gc.disable()
-        from cco_action.cli.hook import run_git_hook
+        from cco_action.cli.hook import run_hook
 
-        return run_git_hook(argv[1], None, as_json=False)
+        return run_hook(argv[1], None, as_json=False)
     if argv[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
         sys.stdout.write(f"cco {__version__}\n" if argv[0] == "--version" else overview())
         return 0

@@ -26,3 +26,9 @@ def word(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("the value is empty")
     return text
+
+
+def output_format(options: argparse.Namespace) -> str:
+    if options.json and options.format not in (None, "json"):
+        raise UsageError("--json and --format name different formats.", "Give only one of them.")
+    return "json" if options.json else options.format or "text"

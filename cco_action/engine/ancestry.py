@@ -1,6 +1,6 @@
 """Where a branch stands: its base, its merge bases and its new commits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -23,13 +23,13 @@ class Graph:
         self.commits = commits
         self.numbers = {commit.id: n for n, commit in enumerate(commits)}
 
-    def walk(self, heads: Iterable[str]) -> tuple[list[Commit], frozenset[str]]:
+    def walk(self, heads: Iterable[str], stop_at: Container[str] = ()) -> tuple[list[Commit], frozenset[str]]:
         """The commits that `heads` reach, and the known commits at which the walk stops."""
         seen: set[str] = set()
         todo = list(heads)
         while todo:
             oid = todo.pop()
-            if oid not in seen:
+            if oid not in seen and oid not in stop_at:
                 seen.add(oid)
                 todo += self.commits[self.numbers[oid]].parents if oid in self.numbers else ()
         inside = sorted(self.numbers[oid] for oid in seen if oid in self.numbers)

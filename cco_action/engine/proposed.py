@@ -48,15 +48,9 @@ def names_in(work_tree: str, path: str) -> list[str] | None:
     return list(dict.fromkeys(inside)) if names[1] in inside else None
 
 
-def judge_writes(
-    objects: Objects,
-    policy: Policy,
-    scope: Scope,
-    writes: list[Write],
-    head: str | None,
-    base: str | None,
-    fork: str | None,
-) -> dict[str, list[Hit]]:
+def proposed_change(
+    objects: Objects, writes: list[Write], head: str | None, base: str | None, fork: str | None
+) -> Change:
     unstored = UnstoredObjects(objects)
     diff = {}
     for write in writes:
@@ -72,4 +66,16 @@ def judge_writes(
             old,
             None if write.deletes else unstored.add(old.mode if old and old.is_file else "100644", content),
         )
-    return path_hits(Case(unstored.change(diff, head, base, fork), policy, scope))
+    return unstored.change(diff, head, base, fork)
+
+
+def judge_writes(
+    objects: Objects,
+    policy: Policy,
+    scope: Scope,
+    writes: list[Write],
+    head: str | None,
+    base: str | None,
+    fork: str | None,
+) -> dict[str, list[Hit]]:
+    return path_hits(Case(proposed_change(objects, writes, head, base, fork), policy, scope))

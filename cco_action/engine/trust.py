@@ -59,17 +59,25 @@ def default_candidates(repo: Repo, policy_ref: str | None) -> list[str]:
     return [repo.head_ref, *_USUAL] if repo.is_bare and repo.head_ref else list(_USUAL)
 
 
+def default_branch(
+    repo: Repo, policy_ref: str | None, refs: Mapping[str, Ref]
+) -> tuple[str | None, str | None]:
+    """Its full name and its tip. A policy ref that is no branch gives only a commit."""
+    ref = next((name for name in default_candidates(repo, policy_ref) if name in refs), None)
+    if ref:
+        return refs[ref].points_to or ref, refs[ref].oid
+    if policy_ref and refs:
+        return None, repo.resolve(policy_ref, "The ref")
+    named = policy_ref or repo.setting("cco.policyref")
+    return None, repo.commit(named) if named else None
+
+
 def find_trust(
     repo: Repo, policy_ref: str | None = None, refs: Mapping[str, Ref] | None = None, use_cache: bool = True
 ) -> Trust:
     """`refs` stands in for the repository's own, to see it as a push would leave it."""
     refs = repo.refs if refs is None else refs
-    ref = next((name for name in default_candidates(repo, policy_ref) if name in refs), None)
-    commit = refs[ref].oid if ref else None
-    ref = ref and (refs[ref].points_to or ref)
-    named = policy_ref or repo.setting("cco.policyref")
-    if named and not ref:
-        commit = repo.resolve(named, "The policy ref") if policy_ref and refs else repo.commit(named)
+    ref, commit = default_branch(repo, policy_ref, refs)
     reader = PolicyReader(repo, use_cache)
     policy, errors = reader.load(commit)
     tips = {ref or commit: commit} if commit else {}

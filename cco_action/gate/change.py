@@ -97,15 +97,7 @@ class Change:
 
     @cached_property
     def paths(self) -> PathSet:
-        diffs = list({id(step.diff): step.diff for step in self.steps}.values())
-        links = {
-            path
-            for diff in diffs
-            if any(map(_is_link, set(map(_MODES, diff.values()))))
-            for path, change in diff.items()
-            if _is_link(_MODES(change))
-        }
-        return PathSet(diffs[0] if len(diffs) == 1 else dict.fromkeys(chain.from_iterable(diffs)), links)
+        return paths_of(list({id(step.diff): step.diff for step in self.steps}.values()))
 
     @cached_property
     def _steps_by_path(self) -> dict[str, list[Step]]:
@@ -148,6 +140,17 @@ class Change:
             base=self.base, fork=self.fork, head=self.head, steps=steps, commits=self.commits,
             can_squash=self.can_squash, conflicted=self.conflicted,
         )  # fmt: skip
+
+
+def paths_of(diffs: Sequence[Diff]) -> PathSet:
+    links = {
+        path
+        for diff in diffs
+        if any(map(_is_link, set(map(_MODES, diff.values()))))
+        for path, change in diff.items()
+        if _is_link(_MODES(change))
+    }
+    return PathSet(diffs[0] if len(diffs) == 1 else dict.fromkeys(chain.from_iterable(diffs)), links)
 
 
 def _is_link(modes: str) -> bool:

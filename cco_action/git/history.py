@@ -8,6 +8,8 @@ from cco_action.gate.snapshot import Diff
 from cco_action.git import parse
 from cco_action.git.repo import DIFF_OPTIONS, Repo
 
+_COMMITS = ("--no-commit-header", "--encoding=UTF-8", parse.COMMIT_FORMAT)
+
 # A commit and the parents to compare it with, or an old and a new tree.
 DiffRequest = tuple[str, ...]
 
@@ -18,8 +20,15 @@ def _revisions(heads: Iterable[str], known: Iterable[str]) -> bytes:
 
 def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> list[Commit]:
     """What `heads` reach and `known` do not, parents first."""
-    options = ("--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8", parse.COMMIT_FORMAT)
-    return parse.commits(repo.git.run("rev-list", *options, "--stdin", stdin=_revisions(heads, known)))
+    options = ("--topo-order", "--reverse", *_COMMITS, "--stdin")
+    return parse.commits(repo.git.run("rev-list", *options, stdin=_revisions(heads, known)))
+
+
+def first_parents(repo: Repo, tip: str, limit: int | None) -> list[Commit]:
+    """Newest first."""
+    return parse.commits(
+        repo.git.run("rev-list", "--first-parent", f"--max-count={limit or -1}", *_COMMITS, tip, "--")
+    )
 
 
 def count(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> int:

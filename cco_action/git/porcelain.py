@@ -1,7 +1,7 @@
 """Changes that cco makes for the user, under the user's own git settings, hooks and signing."""
 
-import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import git
 
@@ -48,10 +48,16 @@ class Porcelain:
             self._git.execute(["git", "check-ignore", "--no-index", "--", path], with_exceptions=False)
         )
 
-    def exclude(self, file: str, paths: Sequence[str]) -> None:
-        """Make git ignore these paths in this clone. `file` is its info/exclude."""
-        lines = "".join(f"/{path}\n" for path in paths if not self.is_ignored(path))
+    def ignore(self, file: Path, paths: Sequence[str], why: str) -> bool:
+        """Add those of these paths that git does not ignore yet to .gitignore or info/exclude."""
+        lines = [f"/{path}" for path in paths if not self.is_ignored(path)]
         if lines:
-            os.makedirs(os.path.dirname(file), exist_ok=True)
-            with open(file, "a", encoding="utf-8") as stream:
-                stream.write(f"\n{lines}")
+            old = file.read_bytes() if file.exists() else b""
+            start = [] if not old else [""] if old.endswith(b"\n") else ["", ""]
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("a", encoding="utf-8", newline="\r\n" if b"\r\n" in old else "\n") as stream:
+                stream.write("\n".join([*start, f"# {why}", *lines, ""]))
+        return bool(lines)
+
+    def exclude(self, file: str, paths: Sequence[str]) -> None:
+        self.ignore(Path(file), paths, "cco")

@@ -19,6 +19,7 @@ _LOCATING = (
 _FIXED = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": os.devnull + "/none",  # a file that exists would bring a deprecation notice
+    "GIT_FLUSH": "0",  # else git writes to a pipe once for each commit
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",

@@ -54,3 +54,11 @@ def excludes(repo: Repo) -> str:
         with contextlib.suppress(OSError):
             texts.append(decode(Path(repo.work_tree, os.path.expanduser(file)).read_bytes()))
     return "\n".join(texts)
+
+
+def visible_files(repo: Repo) -> list[str]:
+    """Tracked, or at least not ignored."""
+    listing = _plain(repo).run(
+        "ls-files", "--cached", "--others", "--exclude-standard", "--deduplicate", "-z"
+    )
+    return [path.rstrip("/") for path in decode(listing).split("\0") if path]

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 from cco_action.errors import CcoError
@@ -12,7 +13,7 @@ from cco_action.hooks.launcher import launcher
 
 KEPT_SUFFIX = ".before-cco"
 _MARKER = "# Managed by cco"
-START = "start_cco() {"
+_START = "start_cco() {"
 
 
 def install(repo: Repo, hook: str) -> list[Path]:
@@ -27,7 +28,7 @@ def install(repo: Repo, hook: str) -> list[Path]:
             f"Add this line to {folder / hook}: {command} hook {hook} || exit",
         )
     lines = _script(hook).split("\n")
-    script = "\n".join(f'{START} {command} "$@"; }}' if line.startswith(START) else line for line in lines)
+    script = "\n".join(f'{_START} {command} "$@"; }}' if line.startswith(_START) else line for line in lines)
     places = _places(repo, hook)
     for place in places:
         if os.path.lexists(place) and not is_ours(place):
@@ -59,6 +60,15 @@ def installed(repo: Repo, hook: str) -> list[Path]:
 
 def is_ours(place: Path) -> bool:
     return place.is_file() and _MARKER in decode(place.read_bytes()[:400])
+
+
+def can_start(place: Path) -> bool:
+    """Whether the cco that an installed hook names is still there."""
+    line = next((line for line in decode(place.read_bytes()).split("\n") if line.startswith(_START)), "")
+    done = subprocess.run(
+        ["/bin/sh", "-c", f"{line}\nstart_cco --version"], capture_output=True, stdin=subprocess.DEVNULL
+    )
+    return bool(line) and done.returncode == 0
 
 
 def _script(hook: str) -> str:

@@ -8,5 +8,8 @@ from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
 
 
-def judge(repo: Repo) -> list[Verdict]:
-    return [judge_local(find_trust(repo), Ask(who.current_branch(repo), who.from_environment(), "commit"))]
+def judge(root: str | None) -> list[Verdict]:
+    with Repo.open(root) as repo:
+        return [
+            judge_local(find_trust(repo), Ask(who.current_branch(repo), who.from_environment(), "commit"))
+        ]

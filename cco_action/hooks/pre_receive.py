@@ -13,8 +13,9 @@ from cco_action.git.repo import Repo
 _LINE = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64}) ([0-9a-f]{40}|[0-9a-f]{64}) (refs/[^ \r]+)\r?")
 
 
-def judge(repo: Repo) -> list[Verdict]:
-    return judge_push(repo, read_updates(sys.stdin.buffer.read()), who.from_environment())
+def judge(root: str | None) -> list[Verdict]:
+    with Repo.open(root) as repo:
+        return judge_push(repo, read_updates(sys.stdin.buffer.read()), who.from_environment())
 
 
 def read_updates(data: bytes) -> list[Update]:

@@ -15,11 +15,11 @@ _LINES_OF_ONE_MESSAGE = 10
 
 
 class Progress:
-    def __init__(self) -> None:
+    def __init__(self, stage: str = "") -> None:
         self._started = self._last_line = time.monotonic()
         self._is_terminal = sys.stderr.isatty()
         self._paint = painter(sys.stderr)
-        self._stage = ""
+        self._stage = stage
         self._live = ""
 
     @property
@@ -45,6 +45,10 @@ class Progress:
         elif not self._is_terminal and time.monotonic() - self._last_line > _QUIET_SECONDS:
             self._line(text)
 
+    def bar(self, done: int, total: int) -> None:
+        filled = 30 * done // total
+        self.tick(f"[{'#' * filled:<30}] {100 * done // total}% of {total:,}")
+
     def clear(self) -> None:
         if self._live:
             self._live = ""
@@ -60,8 +64,7 @@ class Progress:
         try:
             sys.stderr.write(text)
             sys.stderr.flush()
-        except (
-            OSError
-        ):  # a closed terminal must not stop a rollback, nor spoil the exit code at the last flush
+        except OSError:
+            # A closed terminal must not stop a rollback, nor spoil the exit code at the last flush.
             with open(os.devnull, "wb") as nowhere:
                 os.dup2(nowhere.fileno(), sys.stderr.fileno())

@@ -15,6 +15,8 @@ from cco_action.gate.rules import (
     unsafe_symlink,
 )
 from cco_action.gate.verdict import Finding
+from cco_action.policy.model import Policy
+from cco_action.policy.patterns import PathSet
 
 PATH_RULES: tuple[Callable[[Case], Iterable[Hit]], ...] = (
     protected_path.check,
@@ -30,3 +32,14 @@ PATH_RULES: tuple[Callable[[Case], Iterable[Hit]], ...] = (
 )
 
 CHANGE_RULES: tuple[Callable[[Case], Iterable[Finding]], ...] = (human_gate.check_route, completion.check)
+
+
+def watched(paths: PathSet, policy: Policy) -> set[str]:
+    """With no task and no route, no rule objects to any other path, whatever its content.
+
+    One pass over all of a history's paths spares most of its changes the rules.
+    """
+    lists = (policy.protected, policy.human_gated, policy.immutable, policy.write_once, policy.append_only)
+    found = {path for each in lists for path in each.select(paths)}
+    found.update(paths.links, paths.holding(paths.names & {".agent-os", ".", ".."}))
+    return found.union(policy.controlled.outside(paths) if policy.controlled else ())

@@ -1,0 +1,1 @@
+"""Taking cco into use: set-up, a replay of history, and a check that the gate really protects."""

@@ -1,0 +1,52 @@
+"""cco audit"""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from cco_action.adopt import audit_report
+from cco_action.adopt.audit import audit
+from cco_action.cli.options import output_format, word
+from cco_action.cli.output import print_json
+from cco_action.git.repo import Repo
+from cco_action.report.progress import Progress
+
+
+def _count(text: str) -> int:
+    if not text.isascii() or not text.isdigit() or not int(text):
+        raise ArgumentTypeError("it must be a whole number above 0")
+    return min(int(text), 2**31 - 1)
+
+
+def arguments(name: str, parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--last", metavar="N", type=_count, help="look at the newest N changes (default: all)"
+    )
+    parser.add_argument(
+        "--agents-only", action="store_true", help="keep those that an agent's branch or login made"
+    )
+    parser.add_argument(
+        "--branch", metavar="REF", type=word, help="the history to replay (default: the default branch's)"
+    )
+    parser.add_argument(
+        "--format", choices=("text", "json", "markdown"), help="the output's format (default: text)"
+    )
+
+
+def run(options: Namespace) -> int:
+    form, progress = output_format(options), Progress("audit")
+    with Repo.open(options.project_root) as repo:
+        try:
+            result = audit(repo, options.last, options.agents_only, options.branch, progress.bar)
+        finally:
+            progress.clear()
+    if form == "json":
+        changes = [
+            {"commit": each.commit.id, "findings": [finding.as_json() for finding in each.findings]}
+            for each in result.changes
+        ]
+        print_json(
+            {"version": 1, "branch": result.branch, "shallow": result.is_cut_short, "changes": changes}
+        )
+    else:
+        sys.stdout.write(audit_report.markdown(result) if form == "markdown" else audit_report.text(result))
+    return 0
