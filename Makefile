@@ -1,8 +1,9 @@
-# Every target sets up what it needs under .venv. `make PYTHON=python3.12 test` picks the Python for a new .venv.
+# Every target sets up what it needs under .venv and .tools. `make PYTHON=python3.12 test` picks a new .venv's Python.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+PEERS := .tools/peers
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.10 --generate-hashes \
@@ -15,7 +16,7 @@ help:
 	@echo 'make test         run the tests (ARGS goes to pytest)'
 	@echo 'make integration  test the image and real git servers (Debian; installs packages; needs root or sudo)'
 	@echo 'make lint         run ruff, mypy and import-linter'
-	@echo 'make bench        time the hooks (ARGS=--help lists the options)'
+	@echo 'make bench        time cco beside prek, pre-commit and lefthook (ARGS=--help lists the options)'
 	@echo 'make lock         regenerate requirements/*.txt (ARGS=--upgrade takes newer versions)'
 	@echo 'make setup        only install cco and its development tools in $(VENV)'
 
@@ -38,13 +39,14 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
+bench: $(READY) $(PEERS)/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # dev.in is constrained by runtime.txt, so the order matters.
 lock: .tools/uv/bin/uv
 	$(COMPILE) $(ARGS) pyproject.toml requirements/runtime.in -o requirements/runtime.txt
 	$(COMPILE) $(ARGS) pyproject.toml requirements/dev.in -o requirements/dev.txt
+	$(COMPILE) $(ARGS) requirements/bench.in -o requirements/bench.txt
 
 # A venv whose creation failed half-way has python but no pip, so pip marks a usable one.
 $(BIN)/pip:
@@ -55,6 +57,12 @@ $(BIN)/pip:
 $(READY): pyproject.toml requirements/dev.txt $(wildcard hooks/*) | $(BIN)/pip
 	$(PIP) --require-hashes -r requirements/dev.txt
 	$(PIP) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# Made from the same Python as cco's, so that pre-commit and cco start alike.
+$(PEERS)/.ready: requirements/bench.txt | $(BIN)/pip
+	$(BIN)/python -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --require-hashes -r $<
 	@touch $@
 
 .tools/uv/bin/uv:

@@ -1,1 +1,1 @@
-"""Times git hooks on generated repositories. docs/performance.md has the method and the figures."""
+"""Times cco on generated repositories. docs/performance.md has the method and the figures."""

@@ -1,129 +1,109 @@
-"""Time the hooks and the runner. Exits 1 when cco misses a target, and 2 when a verdict is wrong."""
+"""Time cco and print Markdown tables. Exits 1 when cco misses a target, and 2 when a verdict is wrong."""
 
 import argparse
-import json
 import os
 import platform
+import re
+import signal
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+import time
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
-from benchmarks import runner
-from benchmarks.measure import WrongVerdict, peak_bytes, seconds
-from benchmarks.tools import TOOLS, floor
-from benchmarks.workloads import PATTERNS, WORKLOADS
+import psutil
 
-MAX_RATIO = 2.0
-MAX_MEGABYTES = 300
+from benchmarks import abilities, audit, hooks, runner, tasks
+from benchmarks.measure import WrongVerdict
+from benchmarks.tables import Table, place
+from benchmarks.tools import TOOLS, program
+from benchmarks.workloads import workloads
 
-
-@dataclass(frozen=True)
-class Result:
-    workload: str
-    tool: str
-    floor_seconds: float
-    seconds: float
-    ratio: float
-    ratio_range: tuple[float, float]
-    first_seconds: float
-    peak_megabytes: float
+DOCS = Path(__file__).parent.parent / "docs/performance.md"
 
 
-def measure(workload: str, tools: list[str], rounds: int) -> Iterator[Result]:
-    for name in tools:
-        tool = TOOLS[name]
-        with tempfile.TemporaryDirectory(prefix="cco-bench-") as root:
-            case = WORKLOADS[workload].build(Path(root), tool.config(PATTERNS))
-            if case.hook not in tool.hooks:
-                continue
-            command, baseline = tool.command(case), floor(case)
-            seconds(baseline, case)  # fills the page cache, so the first run lacks only the tool's own
-            first = seconds(command, case)
-            # Alternating puts the same background load on both sides of each ratio.
-            pairs = [(seconds(command, case), seconds(baseline, case)) for _ in range(rounds)]
-            peak = peak_bytes(command, case)
-            spoiled = case.spoil()
-            seconds(tool.command(spoiled), spoiled, status=1)
-        ratios = [own / least for own, least in pairs]
-        yield Result(
-            workload=workload,
-            tool=name,
-            floor_seconds=median(least for _, least in pairs),
-            seconds=median(own for own, _ in pairs),
-            ratio=median(ratios),
-            ratio_range=(min(ratios), max(ratios)),
-            first_seconds=first,
-            peak_megabytes=peak / 1e6,
-        )
+def _version(name: str) -> str:
+    argv = [program(name) if name in TOOLS else name, "--version"]
+    said = subprocess.run(argv, capture_output=True, text=True, check=True).stdout
+    return f"{name} {re.findall(r'[0-9]+(?:[.][0-9]+)+', said)[0]}"
 
 
-def machine() -> str:
-    git = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True).stdout.strip()
-    system = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    return f"{system}, Python {platform.python_version()}, {git}"
+def machine() -> Table:
+    cpuinfo = Path("/proc/cpuinfo")
+    models = re.findall(r"^model name\s*: (.+)", cpuinfo.read_text(), re.M) if cpuinfo.exists() else []
+    processor = models[0] if models else platform.machine()
+    memory = psutil.virtual_memory().total / 2**30
+    hardware = f"{platform.system()}, {os.cpu_count()} cores ({processor}), {memory:.0f} GiB"
+    versions = ", ".join([f"Python {platform.python_version()}", *map(_version, ["git", *TOOLS])])
+    return Table(
+        ["Machine", "Programs", "Load at the start"], [[hardware, versions, f"{os.getloadavg()[0]:.1f}"]], 2
+    )
 
 
-def table(results: list[Result]) -> Iterator[str]:
-    yield "| Workload | Tool | Floor | Time | Ratio (range) | First run | Peak memory |"
-    yield "|---|---|--:|--:|--:|--:|--:|"
-    for r in results:
-        low, high = r.ratio_range
-        yield (
-            f"| {WORKLOADS[r.workload].title} | {r.tool} | {r.floor_seconds:.3f} s | {r.seconds:.3f} s "
-            f"| {r.ratio:.2f} ({low:.2f} to {high:.2f}) | {r.first_seconds:.2f} s "
-            f"| {r.peak_megabytes:.0f} MB |"
-        )
+TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
+    "machine": lambda _: machine(),
+    "abilities": lambda _: abilities.table(),
+    "hooks": lambda args: hooks.table(1, args.workload, args.rounds, args.limit),
+    "hooks-10x": lambda args: hooks.table(10, args.workload, args.long_rounds, args.limit),
+    "audit": lambda args: audit.table(args.rounds, args.long_rounds),
+    "tasks": lambda args: tasks.table(args.rounds),
+    "runner": lambda args: runner.table(args.long_rounds),
+}
 
 
-def misses(results: list[Result]) -> Iterator[str]:
-    for r in results:
-        if r.tool == "cco" and r.ratio > MAX_RATIO:
-            yield f"{r.workload}: {r.ratio:.2f} times the floor is over the target of {MAX_RATIO}"
-        if r.tool == "cco" and r.peak_megabytes > MAX_MEGABYTES:
-            yield f"{r.workload}: {r.peak_megabytes:.0f} MB is over the target of {MAX_MEGABYTES} MB"
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add, names = parser.add_argument, list(workloads(1))
+    add("--table", nargs="+", choices=TABLES, default=list(TABLES), help="measure only these")
+    add("--workload", nargs="+", choices=names, default=names, help="in the hooks' tables, only these")
+    add("--rounds", type=int, default=9, help="timed runs of each command (default: 9)")
+    add(
+        "--long-rounds",
+        type=int,
+        default=3,
+        help="the same at ten times the size and for the runner (default: 3)",
+    )
+    add("--limit", type=float, default=15, help="seconds after which another tool is stopped (default: 15)")
+    add("--update-docs", action="store_true", help="also replace the tables in docs/performance.md")
+    args = parser.parse_args()
+    if min(args.rounds, args.long_rounds, args.limit) <= 0:
+        parser.error("--rounds, --long-rounds and --limit must be above 0")
+    if absent := [name for name in TOOLS if not Path(program(name)).exists()]:
+        parser.error(f"not installed: {', '.join(absent)}. Run `make bench`")
+    if args.update_docs:
+        if args.workload != names:
+            parser.error("--update-docs replaces whole tables, so it cannot go with --workload")
+        try:
+            for name in args.table:
+                place(DOCS.read_text("utf-8"), name)
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot update {DOCS.name}: {error}")
+    return args
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    workloads = [*WORKLOADS, *runner.FOLDERS]
-    parser.add_argument("--workload", nargs="+", choices=workloads, default=workloads)
-    parser.add_argument("--tool", nargs="+", choices=TOOLS, default=["cco"])
-    parser.add_argument("--rounds", type=int, default=9, help="timed runs of each command (default: 9)")
-    parser.add_argument("--json", action="store_true", help="print JSON in place of a Markdown table")
-    args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
-
-    results: list[Result] = []
-    runs: list[runner.Result] = []
-    for workload in args.workload:
-        print(f"Timing {workload}...", file=sys.stderr)
+    args, misses, begin = _arguments(), [], time.monotonic()
+    for name in args.table:
+        print(f"[{time.monotonic() - begin:.0f} s] Measuring {name}...", file=sys.stderr)
         try:
-            if workload in WORKLOADS:
-                results += measure(workload, args.tool, args.rounds)
-            else:
-                runs += runner.measure(workload, args.rounds)
+            table = TABLES[name](args)
         except WrongVerdict as error:
-            print(f"{workload}: {error}", file=sys.stderr)
+            print(f"{name}: {error}", file=sys.stderr)
             return 2
-    if args.json:
-        figures = {"results": [asdict(r) for r in results], "runner": [asdict(r) for r in runs]}
-        print(json.dumps({"machine": machine(), **figures}, indent=2))
-    else:
-        print(machine())
-        if results:
-            print("", *table(results), sep="\n")
-        if runs:
-            print("", *runner.table(runs), sep="\n")
-    missed = [*misses(results), *runner.misses(runs)]
-    for line in missed:
-        print(line, file=sys.stderr)
-    return 1 if missed else 0
+        print(f"<!-- table: {name} -->\n{table.markdown()}<!-- /table -->\n", flush=True)
+        if args.update_docs:
+            before, after = place(DOCS.read_text("utf-8"), name)
+            DOCS.write_text(before + table.markdown() + after, "utf-8")
+        misses += table.misses
+    print(
+        f"[{time.monotonic() - begin:.0f} s] Targets missed: {len(misses)}",
+        *misses,
+        sep="\n",
+        file=sys.stderr,
+    )
+    return 1 if misses else 0
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its repositories are removed
     sys.exit(main())

@@ -2,19 +2,17 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
 
-from benchmarks.measure import WrongVerdict
-from benchmarks.repository import Commit, Repository
+from benchmarks.measure import Timing, WrongVerdict
+from benchmarks.repository import CCO, Commit, Repository
+from benchmarks.tables import Comparison, Table, comparisons
 
-FOLDERS = {"run-dependencies": "node_modules", "run-ignored": "out"}  # where each workload's files are
+FOLDERS = ("node_modules", "out")  # where the ignored files are
 IGNORED_FILES, TRACKED_FILES, FILES_IN_A_FOLDER = 100_000, 500, 20
 SCOPE_CHECK, RUN, VERIFIED_RUN = "One scope check", "Kept run", "Kept run with verify"
 TARGETS = {SCOPE_CHECK: 2.0, RUN: 6.0, VERIFIED_RUN: 6.0}
@@ -22,17 +20,6 @@ TARGETS = {SCOPE_CHECK: 2.0, RUN: 6.0, VERIFIED_RUN: 6.0}
 FIND = ["find", ".", "-size", "+1000000000c"]  # must stat every entry, and prints none
 EDITED = "src/0/0.txt"
 SETTLE_SECONDS = 2.5  # the runner also compares the content of files that are younger than 2 seconds
-
-
-@dataclass(frozen=True)
-class Result:
-    workload: str
-    measure: str
-    find_seconds: float
-    seconds: float
-    ratio: float
-    ratio_range: tuple[float, float]
-    target: float
 
 
 def _files(folder: str, count: int) -> Iterator[tuple[str, str]]:
@@ -65,8 +52,7 @@ def _run(
     contract = repository.path.with_name("contract.yaml")
     commands = {"verify_commands": ["true"]} if verify else {}
     contract.write_text(json.dumps({"goal": "Add a line.", "allowed_files": ["src/"], **commands}))
-    cco = str(Path(sys.executable).with_name("cco"))
-    argv = [cco, "run", str(contract), "--json", "--", "sh", "-c", f"echo more >> {edit}"]
+    argv = [CCO, "run", str(contract), "--json", "--", "sh", "-c", f"echo more >> {edit}"]
     begin = time.perf_counter()
     with subprocess.Popen(
         argv,
@@ -89,8 +75,7 @@ def _run(
     return whole, checks
 
 
-def measure(workload: str, rounds: int) -> Iterator[Result]:
-    folder = FOLDERS[workload]
+def _measure(folder: str, rounds: int) -> Iterator[Comparison]:
     pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in TARGETS}
     with tempfile.TemporaryDirectory(prefix="cco-bench-") as root:
         repository = _build(Path(root), folder)
@@ -106,30 +91,9 @@ def measure(workload: str, rounds: int) -> Iterator[Result]:
         state = "blocked" if folder == "node_modules" else "rolled_back"
         _run(repository, f"{folder}/0/0.txt", verify=False, state=state)
     for name, timed in pairs.items():
-        ratios = [own / find for own, find in timed]
-        yield Result(
-            workload=workload,
-            measure=name,
-            find_seconds=median(find for _, find in timed),
-            seconds=median(own for own, _ in timed),
-            ratio=median(ratios),
-            ratio_range=(min(ratios), max(ratios)),
-            target=TARGETS[name],
-        )
+        yield Comparison(f"{name}, `{folder}/`", Timing.of(timed), TARGETS[name])
 
 
-def table(results: list[Result]) -> Iterator[str]:
-    yield "| Ignored files in | Measure | find | cco | Ratio (range) | Target |"
-    yield "|---|---|--:|--:|--:|--:|"
-    for r in results:
-        low, high = r.ratio_range
-        yield (
-            f"| `{FOLDERS[r.workload]}/` | {r.measure} | {r.find_seconds:.3f} s | {r.seconds:.3f} s "
-            f"| {r.ratio:.2f} ({low:.2f} to {high:.2f}) | {r.target:g} |"
-        )
-
-
-def misses(results: list[Result]) -> Iterator[str]:
-    for r in results:
-        if r.ratio > r.target:
-            yield f"{r.workload}: {r.measure}: {r.ratio:.2f} times find is over the target of {r.target}"
+def table(rounds: int) -> Table:
+    rows = [row for folder in FOLDERS for row in _measure(folder, rounds)]
+    return comparisons("`find`", rows)
