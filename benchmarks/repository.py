@@ -48,7 +48,9 @@ class Repository:
         """Write commits in order."""
         argv = ["git", "fast-import", "--quiet"]
         started = {"main"}
-        with subprocess.Popen(argv, cwd=self.path, env=self.env, stdin=subprocess.PIPE) as importer:
+        # Otherwise glibc returns zlib's buffers to the kernel after each object, which takes most of the time.
+        env = {**self.env, "MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_TOP_PAD_": str(2**24)}
+        with subprocess.Popen(argv, cwd=self.path, env=env, stdin=subprocess.PIPE) as importer:
             assert importer.stdin
             write = importer.stdin.write
             for commit in commits:
