@@ -13,7 +13,7 @@ from benchmarks.workloads import VIOLATION, Workload, workloads
 
 MAX_RATIO, MAX_MEGABYTES = 2.0, 300  # at the usual size
 AHEAD_OF = {"pre-commit": ("small", "deep", "wide", "refs"), "lefthook": ("deep", "wide")}
-ROUNDS_SECONDS = 8  # a tool starts no further round once its rounds have taken this long
+ROUNDS_SECONDS = 6  # a tool starts no further round once its rounds have taken this long
 HEADER = [
     "Workload",
     "Tool",
