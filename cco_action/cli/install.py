@@ -17,17 +17,19 @@ def run(options: Namespace) -> int:
     installer = agent_settings if hook in agent_settings.FILES else install
     with Repo.open(options.project_root) as repo:
         paths = [str(path) for path in (installer.install if adding else installer.uninstall)(repo, hook)]
+        notes = _agent_notes(repo, hook) if adding and installer is agent_settings else []
     status = "installed" if adding else "removed" if paths else "not_installed"
     lines = [f"cco: {status} the {hook} hook: {path}" for path in paths] or [
         f"cco: no {hook} hook of cco's is installed."
     ]
-    if adding and hook in agent_settings.NOTES:
-        lines += [
-            agent_settings.NOTES[hook],
-            "Commit that file on the default branch, since an agent may not.",
-        ]
-        lines += [
-            "Writes from a shell command get past this hook; the commit, push and merge gates catch them."
-        ]
-    answer(options.json, {"status": status, "hook": hook, "paths": paths}, lines)
+    answer(options.json, {"status": status, "hook": hook, "paths": paths}, [*lines, *notes])
     return 0
+
+
+def _agent_notes(repo: Repo, agent: str) -> list[str]:
+    return [
+        *(agent_settings.obstacle(repo, agent) or ()),
+        agent_settings.NOTES[agent],
+        "Commit that file on the default branch, since an agent may not.",
+        "Writes from a shell command get past this hook; the commit, push and merge gates catch them.",
+    ]

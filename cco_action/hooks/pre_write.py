@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from cco_action.engine import who
@@ -10,56 +11,76 @@ from cco_action.engine.staged import pending_change
 from cco_action.engine.trust import find_trust
 from cco_action.gate.case import Subject
 from cco_action.gate.judge import Judgement
-from cco_action.gate.verdict import Verdict
+from cco_action.gate.verdict import Finding, Verdict
 from cco_action.git.repo import Repo
 from cco_action.hooks.tool_calls import MAX_BYTES, read_call
+
+_ASK_A_PERSON = "Leave this path as it is, and ask a person to make the change or to allow it in the policy."
 
 
 def judge(root: str | None) -> list[Verdict]:
     folder, writes = read_call(sys.stdin.buffer.read(MAX_BYTES + 1))
-    if not writes:
-        return []
-    with Repo.open(root or folder) as repo:
-        home, git_dir = os.path.realpath(repo.work_tree), os.path.realpath(repo.common_dir)
+    home = _work_tree_around(Path(os.path.realpath(root or folder)))
     by_work_tree: dict[str, list[Write]] = {}
     for write in writes:
-        lands = Path(os.path.realpath(write.path))
-        if lands.is_relative_to(git_dir):
-            by_work_tree.setdefault(home, []).append(
-                write._replace(path=f".git/{lands.relative_to(git_dir)}")
-            )
-        for tree in {_work_tree_of(Path(os.path.normpath(write.path))), _work_tree_of(lands)} - {""}:
-            names = names_in(tree, write.path) or [
-                os.path.relpath(lands, tree)
-            ]  # the gate refuses a path with ".."
-            by_work_tree.setdefault(tree, []).extend(write._replace(path=name) for name in names)
+        for tree, name in _landings(write.path, home):
+            by_work_tree.setdefault(tree, []).append(write._replace(path=name))
     return [_judge(tree, inside) for tree, inside in by_work_tree.items()]
 
 
-def _work_tree_of(path: Path) -> str:
-    """The work tree around a path, or "" where no policy applies. A submodule goes by its parent's."""
-    for folder in path.parents:
+def _landings(path: str, home: str | None) -> Iterator[tuple[str, str]]:
+    """Each work tree whose policy has a say, and the path's names there. `home` is the agent's own."""
+    given, real = Path(os.path.normpath(path)), Path(os.path.realpath(path))
+    trees = {tree for each in (given, real) if (tree := _work_tree_around(each.parent))}
+    if home and home not in trees:
+        git_dir = _common_dir(home)
+        if real.is_relative_to(git_dir):
+            yield home, f".git/{real.relative_to(git_dir)}"
+        elif real.is_relative_to(home) and git_dir not in map(_common_dir, trees):
+            trees.add(
+                home
+            )  # a nested repository is no way out of the policy; a linked work tree has the same one
+    for tree in sorted(trees):
+        # Through a link that leaves the work tree, the name starts with "..", which the gate refuses.
+        yield from ((tree, name) for name in names_in(tree, path) or [os.path.relpath(real, tree)])
+
+
+def _work_tree_around(start: Path) -> str | None:
+    """A submodule goes by its parent's."""
+    for folder in (start, *start.parents):
         marker = folder / ".git"
-        is_submodule = (
-            marker.is_file()
-            and b"/modules/" in marker.read_bytes()
-            and b"/worktrees/" not in marker.read_bytes()
-        )
-        if (marker.is_file() and not is_submodule) or (marker / "HEAD").exists():
+        if os.path.exists(marker / "HEAD") or (os.path.isfile(marker) and not _is_submodule(marker)):
             return os.path.realpath(folder)
-    return ""
+    return None
+
+
+def _is_submodule(marker: Path) -> bool:
+    """Its git directory is in modules/ of another, and has no commondir as a linked work tree's has."""
+    git_dir = marker.parent / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+    is_inside = any(each.name == "modules" and (each.parent / "HEAD").exists() for each in git_dir.parents)
+    return is_inside and not (git_dir / "commondir").exists()
+
+
+def _common_dir(work_tree: str) -> str:
+    with Repo.open(work_tree) as repo:
+        return os.path.realpath(repo.common_dir)
 
 
 def _judge(work_tree: str, writes: list[Write]) -> Verdict:
     with Repo.open(work_tree) as repo:
         trust = find_trust(repo)
         policy, branch = trust.require_policy(), pending_change(trust, {})
+        # Deleting a file that git does not have, such as a hook, is no change to git. It counts as a write.
+        head = repo.snapshot(repo.head)
+        writes = [each._replace(deletes=each.deletes and bool(head.entry(each.path))) for each in writes]
         change = proposed_change(repo.objects, writes, repo.head, branch.base.root, branch.fork.root)
         change.commits, change.trusted = branch.commits, branch.trusted
-        verdict = Judgement(
-            change, policy, Subject(who.current_branch(repo), "an agent is about to write", "commit")
-        ).verdict()
-    # Nothing has been written, so there is nothing to undo or to approve.
-    return verdict._replace(
-        findings=[each._replace(undo="") for each in verdict.findings], undo="", approval_id=None
-    )
+        subject = Subject(who.current_branch(repo), "an agent is about to write", "commit")
+        verdict = Judgement(change, policy, subject).verdict()
+    return verdict._replace(findings=[*map(_unwritten, verdict.findings)], undo="", approval_id=None)
+
+
+def _unwritten(finding: Finding) -> Finding:
+    """Nothing has been written, so there is nothing to undo or to approve."""
+    needs_approval = finding.approvable and finding.path and finding.severity == "error"
+    return finding._replace(undo="", advice=_ASK_A_PERSON if needs_approval else finding.advice)
