@@ -7,12 +7,14 @@ from typing import NamedTuple
 from cco_action.engine.ancestry import Graph
 from cco_action.engine.policies import PolicyReader
 from cco_action.engine.trust import default_branch, no_default_branch, short_name
+from cco_action.errors import CcoError
 from cco_action.gate import identity
 from cco_action.gate.case import Case, Scope
 from cco_action.gate.change import Change, Commit, Role, Step, paths_of
 from cco_action.gate.fixes import ADVICE
 from cco_action.gate.judge import is_approvable, path_hits
 from cco_action.gate.rules import watched
+from cco_action.gate.snapshot import Diff
 from cco_action.gate.verdict import Finding
 from cco_action.git import history
 from cco_action.git.repo import Repo
@@ -48,8 +50,11 @@ def audit(
     if errors:
         raise errors[0]
     ref, tip = default_branch(repo, policy_ref, repo.refs)
+    if not repo.refs:
+        return Audit(repo.branch or "HEAD", [], is_cut_short=False)
     if not tip:
-        raise no_default_branch(repo)
+        fix = "Name it with --branch, or for every command with `git config cco.policyRef BRANCH`."
+        raise CcoError("no_default_branch", no_default_branch(repo).cause, fix)
     line, cut = history.first_parents(repo, tip, last), history.shallow_commits(repo)
     commits = [commit for commit in line if commit.id not in cut]
     is_cut_short = len(commits) < len(line)
@@ -66,22 +71,18 @@ def _replay(repo: Repo, policy: Policy, commits: Sequence[Commit]) -> Iterator[R
     diffs = history.diffs(repo, requests)
     suspects = watched(paths_of(list(diffs.values())), policy)
     for commit, request in zip(commits, requests, strict=True):
-        if suspects.isdisjoint(diffs[request]):
-            yield Replayed(commit, [])
-            continue
-        before, after = repo.snapshot(next(iter(commit.parents), None)), repo.snapshot(commit.id)
-        change = Change(
-            base=before, fork=before, head=after, steps=[Step(Role.NET, diffs[request], (before,), after)]
-        )
-        hits = path_hits(Case(change, policy, Scope(any_task=True)))
-        first = (hits[path][0] for path in sorted(hits))
-        yield Replayed(
-            commit,
-            [
-                Finding(h.kind, h.path, *h.pattern, h.message, ADVICE[h.kind], is_approvable(h), commit.id)
-                for h in first
-            ],
-        )
+        diff = diffs[request]
+        yield Replayed(commit, [] if suspects.isdisjoint(diff) else _findings(repo, policy, commit, diff))
+
+
+def _findings(repo: Repo, policy: Policy, commit: Commit, diff: Diff) -> list[Finding]:
+    before, after = repo.snapshot(next(iter(commit.parents), None)), repo.snapshot(commit.id)
+    change = Change(base=before, fork=before, head=after, steps=[Step(Role.NET, diff, (before,), after)])
+    hits = path_hits(Case(change, policy, Scope(any_task=True)))
+    return [
+        Finding(hit.kind, path, *hit.pattern, hit.message, ADVICE[hit.kind], is_approvable(hit), commit.id)
+        for path, (hit, *_) in sorted(hits.items())
+    ]
 
 
 def _by_agents(repo: Repo, policy: Policy, line: Sequence[Commit]) -> list[Commit]:

@@ -40,12 +40,15 @@ def _outline(audit: Audit) -> tuple[str, dict[str, list[Row]], list[str]]:
             for each in refused
         ],
     }
-    notes = [
-        "This clone is shallow, so older changes are left out; git fetch --unshallow brings them."
-    ] * audit.is_cut_short
-    notes += [
-        "People's changes are never refused for these. Edit .cco.yaml and audit again; --json lists every finding."
-    ] * bool(refused)
+    notes = []
+    if audit.is_cut_short:
+        notes.append(
+            "This clone is shallow, so older changes are left out; git fetch --unshallow brings them."
+        )
+    if refused:
+        notes.append(
+            "People's changes are never refused for these. Edit .cco.yaml and audit again; --json lists every finding."
+        )
     return title, {name: rows for name, rows in sections.items() if rows}, notes
 
 

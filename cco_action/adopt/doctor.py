@@ -19,7 +19,9 @@ def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
     return [
         Check("ok", "policy", "every file loads"),
         *unless(
-            [*probable_typos(policy, worktree.visible_files(repo))], "patterns", "none looks like a typo"
+            [*probable_typos(policy, repo.work_tree, worktree.visible_files(repo))],
+            "patterns",
+            "none looks like a typo",
         ),
         *project_checks(project, policy, linked and not project_only),
         *(() if project_only else protection.clone_checks(project.trust, policy)),

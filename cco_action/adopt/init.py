@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
-from cco_action.engine.trust import short_name
+from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import UsageError
 from cco_action.evidence import layout
 from cco_action.files import write_atomic
@@ -46,20 +46,21 @@ def init(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> Writt
     ]
     for name in created:
         write_atomic(root / name, files[name].encode())
-    if Porcelain(repo.work_tree).ignore(
-        root / ".gitignore",
-        list(layout.LATEST),
-        "cco's copies of the latest run; branches would conflict in them",
-    ):
-        created.append(".gitignore")
-    return Written(
-        created, kept, _next_steps(github, github and not action_ref and starter.WORKFLOW in created, tasks)
-    )
+    # Git does not read a .gitignore that is a link, and appending to it would change some other file.
+    ignore, why = root / ".gitignore", "cco's copies of the latest run; branches would conflict in them"
+    if not ignore.is_symlink() and Porcelain(repo.work_tree).ignore(ignore, list(layout.LATEST), why):
+        created.append(ignore.name)
+    return Written(created, kept, _next_steps(repo, tasks=names.ROUTER in created))
 
 
-def _next_steps(github: bool, has_placeholder: bool, tasks: bool) -> list[str]:
-    steps = ["See what it would have refused, and adjust .cco.yaml: cco audit"]
-    if has_placeholder:
+def _next_steps(repo: Repo, tasks: bool) -> list[str]:
+    workflow = Path(repo.work_tree, starter.WORKFLOW)
+    github = workflow.is_file()
+    steps = []
+    if find_trust(repo).is_lost:
+        steps.append("Say which branch is the default: git config cco.policyRef BRANCH")
+    steps.append("See what it would have refused, and adjust .cco.yaml: cco audit")
+    if github and starter.PLACEHOLDER.encode() in workflow.read_bytes():
         steps.append(
             f"In {starter.WORKFLOW}, replace {starter.PLACEHOLDER} with the repository and commit where you host cco."
         )

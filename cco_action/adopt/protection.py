@@ -11,8 +11,8 @@ from cco_action.engine.trust import Trust, short_name
 from cco_action.errors import CcoError
 from cco_action.escape import shell_word
 from cco_action.git.repo import Repo
-from cco_action.hooks import install
-from cco_action.lifecycle.checkup import Check
+from cco_action.hooks import agent_settings, install
+from cco_action.lifecycle.checkup import Check, unless
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.model import Policy
 
@@ -30,14 +30,9 @@ def clone_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
     """`policy` is the work tree's."""
     repo = trust.repo
     yield hook_check(repo, "pre-commit")
+    yield from _agent_hook_checks(repo)
     yield _policy_check(trust, policy)
-    if policy.warn_only:
-        yield Check(
-            "warn",
-            "mode",
-            f"{policy.config.source('mode')}: mode is warn, so nothing is blocked.",
-            "Set mode: enforce.",
-        )
+    yield from _mode_check(policy)
     workflows = list(_workflows(repo))
     for workflow in workflows:
         yield from _workflow_checks(trust, workflow)
@@ -49,9 +44,29 @@ def clone_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
 def server_checks(trust: Trust) -> Iterator[Check]:
     yield hook_check(trust.repo, "pre-receive")
     try:
-        yield _approvers_check(trust.require_policy(), reads_comments=False)
+        policy = trust.require_policy()
     except CcoError as error:
         yield Check("fail", error.kind, error.cause, error.fix)
+    else:
+        yield from _mode_check(policy)
+        yield _approvers_check(policy, reads_comments=False)
+
+
+def _mode_check(policy: Policy) -> Iterator[Check]:
+    if policy.warn_only:
+        detail = f"{policy.config.source('mode')}: mode is warn, so nothing is blocked."
+        yield Check("warn", "mode", detail, "Set mode: enforce.")
+
+
+def _agent_hook_checks(repo: Repo) -> Iterator[Check]:
+    for agent, file in agent_settings.FILES.items():
+        if not agent_settings.is_installed(repo, agent):
+            continue
+        if obstacle := agent_settings.obstacle(repo, agent):
+            yield Check("warn", f"{agent} hook", *obstacle)
+        else:
+            unseen = "; whether codex trusts it cannot be seen from here" if agent == "codex" else ""
+            yield Check("ok", f"{agent} hook", f"it is in {file}{unseen}")
 
 
 def hook_check(repo: Repo, hook: str) -> Check:
@@ -62,14 +77,17 @@ def hook_check(repo: Repo, hook: str) -> Check:
             return Check("warn", label, f"{place} is not executable, so git passes it over.", again)
         if not install.can_start(place):
             return Check("warn", label, f"{place} cannot start cco, so it refuses everything.", again)
+    script = Path(repo.path("hooks"), hook)
+    if places == [script.with_suffix(".legacy")] and not os.access(script, os.X_OK):
+        detail = f"{places[0]} is cco's, but no hook manager is left to run it."
+        return Check("warn", label, detail, f"cco uninstall {hook} && {again}")
     if places:
         return Check("ok", label, "installed, and it starts")
-    script = Path(repo.path("hooks"), hook)
     text = _text(script) if os.access(script, os.X_OK) else ""
     by_framework = re.search("pre-commit.com|prek", text) and re.search(
-        r"id:\s*cco\b", _text(Path(repo.work_tree, ".pre-commit-config.yaml"))
+        r"(?m)^[^#\n]*id:\s*[\"']?cco\b", _text(Path(repo.work_tree, ".pre-commit-config.yaml"))
     )
-    if by_framework or re.search(rf"cco\S* hook {hook}", text):
+    if by_framework or re.search(rf"(?m)^[^#\n]*cco\S* hook {hook}", text):
         return Check("ok", label, f"started by {script}")
     return Check("warn", label, "It is not installed.", again)
 
@@ -103,53 +121,53 @@ def _workflows(repo: Repo) -> Iterator[Workflow]:
     for path in sorted(root.glob(".github/workflows/*.y*ml")):
         file, text = path.relative_to(root).as_posix(), _text(path)
         if _USES_CCO.search(text) or file == starter.WORKFLOW:
-            try:
-                top = yaml_tree.parse(file, text).value
-            except CcoError:
-                top = None
-            on = top["on"].value if isinstance(top, dict) and "on" in top else None
-            events = (
-                [str(each.value) for each in on]
-                if isinstance(on, list)
-                else [on]
-                if isinstance(on, str)
-                else on or ()
-            )
-            yield Workflow(file, text, set(events))
+            yield Workflow(file, text, _events(file, text))
 
 
-def _workflow_checks(trust: Trust, workflow: Workflow) -> Iterator[Check]:
+def _events(file: str, text: str) -> set[str]:
+    try:
+        top = yaml_tree.parse(file, text).value
+    except CcoError:
+        return set()
+    on = top["on"].value if isinstance(top, dict) and "on" in top else None
+    if isinstance(on, list):
+        return {str(each.value) for each in on}
+    if isinstance(on, dict):
+        return set(on)
+    return {on} if isinstance(on, str) else set()
+
+
+def _workflow_checks(trust: Trust, workflow: Workflow) -> list[Check]:
+    problems = [Check("warn", "workflow", *problem) for problem in _workflow_problems(trust, workflow)]
+    sound = f"{workflow.file} is sound; whether cco/gate is a required status cannot be seen from here"
+    return unless(problems, "workflow", sound)
+
+
+def _workflow_problems(trust: Trust, workflow: Workflow) -> Iterator[tuple[str, str]]:
     file, text, events = workflow
-    supported = "Use pull_request_target and issue_comment: move the file away, and run cco init --github."
-    problems = []
-    if "pull_request" in events or (events and "pull_request_target" not in events):
-        event = "pull_request" if "pull_request" in events else ", ".join(sorted(events))
-        problems.append(
-            (f"{file} runs on {event}, where a branch can edit the workflow that gates it.", supported)
-        )
+    removal = "Move the file away" if file == starter.WORKFLOW else "Take cco out of it"
+    supported = f"{removal}, and run cco init --github for a workflow on pull_request_target."
     if not events:
-        problems.append((f"{file} is not valid YAML, or names no event.", supported))
+        yield f"{file} is not valid YAML, or names no event.", supported
+    elif editable := " and ".join(sorted(events & {"pull_request", "push"})):
+        yield f"{file} runs on {editable}, where a branch can edit the workflow that gates it.", supported
+    elif "pull_request_target" not in events:
+        yield f"{file} does not run on pull_request_target, so it gates no pull request.", supported
     if starter.PLACEHOLDER in text:
-        problems.append(
-            (
-                f"{file} still has {starter.PLACEHOLDER}.",
-                "Put in the repository and commit where you host cco.",
-            )
+        yield (
+            f"{file} still has {starter.PLACEHOLDER}.",
+            "Put in the repository and commit where you host cco.",
         )
-    if not trust.repo.snapshot(trust.commit).entry(file):
-        problems.append((f"{file} is not on the default branch, so it does not run.", _PUSH))
-    yield from (Check("warn", "workflow", *problem) for problem in problems)
-    if not problems:
-        yield Check(
-            "ok",
-            "workflow",
-            f"{file} is sound; whether cco/gate is a required status cannot be seen from here",
-        )
+    published = trust.repo.snapshot(trust.commit).read(file)
+    if published is None:
+        yield f"{file} is not on the default branch, so it does not run.", _PUSH
+    elif published.decode("utf-8-sig", "replace").splitlines() != text.splitlines():
+        yield f"{file} differs from the one on the default branch, which is the one that runs.", _PUSH
 
 
 def _other_enforcement(repo: Repo) -> Check:
     label = "enforcement"
-    if re.search(r"\bcco check\b", _text(Path(repo.work_tree, ".gitlab-ci.yml"))):
+    if re.search(r"(?m)^[^#\n]*\bcco check\b", _text(Path(repo.work_tree, ".gitlab-ci.yml"))):
         return Check(
             "ok",
             label,
@@ -174,10 +192,9 @@ def _approvers_check(policy: Policy, reads_comments: bool) -> Check:
     people = logins is None or any(
         not login.endswith("[bot]") and not policy.agent_actor(login) for login in logins
     )
-    ways = ["an SSH signature"] * bool(policy.approver_keys) + ["a pull request comment"] * (
-        reads_comments and people
-    )
+    ways = ["an SSH signature"] if policy.approver_keys else []
+    ways += ["a pull request comment"] if reads_comments and people else []
     if ways:
         return Check("ok", "approvers", f"people can approve with {' or '.join(ways)}")
-    fix = "Add a key to approvers.ssh in .cco.yaml; or run the workflow on issue_comment, with a person in approvers.logins."
+    fix = "Add a key to approvers.ssh in .cco.yaml; or, on GitHub, run on issue_comment with a person in approvers.logins."
     return Check("warn", "approvers", "Nobody is able to approve a gated change.", fix)

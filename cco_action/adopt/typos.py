@@ -1,6 +1,7 @@
 """Patterns that are probably typos. One that merely matches nothing yet is not."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -24,7 +25,7 @@ def _lists(policy: Policy) -> Iterator[PatternList]:
         yield from (task.allowed_files, task.forbidden_files) if task.status in OPEN_STATUSES else ()
 
 
-def probable_typos(policy: Policy, paths: Sequence[str]) -> Iterator[Check]:
+def probable_typos(policy: Policy, root: str, paths: Sequence[str]) -> Iterator[Check]:
     known = PathSet(paths)
     children: dict[str, set[str]] = {}
     for path in paths:
@@ -33,23 +34,28 @@ def probable_typos(policy: Policy, paths: Sequence[str]) -> Iterator[Check]:
             children.setdefault(path, set()).add(name)
     for each in _lists(policy):
         for pattern in each.patterns:
-            body = pattern.text.removeprefix("!")
-
-            def matches(text: str, dialect: Dialect = each.dialect) -> bool:
-                return bool(PatternList([Pattern(text)], dialect).select(known))
-
-            meant = (
-                None if matches(body) else next(filter(matches, _corrections(body, children, known)), None)
-            )
-            if meant:
-                fix = f"Did you mean '{pattern.text.removesuffix(body)}{meant}'?"
-                yield Check("warn", "pattern", f"{pattern.source}: '{pattern.text}' matches no file.", fix)
-            elif re.search(r"^\^|\$$|,\s|\s-\s|\(.*\|.*\)", body) and not matches(body):
-                fix = "Write globs, not regular expressions, and each in a list item of its own."
+            if fix := _fix(pattern.text, each.dialect, root, children, known):
                 yield Check("warn", "pattern", f"{pattern.source}: '{pattern.text}' matches no file.", fix)
 
 
-def _corrections(body: str, children: dict[str, set[str]], known: PathSet) -> Iterator[str]:
+def _fix(text: str, dialect: Dialect, root: str, children: dict[str, set[str]], known: PathSet) -> str | None:
+    def matches(glob: str) -> bool:
+        return bool(PatternList([Pattern(glob)], dialect).select(known))
+
+    body = text.removeprefix("!")
+    literal = body.removeprefix("./").strip("/")
+    is_ignored = literal not in children and os.path.lexists(os.path.join(root, literal))
+    if matches(body) or is_ignored:
+        return None
+    denies = dialect in (Dialect.DENY, Dialect.DENY_ACROSS)
+    if meant := next(filter(matches, _corrections(body, denies, children, known)), None):
+        return f"Did you mean '{text.removesuffix(body)}{meant}'?"
+    if re.search(r"^\^|\$$|,\s|\s-\s|\(.*\|.*\)", body):
+        return "Write globs, not regular expressions, and each in a list item of its own."
+    return None
+
+
+def _corrections(body: str, denies: bool, children: dict[str, set[str]], known: PathSet) -> Iterator[str]:
     parts = body.removeprefix("./").removeprefix("/").split("/")
     if "{" in body:
         return
@@ -61,7 +67,10 @@ def _corrections(body: str, children: dict[str, set[str]], known: PathSet) -> It
         if is_wild(part):
             break
         if part and part not in siblings:
-            for close in _close(part, siblings):
+            if denies and "/" not in body.rstrip("/"):
+                siblings = known.names  # a bare name is denied at any depth
+            # A file that is allowed is often a new one, named like its neighbours.
+            for close in _close(part, siblings, loosely=denies or at < len(parts) - 1):
                 yield "/".join([*parts[:at], close, *parts[at + 1 :]])
             break
         folder = f"{folder}/{part}".lstrip("/")
@@ -75,6 +84,10 @@ def _corrections(body: str, children: dict[str, set[str]], known: PathSet) -> It
         yield from (f"{stem}.{other}" for other in sorted(swapped))
 
 
-def _close(name: str, others: set[str]) -> list[str]:
-    same_letters = [other for other in others if sorted(other.lower()) == sorted(name.lower())]
-    return same_letters or difflib.get_close_matches(name, sorted(others)[:_MAX_COMPARED], n=2, cutoff=0.8)
+def _close(name: str, others: set[str], loosely: bool) -> list[str]:
+    """The same letters in another order or case; or else, `loosely`, about one letter off."""
+    near = sorted(other for other in others if abs(len(other) - len(name)) <= 1)
+    same_letters = [other for other in near if sorted(other.lower()) == sorted(name.lower())]
+    if same_letters or not loosely:
+        return same_letters
+    return difflib.get_close_matches(name, near[:_MAX_COMPARED], n=2, cutoff=0.8)

@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
     with Repo.open(options.project_root) as repo:
         written = init(repo, options.github or bool(options.action_ref), options.action_ref, options.tasks)
     lines = [
-        *(f"wrote {name}" for name in written.created),
+        *(f"{'added to' if name == '.gitignore' else 'wrote'} {name}" for name in written.created),
         *(f"kept {name}, which was there" for name in written.kept),
     ]
     lines += ["", "Next:", *(f"{n}. {step}" for n, step in enumerate(written.next_steps, 1))]
