@@ -45,7 +45,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
     "abilities": lambda _: abilities.table(),
     "hooks": lambda args: hooks.table(1, args.workload, args.rounds, args.limit),
     "hooks-10x": lambda args: hooks.table(10, args.workload, args.long_rounds, args.limit),
-    "audit": lambda args: audit.table(args.rounds, args.long_rounds),
+    "audit": lambda args: audit.table(args.rounds),
     "tasks": lambda args: tasks.table(args.rounds),
     "runner": lambda args: runner.table(args.long_rounds),
 }

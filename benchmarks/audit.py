@@ -46,6 +46,6 @@ def _measure(merges: int, rounds: int) -> Comparison:
         )
 
 
-def table(rounds: int, long_rounds: int) -> Table:
-    rows = [_measure(1_000, rounds), _measure(10_000, long_rounds)]
+def table(rounds: int) -> Table:
+    rows = [_measure(1_000, rounds)]
     return comparisons("`git log` and start-up", rows, ["Peak memory"])
