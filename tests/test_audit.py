@@ -1,0 +1,150 @@
+"""cco audit"""
+
+import json
+import random
+
+import pytest
+from support import RUN, Executable, GitShim, Link, Repo, Submodule
+
+BOT = "--author=Bot <1+claude[bot]@users.noreply.github.com>"
+
+
+@pytest.fixture
+def repo(sandbox):
+    repo = Repo.create(sandbox, "work")
+    repo.commit({"src/a.py": "\n"}, "Start")
+    return repo
+
+
+def audit(repo, *options):
+    changes = json.loads(repo.cco("audit", "--json", *options).ok().stdout)["changes"]
+    return {each["commit"]: {(f["kind"], f["path"]) for f in each["findings"]} for each in changes}
+
+
+def merge(repo, branch, files, *options, message=None):
+    repo.switch("-c", branch)
+    repo.commit(files, "Change", *options)
+    repo.switch("main")
+    repo.git("merge", "-q", "--no-ff", *(["-m", message] if message else ["--no-edit"]), branch)
+    return repo.rev()
+
+
+def test_first_parents_newest_first_under_the_work_trees_policy(repo):
+    start = repo.rev()
+    merged = merge(repo, "topic", {"deploy/a": "\n", "src/b.py": "\n"})
+    direct = repo.commit({"AGENTS.md": "\n"})
+    repo.switch("-c", "draft")
+    repo.commit({".context/a": "\n"})
+    repo.write({".cco.yaml": "human_gated: [deploy/]\n"})
+    assert list(audit(repo).items()) == [
+        (direct, {("protected_path", "AGENTS.md")}),
+        (merged, {("human_gate_required", "deploy/a")}),
+        (start, set()),
+    ]
+    assert list(audit(repo, "--last", "2")) == [direct, merged]
+    assert len(audit(repo, "--branch", "draft")) == 4
+
+
+def test_agents_only(repo):
+    by_agents = [
+        merge(repo, "claude/a", {"a": "\n"}),
+        merge(repo, "b", {"b": "\n"}, message="Merge pull request #2 from example/codex/b"),
+        merge(repo, "c", {"c": "\n"}, message="Merge pull request 'C' (#3) from agent/c into main"),
+        merge(repo, "d", {"d": "\n"}, BOT),
+        repo.commit({"e": "\n"}, "Squashed (#5)", BOT),
+    ]
+    merge(repo, "topic", {"f": "\n"})
+    merge(repo, "g", {"g": "\n"}, message="Merge pull request #7 from claude/fix")
+    assert list(audit(repo, "--agents-only")) == by_agents[::-1]
+    assert list(audit(repo, "--agents-only", "--last", "4")) == by_agents[:-3:-1]
+
+
+def test_the_summary_counts_changes_and_keeps_text_as_text(repo):
+    repo.commit({".context/a": "1\n", ".context/`<b>\x1b[2J": "\n"}, "<img> \x1b[2J")
+    repo.commit({".context/a": "2\n"})
+    text = repo.cco("audit").ok().output
+    markdown = repo.cco("audit", "--format", "markdown").ok().output
+    assert "2 of 3 changes on main" in text
+    assert "  2  .context/**  (protected_path, built-in)" in text and "  2  .context/a  " in text
+    assert "- 2: `.context/a`" in markdown and "`<img>" in markdown
+    assert "\x1b" not in text + markdown
+
+
+def test_a_terminal_gets_a_progress_bar(repo):
+    on_a_terminal = "import pty; pty.spawn(['cco', 'audit'])"
+    assert "% of 1" in repo.run("python", "-c", on_a_terminal).ok().stdout
+    assert repo.cco("audit").stderr == ""
+
+
+def test_a_shallow_clones_first_commit_is_not_taken_to_add_everything(repo):
+    repo.commit({"AGENTS.md": "\n"})
+    newest = repo.commit({"src/b.py": "\n"})
+    clone = repo.clone("shallow", "--depth=2")
+    assert audit(clone) == {newest: set()}
+    assert "git fetch --unshallow" in clone.cco("audit").stdout
+
+
+def test_what_cannot_be_replayed_is_an_error(repo):
+    for options in (["--last", "0"], ["--last", "x"], ["--branch", "gone"]):
+        assert repo.cco("audit", *options).code == 2
+    repo.git("branch", "-m", "trunk")
+    assert "--branch" in repo.cco("audit").stderr
+    repo.write({".cco.yaml": "protected: [\n"})
+    result = repo.cco("audit", "--branch", "trunk")
+    assert result.code == 2 and ".cco.yaml" in result.stderr
+
+
+def test_git_is_not_started_for_each_change(repo):
+    def calls():
+        shim = GitShim(repo.sandbox)
+        repo.cco("audit", env=shim.env()).ok()
+        return len(shim.calls)
+
+    repo.commit({"AGENTS.md": "first\n"})
+    few = calls()
+    for number in range(10):
+        repo.commit({"AGENTS.md": f"{number}\n"})
+    assert calls() == few
+
+
+PATHS = [
+    "src/a.py", "src/b.pem", "src/link", "src/vendor/x", "docs/a.md", "docs/CLAUDE.md", "AGENTS.md", "agents.MD",
+    "secrets", "Secrets/key", "lib/secrets/open.txt", "deploy", "db/1.sql", "db/2.sql", "DB/1.sql", "audit.log",
+    ".github", "other/file", f"{RUN}/command-events.ndjson", f"{RUN}/notes.txt", f"{RUN.upper()}/run.yaml",
+]  # fmt: skip
+CONTENTS = [
+    "one\n",
+    "one\ntwo\n",
+    "two\n",
+    Executable("one\n"),
+    Link("a.py"),
+    Link("/etc"),
+    Submodule(),
+    None,
+]
+CONFIG = """\
+protected: [secrets/, "!lib/secrets/open.txt"]
+human_gated: [deploy/**, "*.pem"]
+write_once: [db/]
+append_only: ["*.log"]
+"""
+WRITE_POLICIES = ["{}", "{immutable: [src/vendor/**]}", "{controlled: [src/**, docs/**, db/**]}"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_audit_finds_what_check_finds_in_the_same_change(repo, seed):
+    """audit gives the rules only the changes that touch a watched path. That must hide nothing."""
+    chance = random.Random(seed)
+    policy = {".cco.yaml": CONFIG, ".agent-os/write-policy.yaml": f"write_policy: {WRITE_POLICIES[seed]}\n"}
+    repo.commit({**policy, "db/1.sql": "zero\n", "audit.log": "zero\none\n"})
+    expected = {}
+    for path in chance.sample(
+        PATHS, len(PATHS)
+    ):  # one path in a change, so that no other gets it past the filter
+        repo.switch("-C", "agent/work")
+        commit = repo.commit({path: chance.choice(CONTENTS)})
+        expected[commit] = repo.check().found
+        repo.switch("-C", "main")
+    assert audit(repo, "--last", len(expected)) == expected
+    assert len({kind for found in expected.values() for kind, _ in found}) >= 3
+    assert set() in expected.values()

@@ -1,0 +1,120 @@
+"""cco init"""
+
+import json
+import shlex
+
+import pytest
+from support import Link, Repo
+
+WORKFLOW = ".github/workflows/cco.yml"
+ACTION = "example/cco@" + "a" * 40
+
+
+def publish_and_branch(project, branch="agent/work"):
+    project.commit()
+    project.publish("main")
+    project.switch("-c", branch)
+
+
+def test_the_policy_fits_the_repository(project):
+    files = {"deploy/run.sh": "go\n", "shop/migrations/1.sql": "create\n"}
+    project.start(files, branch="main").git("branch", "develop")
+    project.cco("init").ok()
+    assert '\ntrusted_branches: ["develop"]' in project.read(".cco.yaml")
+    publish_and_branch(project)
+    project.commit(
+        {**dict.fromkeys(files, "changed\n"), "shop/migrations/2.sql": "alter\n", "src/a.py": "\n"}
+    )
+    project.check().expect(
+        ("human_gate_required", "deploy/run.sh"), ("immutable_path", "shop/migrations/1.sql")
+    )
+
+
+def test_an_editor_finds_the_schema(project):
+    project.start().cco("init").ok()
+    schema = project.read(".cco.yaml").splitlines()[0].partition("$schema=")[2]
+    assert "protected" in json.loads(project.read(schema))["properties"]
+
+
+def test_following_the_steps_leaves_doctor_nothing_to_say(project):
+    project.start({"tests/test_cart.py": "\n"}, branch="main")
+    steps = project.cco("init", "--tasks", "--action-ref", ACTION).ok().stdout
+    assert f"uses: {ACTION}\n" in project.read(WORKFLOW)
+    project.cco(
+        *shlex.split(next(line for line in steps.splitlines() if "create-task" in line).split(": cco")[1])
+    ).ok()
+    publish_and_branch(project, "agent/T001")
+    project.guard_commits()
+    project.cco("doctor", "--strict").ok()
+    project.commit({"src/price.py": "\n", "docs/guide.md": "Prices.\n"})
+    project.check().expect(("route_output_denied", "docs/guide.md"))
+
+
+@pytest.mark.parametrize("marker", ["Cargo.toml", "go.mod", "package.json"])
+def test_the_test_command_is_one_that_may_run(project, marker):
+    project.start({marker: "\n"}).cco("init", "--tasks").ok()
+    assert " test" in project.read(".agent-os/evals.yaml")
+    project.cco("create-task", "--title", "Add prices", "--type", "code").ok()
+    project.cco("doctor", "--project-only", "--strict").ok()
+
+
+def test_odd_folder_names_stay_inside_their_route(project):
+    folders = ["[id]", "a b", "!x", "{a,b}", "#c", "café", 'q"uote', "a*", "end ", "back\\slash"]
+    project.start({f"{name}/a.txt": "\n" for name in folders}, branch="main").cco("init", "--tasks").ok()
+    project.cco("create-task", "--title", "Tidy", "--type", "code").ok()
+    project.cco("doctor", "--project-only", "--strict").ok()
+    publish_and_branch(project, "agent/T001")
+    project.commit({f"{name}/b.txt": "\n" for name in [*folders, "other"]})
+    project.check().expect(("route_output_denied", "other/b.txt"))
+
+
+def test_nothing_is_overwritten(project):
+    mine = {
+        ".cco.yaml": "mode: warn\n",
+        WORKFLOW: "mine\n",
+        ".agent-os/workflows/router.yaml": "workflows: {}\n",
+    }
+    project.start({**mine, ".gitignore": "build/"})
+    answer = json.loads(project.cco("init", "--github", "--tasks", "--json").ok().stdout)
+    assert {name: project.read(name) for name in answer["kept"]} == mine
+    assert project.read(".gitignore").startswith("build/\n")
+    project.commit()
+    assert json.loads(project.cco("init", "--github", "--tasks", "--json").ok().stdout)["written"] == []
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_nothing_is_written_through_a_link(project):
+    project.start({".cco.yaml": Link("gone.yaml"), ".gitignore": Link("README.md")}).cco("init").ok()
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_the_placeholder_is_pointed_out_while_it_is_there(project):
+    assert "replace OWNER/cco@REF" in project.start().cco("init", "--github").ok().stdout
+    assert "replace OWNER/cco@REF" in project.cco("init", "--action-ref", ACTION).ok().stdout
+
+
+@pytest.mark.parametrize("ref", ["cco", "a/b", "a/b@c\n      - run: x"])
+def test_a_bad_action_ref_writes_nothing(project, ref):
+    assert project.start().cco("init", "--action-ref", ref).code == 2
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_in_a_subfolder_of_a_repository_with_no_commit(sandbox):
+    repo = Repo.create(sandbox, "new")
+    repo.cco("init", "--github", "--tasks", cwd=sandbox.folder("new/src")).ok()
+    assert (repo.path / ".cco.yaml").exists()
+    repo.cco("doctor").ok()
+    assert "0 of 0 changes" in repo.cco("audit").ok().stdout
+
+
+def test_an_unusual_default_branch_is_the_first_step(sandbox):
+    repo = Repo.create(sandbox, "new", "--initial-branch=trunk")
+    repo.commit({"a": "\n"})
+    assert "git config cco.policyRef" in repo.cco("init").ok().stdout
+    repo.git("config", "cco.policyRef", "trunk")
+    repo.cco("audit").ok()
+
+
+def test_outside_a_repository(sandbox):
+    assert sandbox.cco("init").code == 2
+    assert not (sandbox.root / ".cco.yaml").exists()

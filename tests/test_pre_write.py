@@ -1,0 +1,253 @@
+"""cco hook pre-write, and the settings that make an agent call it."""
+
+import json
+import shlex
+import sys
+
+import pytest
+from support import ROUTED, Link, Repo, assert_shows
+
+PROTECTED = ("protected_path", "AGENTS.md")
+POLICY = {
+    ".cco.yaml": "protected: [secrets/]\nwrite_once: [migrations/]\nappend_only: [audit.log]\n",
+    "audit.log": "one\r\ntwo\r\n",
+    "migrations/1.sql": "create\n",
+}
+SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+PLUGIN = ".opencode/plugins/cco.js"
+
+
+def event(repo, tool, cwd="", **given):
+    return json.dumps({"cwd": str(repo.path / cwd), "tool_name": tool, "tool_input": given})
+
+
+def ask(repo, tool, **given):
+    return repo.sandbox.cco("hook", "pre-write", stdin=event(repo, tool, **given))
+
+
+def write(repo, path, **more):
+    return ask(repo, "Write", file_path=str(path), content="x\n", **more)
+
+
+def patch_text(body):
+    return f"*** Begin Patch\n{body}\n*** End Patch\n"
+
+
+def patch(repo, body):
+    return ask(repo, "apply_patch", command=patch_text(body))
+
+
+def denied(result, *findings):
+    assert (result.code, result.stdout) == (2, ""), result.output
+    assert_shows(result, *findings)
+
+
+def allowed(result):
+    assert (result.code, result.output) == (0, "")
+
+
+@pytest.fixture
+def repo(project):
+    return project.start(POLICY)
+
+
+def test_each_tools_form_is_read(repo):
+    for tool, key in (("Write", "file_path"), ("NotebookEdit", "notebook_path"), ("edit", "filePath")):
+        denied(ask(repo, tool, **{key: str(repo.path / "AGENTS.md")}), PROTECTED)
+    denied(ask(repo, "apply_patch", patchText=patch_text("*** Delete File: AGENTS.md")), PROTECTED)
+    allowed(write(repo, "src/new.py"))
+    allowed(ask(repo, "Read", file_path="AGENTS.md"))
+    allowed(ask(repo, "Bash", command="echo x > AGENTS.md"))
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_the_default_branchs_policy_applies_on_any_branch(repo):
+    repo.switch("-c", "feature")
+    repo.commit({".cco.yaml": "version: 1\n"})
+    denied(write(repo, "secrets/key"), ("protected_path", "secrets/key"))
+
+
+def test_every_path_of_a_patch_counts(repo):
+    denied(patch(repo, "*** Add File: src/a.py\n+a\n*** Update File: AGENTS.md\n@@\n+x"), PROTECTED)
+    denied(patch(repo, "*** Update File: AGENTS.md\n*** Move to: src/b.md"), PROTECTED)
+    denied(patch(repo, "*** Update File: README.md\n*** Move to: secrets/a"), ("protected_path", "secrets/a"))
+    allowed(patch(repo, "*** Add File: docs/patches.md\n+*** Delete File: AGENTS.md"))
+
+
+def test_a_patch_in_a_shell_command_starts_from_its_cd(repo):
+    def shell(folder, name):
+        body = patch_text(f"*** Add File: {name}\n+x")
+        return ask(repo, "Bash", command=f"cd {folder} && apply_patch <<'EOF'\n{body}EOF")
+
+    denied(shell("'.context'", "a.md"), ("protected_path", ".context/a.md"))
+    allowed(shell("docs", "audit.log"))
+
+
+def test_an_untracked_file_may_not_be_deleted_where_it_may_not_be_written(repo):
+    repo.write({"secrets/key": "mine\n", "src/scratch.py": "\n"})
+    denied(patch(repo, "*** Delete File: secrets/key"), ("protected_path", "secrets/key"))
+    allowed(patch(repo, "*** Delete File: src/scratch.py"))
+
+
+@pytest.mark.parametrize(
+    ("tool", "keeps", "drops"),
+    [
+        ("Write", {"content": "one\ntwo\nthree\n"}, {"content": "two\n"}),
+        (
+            "Edit",
+            {"old_string": "one\ntwo", "new_string": "one\ntwo\n3"},
+            {"old_string": "one\ntwo", "new_string": "one"},
+        ),
+        ("edit", {"oldString": "two", "newString": "two\n3"}, {"oldString": "  two", "newString": "2"}),
+        (
+            "MultiEdit",
+            {"edits": [{"old_string": "two", "new_string": "two\n3"}]},
+            {"edits": [{"old_string": "two", "new_string": "2"}]},
+        ),
+    ],
+)
+def test_an_append_only_file_may_only_grow(repo, tool, keeps, drops):
+    allowed(ask(repo, tool, file_path="audit.log", **keeps))
+    denied(ask(repo, tool, file_path="audit.log", **drops), ("immutable_path", "audit.log"))
+
+
+def test_a_patch_may_only_add_lines_to_an_append_only_file(repo):
+    allowed(patch(repo, "*** Update File: audit.log\n@@\n one\n+between\n two\n@@\n+three\n*** End of File"))
+    for body in ("*** Update File: audit.log\n@@\n one\n-two", "*** Add File: audit.log\n+three"):
+        denied(patch(repo, body), ("immutable_path", "audit.log"))
+
+
+def test_write_once(repo):
+    denied(write(repo, "migrations/1.sql"), ("immutable_path", "migrations/1.sql"))
+    allowed(write(repo, "migrations/2.sql"))
+
+
+def test_the_branchs_task_limits_the_write(project):
+    repo = project.start(ROUTED, branch="agent/T1")
+    denied(write(repo, "docs/guide.md"), ("route_output_denied", "docs/guide.md"))
+    allowed(write(repo, "src/price.py"))
+
+
+def test_a_gated_write_is_not_told_to_get_an_approval_that_cannot_be_given(repo):
+    result = write(repo, "CLAUDE.md")
+    denied(result, ("human_gate_required", "CLAUDE.md"))
+    assert "approve" not in result.stderr and "git " not in result.stderr
+
+
+@pytest.mark.parametrize("setting", ["mode: warn", "approvals_at: merge"])
+def test_a_warning_lets_a_sound_patch_to_the_policy_through(project, setting):
+    repo = project.start({".cco.yaml": f"{setting}\n"})
+    result = patch(repo, f"*** Update File: .cco.yaml\n@@\n {setting}\n+protected: [secrets/]")
+    assert_shows(result, ("human_gate_required", ".cco.yaml"), refused=False)
+
+
+def test_a_path_is_judged_where_it_lands(repo):
+    outside = repo.sandbox.folder("outside")
+    repo.write({"src/notes.md": Link("../AGENTS.md"), "src/out": Link(str(outside))})
+    (outside / "in").symlink_to(repo.path)
+    denied(write(repo, "../AGENTS.md", cwd="src"), PROTECTED)
+    denied(write(repo, "src/notes.md"), PROTECTED)
+    denied(write(repo, outside / "in/AGENTS.md"), PROTECTED)
+    denied(write(repo, "src/out/a"), ("protected_path", "../outside/a"))
+    denied(write(repo, ".git/hooks/pre-commit"), ("protected_path", ".git/hooks/pre-commit"))
+    allowed(write(repo, outside / "AGENTS.md"))
+
+
+def test_the_agents_folder_need_not_be_in_the_repository(repo):
+    denied(write(repo, repo.path / "AGENTS.md", cwd=repo.sandbox.home), PROTECTED)
+    allowed(write(repo, repo.path / "src/a.py", cwd=repo.sandbox.home))
+
+
+def test_a_nested_repository_is_no_way_out(repo):
+    for name in ("secrets/inner", "src/inner"):
+        Repo.create(repo.sandbox, f"clone/{name}")
+    denied(write(repo, "secrets/inner/key"), ("protected_path", "secrets/inner/key"))
+    allowed(write(repo, "src/inner/a.py"))
+
+
+def test_a_submodule_goes_by_its_parents_policy(repo):
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", repo.server.path, "lib")
+    allowed(write(repo, "audit.log", cwd="lib"))
+    denied(write(repo, "CLAUDE.md", cwd="lib"), ("human_gate_required", "lib/CLAUDE.md"))
+
+
+def test_a_linked_work_tree_is_judged_from_its_own_root(repo):
+    tree = ".claude/worktrees/one"
+    repo.git("worktree", "add", "-q", tree)
+    allowed(write(repo, f"{tree}/src/a.py"))
+    denied(write(repo, "AGENTS.md", cwd=tree), PROTECTED)
+    denied(write(repo, repo.path / ".git/config", cwd=tree), ("protected_path", ".git/config"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        '{"tool_name": "Write", "tool_input": {}}',
+        '{"tool_name": "Write", "tool_input": {"file_path": 7}}',
+        '{"tool_name": "apply_patch", "tool_input": {"command": "?"}}',
+        pytest.param("[" * 100_000, id="deep"),
+    ],
+)
+def test_a_call_that_cannot_be_read_is_denied(sandbox, text):
+    result = sandbox.cco("hook", "pre-write", stdin=text)
+    assert result.code == 2 and "cannot judge this tool call" in result.stderr
+
+
+def test_a_broken_policy_denies(project):
+    result = write(project.start({".cco.yaml": "protected: [\n"}), "src/a.py")
+    assert result.code == 2 and ".cco.yaml" in result.stderr
+
+
+@pytest.mark.parametrize("agent", SETTINGS)
+def test_install_and_uninstall_keep_the_users_settings(repo, agent):
+    file, theirs = SETTINGS[agent], {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+    original = json.dumps(
+        {"model": "café", "hooks": {"PreToolUse": [theirs], "Stop": []}}, indent="\t", ensure_ascii=False
+    )
+    repo.write({file: original + "\n"})
+    repo.cco("install", agent).ok()
+    once = repo.read(file)
+    repo.cco("install", agent).ok()
+    assert repo.read(file) == once
+    assert [group == theirs for group in json.loads(once)["hooks"]["PreToolUse"]] == [True, False]
+    repo.cco("uninstall", agent).ok()
+    assert repo.read(file) == original + "\n"
+
+
+def test_the_installed_command_denies_even_when_cco_is_gone(repo):
+    repo.cco("install", "claude").ok()
+    command = json.loads(repo.read(SETTINGS["claude"]))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    moved = command.replace(shlex.quote(sys.executable), "/nowhere/python")
+
+    def run(command, path, **env):
+        return repo.run("/bin/sh", "-c", command, stdin=event(repo, "Write", file_path=path), env=env)
+
+    denied(run(command, "AGENTS.md"), PROTECTED)
+    allowed(run(command, "src/a.py"))
+    allowed(run(moved, "src/a.py"))
+    assert run(moved, "src/a.py", PATH="/nowhere").code == 2
+
+
+@pytest.mark.parametrize("text", ["{,}", "[]", '{"hooks": {"PreToolUse": "x"}}', '{"a": 1, "a": 2}'])
+def test_settings_that_cannot_be_kept_are_left_alone(repo, text):
+    repo.write({SETTINGS["claude"]: text})
+    result = repo.cco("install", "claude")
+    assert result.code == 2 and SETTINGS["claude"] in result.stderr
+    assert repo.read(SETTINGS["claude"]) == text
+
+
+@pytest.mark.parametrize("agent", [*SETTINGS, "opencode"])
+def test_uninstall_removes_a_file_that_holds_only_the_hook(repo, agent):
+    assert "shell command" in repo.cco("install", agent).ok().stdout
+    assert repo.git("status", "--porcelain", "-uall") == f"?? {SETTINGS.get(agent, PLUGIN)}"
+    repo.cco("uninstall", agent).ok()
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_anothers_plugin_is_left_alone(repo):
+    repo.write({PLUGIN: "// mine\n"})
+    assert repo.cco("install", "opencode").code == 2
+    repo.cco("uninstall", "opencode").ok()
+    assert repo.read(PLUGIN) == "// mine\n"
