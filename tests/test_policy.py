@@ -4,6 +4,11 @@ import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST
 from support import ROUTED, Link, assert_shows
 
+from cco_action.errors import InvalidFile
+from cco_action.policy.editing import YamlText
+from cco_action.policy.model import Policy
+from cco_action.policy.reader import read_document
+
 CCO_YAML = ".cco.yaml"
 TASKS = ".agent-os/tasks.yaml"
 ROUTER = ".agent-os/workflows/router.yaml"
@@ -14,6 +19,7 @@ PROTECT_SRC = "protected:\n  - src/\n"
 READABLE = {
     "utf8_bom": PROTECT_SRC.encode("utf-8-sig"),
     "crlf": PROTECT_SRC.replace("\n", "\r\n"),
+    "lone_cr": PROTECT_SRC.replace("\n", "\r"),
     "utf16_le": ("\ufeff" + PROTECT_SRC).encode("utf-16-le"),
     "utf16_be": ("\ufeff" + PROTECT_SRC).encode("utf-16-be"),
     "comments": "---\n# Ours, café included.\nprotected:  # why\n  - src/  # the code\n",
@@ -106,6 +112,110 @@ def test_invalid_policy_is_refused_with_its_file_and_line(project, path, text, l
     assert f"{path}:{line}" in said
     assert hint.lower() in said.lower()
     assert finding["fix"] and not finding["approvable"]
+
+
+def policy_of(file, text):
+    return Policy({file: read_document(file, text.encode())})
+
+
+SLIPS = {
+    "commas": (CCO_YAML, "protected: src/, docs/", 1, "several"),
+    "commas_in_quotes": (CCO_YAML, 'protected: ".env,Makefile"', 1, "several"),
+    "commas_in_an_item": (CCO_YAML, "protected:\n  - a\n  - src/, docs/", 3, "several"),
+    "spaces": (CCO_YAML, "protected: Makefile LICENSE", 1, "several"),
+    "missing_comma": (CCO_YAML, "protected: [src/ docs/]", 1, "several"),
+    "lines_with_no_dashes": (CCO_YAML, "protected:\n  Makefile\n  LICENSE", 1, "several"),
+    "folded_block": (CCO_YAML, "protected: >\n  Makefile\n  LICENSE\n", 1, "several"),
+    "literal_block": (CCO_YAML, "protected: |\n  src/\n  docs/\n", 1, "item of its own"),
+    "item_indented_too_far": (CCO_YAML, "protected:\n  - Makefile\n    - LICENSE", 2, "several"),
+    "no_space_after_the_dash": (CCO_YAML, "protected:\n  -src/", 1, '"- "'),
+    "smart_quotes": (CCO_YAML, "protected:\r  - a\r  - \u201c*.pem\u201d", 3, "straight"),
+    "backticks": (CCO_YAML, 'protected: ["`src/`"]', 1, "straight"),
+    "space_in_braces": (CCO_YAML, 'protected: ["*.{js, ts}"]', 1, "space"),
+    "space_after_the_bang": (CCO_YAML, 'protected: ["! src/"]', 1, "space"),
+    "zero_width_space": (CCO_YAML, "protected: [src/\u200b]", 1, "U+200B"),
+    "no_break_space_after_the_dash": (CCO_YAML, "protected:\n  -\xa0src/", 1, "U+00A0"),
+    "no_break_space_after_the_key": (WRITE_POLICY, "immutable:\xa0[src/]", 1, "U+00A0"),
+    "no_break_indent": (WRITE_POLICY, "write_policy:\n\xa0\xa0immutable: [src/]", 2, "U+00A0"),
+    "files_joined_with_their_boms": (WRITE_POLICY, "\ufeffa: b\n\ufeffimmutable: [src/]", 2, "byte order"),
+    "markdown_fence": (CCO_YAML, "```yaml\nmode: warn\n```", 1, "fence"),
+    "logins_with_commas": (CCO_YAML, "agents:\n  actors: robot, builder", 2, "several"),
+    "commands_in_a_block": (TASKS, "- id: T1\n  verify_commands: |\n    make a\n    make b\n", 2, "several"),
+    "key_twice_in_other_cases": (CCO_YAML, "Protected: [a]\nPROTECTED: [b]", 2, "duplicate"),
+    "key_inside_and_beside_its_wrapper": (
+        WRITE_POLICY,
+        "write_policy: {immutable: a}\nimmutable: b",
+        2,
+        "Join",
+    ),
+    "routes_with_no_wrapper": (ROUTER, "code:\n  allowed_outputs: [src/]", 1, "workflows"),
+    "control_character_after_lone_crs": (CCO_YAML, "a: b\r\r\0", 3, "UTF-8"),
+}
+
+
+@pytest.mark.parametrize(("file", "text", "line", "hint"), SLIPS.values(), ids=SLIPS)
+def test_a_slip_that_would_drop_a_rule_is_refused(file, text, line, hint):
+    with pytest.raises(InvalidFile) as refusal:
+        policy_of(file, text)
+    assert str(refusal.value).startswith(f"{file}:{line}: ")
+    assert hint in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ('immutable: ["a, b.txt"]', "a, b.txt"),
+        ("immutable:\n  - a,b.txt", "a,b.txt"),
+        ("immutable:\n  - My Docs/", "My Docs/a"),
+        ('immutable: "My Docs/"', "My Docs/a"),
+        ("immutable: src/*.{js,ts}", "src/a.ts"),
+        ("immutable: |\n  src/\n", "src/a"),
+        ("immutable:\n  - Ana\u2019s.txt", "Ana\u2019s.txt"),
+        ("immutable:\n  - src/\xa0", "src/a"),
+        ("Immutable: [src/]", "src/a"),
+        ("Write-Policy:\n  IMMUTABLE: [src/]", "src/a"),
+        ("writePolicy:\n  controlled: [a]\nimmutable: [src/]", "src/a"),
+    ],
+)
+def test_what_only_looks_like_a_slip_loads(text, path):
+    assert policy_of(WRITE_POLICY, text).immutable.match(path)
+
+
+@pytest.mark.parametrize("key", ["forbidden-files", "forbiddenFiles", "Forbidden Files"])
+def test_a_tasks_key_in_another_style(key):
+    assert policy_of(TASKS, f"- id: T1\n  {key}: [keys/]").tasks.get("T1").forbidden_files.match("keys/a")
+
+
+@pytest.mark.parametrize("prefix", ["", "refs/heads/", "origin/", "refs/remotes/origin/"])
+def test_branches_by_any_of_their_names(prefix):
+    text = "agents: {branches: [Pbot/, '!Pcodex/']}\ntrusted_branches: [Pdev]\nroutes: {Pbot/a*: a, Pbot/: b}"
+    policy = policy_of(CCO_YAML, text.replace("P", prefix))
+    assert policy.agent_branches.match("bot/a") and not policy.agent_branches.match("codex/a")
+    assert policy.trusts("dev") and not policy.trusts("other")
+    assert [policy.route_of_branch(branch)[0] for branch in ("bot/a", "bot/b")] == ["a", "b"]
+
+
+def test_logins_with_an_at_sign():
+    policy = policy_of(CCO_YAML, 'agents: {actors: ["@Robot", "!@Copilot"]}')
+    assert policy.agent_actor("robot") and not policy.agent_actor("copilot")
+
+
+def test_a_route_in_another_case_unless_two_would_fit():
+    policy = policy_of(ROUTER, "workflows: {code: {}, docs: {}, Docs: {}}")
+    assert [policy.route(name).name for name in ("Code", "docs", "Docs")] == ["code", "docs", "Docs"]
+    assert policy.route("DOCS") is None
+
+
+def test_a_double_star_inside_a_name_denies_at_any_depth():
+    protected = policy_of(CCO_YAML, "protected: [src/**.py]").protected
+    assert protected.match("src/a/b.py") and not protected.match("lib/b.py")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_an_added_task_keeps_the_line_ends(end):
+    before = f"tasks:{end}  - id: T1{end}"
+    after = YamlText(TASKS, before.encode()).with_record("tasks", {"id": "T2"})
+    assert after.decode() == f"{before}  - id: T2{end}"
 
 
 def alias_bomb():

@@ -9,6 +9,7 @@ from cco_action.policy.spelling import fold
 FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
 _MAX_LINK_HOPS = 40  # as on Linux
 _MAX_LINK_BYTES = 4096
+_MAX_LINK_NAMES = 512  # in all the links of one walk
 
 
 class Entry(NamedTuple):
@@ -51,7 +52,7 @@ def record(old: Entry | None, new: Entry | None) -> str:
 
 
 class Resolved(NamedTuple):
-    path: str | None  # None when the walk leaves the repository
+    path: str | None  # None when the walk leaves the repository, or is too long to follow
     links: list[str]  # the links that it followed
     visited: list[str]  # every name that it stepped on
 
@@ -63,6 +64,7 @@ class Snapshot:
         self.objects = objects
         self.root = root
         self._overlay = overlay or {}
+        self._link_texts: dict[str, str] = {}
 
     def entry(self, path: str) -> Entry | None:
         if path in self._overlay:
@@ -107,33 +109,42 @@ class Snapshot:
         return self.objects.blob(found.oid) if found and found.is_file else None
 
     def link_text(self, link: Entry) -> str:
-        return decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
+        if link.oid not in self._link_texts:
+            self._link_texts[link.oid] = decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
+        return self._link_texts[link.oid]
 
     def resolve(self, path: str) -> Resolved:
         """Follow links as the operating system would in a checkout."""
-        here: list[str] = []
+        # Each step down from the root: its path with a closing slash, and what the tree has there.
+        here = [("", Entry(FOLDER, self.root) if self.root else None)]
         todo = path.split("/")[::-1]
         links: list[str] = []
         visited: list[str] = []
+        names_left = _MAX_LINK_NAMES
         while todo and len(links) <= _MAX_LINK_HOPS:
             name = todo.pop()
             if name == "..":
-                if not here:
+                if len(here) == 1:
                     return Resolved(None, links, visited)
                 here.pop()
             elif name not in ("", "."):
                 visited.append(name)
-                at = "/".join([*here, name])
-                found = self.entry(at)
+                folder, parent = here[-1]
+                at = folder + name
+                in_tree = (
+                    self.objects.tree(parent.oid).get(name) if parent and parent.mode == FOLDER else None
+                )
+                found = sides(self._overlay[at])[1] if at in self._overlay else in_tree
                 if not found or found.mode != LINK:
-                    here.append(name)
+                    here.append((at + "/", in_tree))
                     continue
                 links.append(at)
                 text = self.link_text(found).partition("\0")[0].replace("\\", "/")
-                if text.startswith("/") or text[1:3] == ":/" or len(text) > _MAX_LINK_BYTES:
+                names_left -= text.count("/") + 1
+                if text.startswith("/") or text[1:3] == ":/" or len(text) > _MAX_LINK_BYTES or names_left < 0:
                     return Resolved(None, links, visited)
                 todo += text.split("/")[::-1]
-        return Resolved("/".join(here), links, visited)
+        return Resolved(here[-1][0][:-1], links, visited)
 
 
 def _named(tree: Mapping[str, Entry], folded: str) -> Iterator[Entry]:

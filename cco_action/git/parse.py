@@ -19,7 +19,8 @@ def diffs(output: bytes, count: int) -> list[Diff]:
     """`diff-tree --stdin --always -z --raw`: for each request a header, then records and paths."""
     found: list[Diff] = []
     fields = decode(output).split("\0")
-    if not fields[-1]:
+    ends_with_header = bool(fields[-1])
+    if not ends_with_header:
         fields.pop()
     elif not fields[-1].endswith("\n"):
         raise Garbled("list of changes")
@@ -37,7 +38,7 @@ def diffs(output: bytes, count: int) -> list[Diff]:
             current[next(rest)] = field if field[1] != ":" else _against_first_parent(field)
     except (IndexError, StopIteration, UnboundLocalError):
         raise Garbled("list of changes") from None
-    if len(found) != count:
+    if len(found) != count or (ends_with_header and found[-1]):
         raise Garbled("list of changes")
     return found
 

@@ -28,7 +28,9 @@ class YamlText:
         self._file = file
         self._text = yaml_tree.decode_text(file, data)
         self._root = yaml_tree.parse(file, self._text)
-        self._newline = "\r\n" if "\r\n" in self._text else "\n"
+        self._newline = next((end for end in ("\r\n", "\n", "\r") if end in self._text), "\n")
+        if self._newline == "\r":
+            self._text = self._text.replace("\r", "\n")
         encoding = json.detect_encoding(data)
         # Python would write these two with this machine's byte order, whatever the file had.
         self._encoding = (
@@ -39,9 +41,11 @@ class YamlText:
         self._mark = "\ufeff" if encoding != self._encoding else ""
 
     def _replaced(self, start: int, end: int, text: str) -> bytes:
-        return (
-            self._mark + self._text[:start] + text.replace("\n", self._newline) + self._text[end:]
-        ).encode(self._encoding)
+        if self._newline == "\r":
+            whole = (self._text[:start] + text + self._text[end:]).replace("\n", "\r")
+        else:
+            whole = self._text[:start] + text.replace("\n", self._newline) + self._text[end:]
+        return (self._mark + whole).encode(self._encoding)
 
     def with_status(self, task_id: str, status: str) -> bytes:
         tasks = _child(self._root, "tasks") or self._root
@@ -79,7 +83,7 @@ class YamlText:
         node = self._root if is_bare else _child(self._root, key)
         if not node:
             return self._inserted(len(self._text), f"{key}:\n{_block(record, '  ')}")
-        starts = [0, *(found.end() for found in re.finditer(r"\r\n|[\n\r\x85\u2028\u2029]", self._text))]
+        starts = [0, *(found.end() for found in yaml_tree.LINE_END.finditer(self._text))]
         siblings = self._root.value.values() if isinstance(self._root.value, dict) else ()
         later = [starts[each.line - 1] for each in siblings if each.line > node.line]
         start, end = starts[node.line - 1], min(later, default=len(self._text))

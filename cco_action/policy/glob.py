@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from itertools import pairwise
 
 from cco_action.policy.spelling import fold
@@ -62,7 +63,7 @@ def _expand(body: str) -> list[str]:
             done.append(text)
         if len(done) + len(todo) > MAX_EXPANSIONS:
             raise BadPattern(f"expands to more than {MAX_EXPANSIONS} patterns", "Use * or fewer braces.")
-    return list(dict.fromkeys(reversed(done)))
+    return done[::-1]
 
 
 def _first_choice(text: str) -> list[int]:
@@ -94,9 +95,12 @@ class Glob:
 
     def __init__(self, body: str, dialect: Dialect) -> None:
         self.denies = dialect.denies
-        self.across = dialect is Dialect.DENY_ACROSS and is_wild(body)
         parts = [part for part in (fold(body) if self.denies else body).split("/") if part not in ("", ".")]
         self.written = parts
+        # Other tools read src/**.py as any depth, so a list that denies does too.
+        self.across = (dialect is Dialect.DENY_ACROSS and is_wild(body)) or (
+            self.denies and "**" in body and any("**" in part and part != ANY_DEPTH for part in parts)
+        )
         if not parts or body.endswith("/"):
             parts = [*parts, ANY_DEPTH]
         elif "/" not in body and dialect not in (Dialect.BRANCH_ALLOW, Dialect.BRANCH_DENY):
@@ -111,6 +115,17 @@ class Glob:
             parts = [*parts, ANY_DEPTH]
         return _walk(parts, path) or (self.across and self._matches_across("/".join(path)))
 
+    def steps(self, segments: int, characters: int) -> int:
+        """The most work that a path of this size can take, in comparisons of one segment."""
+        starts = segments if ANY_DEPTH in self.parts[:-1] else 1
+        wild = sum(len(part) for part in self.parts if self.across or (is_wild(part) and part != ANY_DEPTH))
+        return 8 + starts * min(len(self.parts), segments) + wild * characters // (16 if self.across else 128)
+
+    def steps_to_compile(self) -> int:
+        wild = "/".join(part for part in self.parts if self.across or (is_wild(part) and part != ANY_DEPTH))
+        wide_ranges = 0 if wild.isascii() or "[" not in wild else wild.count("-")
+        return (20 * len(wild) + 40 * wild.count("*") + 10_000 * wide_ranges) * (3 if self.across else 1)
+
     def starts_below(self, path: Sequence[str]) -> bool:
         """Whether `path` is the folder that this pattern names, or one of its parents."""
         fixed = self.parts[: self.parts.index(ANY_DEPTH)] if ANY_DEPTH in self.parts else self.parts
@@ -123,7 +138,12 @@ class Glob:
             _negated(part) if is_wild(part) else part.replace("[", "[[]") for part in self.written
         )
         forms = (whole, whole + "/*", whole.removesuffix("/**"))
-        return any(fnmatchcase(each, form) for form in forms for each in (path, "/" + path))
+        return any(_compiled(form).match(each) for form in forms for each in (path, "/" + path))
+
+
+@cache
+def _compiled(glob: str) -> re.Pattern[str]:
+    return re.compile(translate(glob))
 
 
 def _negated(part: str) -> str:
@@ -131,7 +151,7 @@ def _negated(part: str) -> str:
 
 
 def _same(part: str, name: str) -> bool:
-    return fnmatchcase(name, _negated(part)) if is_wild(part) else part == name
+    return bool(_compiled(_negated(part)).match(name)) if is_wild(part) else part == name
 
 
 def _walk(parts: Sequence[str], path: Sequence[str]) -> bool:

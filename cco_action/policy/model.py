@@ -1,11 +1,13 @@
 """The Policy: the built-in rules joined with the policy files. Lists are built on first use."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from cco_action.policy import builtin, names
 from cco_action.policy.document import Document
+from cco_action.policy.glob import ANY_DEPTH
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.policy.spelling import fold
 from cco_action.policy.tasks import Route, Tasks, read_route
@@ -30,28 +32,52 @@ class Denial:
         return next((found for each in self._lists if (found := each.match(path, link))), None)
 
     def select(self, paths: PathSet) -> dict[str, Pattern]:
-        found: dict[str, Pattern] = {}
-        for link in self._links:
-            found |= self._through(link, paths)
+        found = self._through_links(paths) if self._links else {}
         for each in reversed(self._lists):
             found |= each.select(paths)
         return found
 
-    def _through(self, link: Link, paths: PathSet) -> dict[str, Pattern]:
+    @cached_property
+    def _by_target(self) -> dict[str, list[Link]]:
+        found: dict[str, list[Link]] = {}
+        for link in reversed(self._links):
+            found.setdefault(fold(link.target), []).append(link)
+        return found
+
+    def _through_links(self, paths: PathSet) -> dict[str, Pattern]:
         """A path at or below a link's target is also judged by its name through the link."""
-        target = fold(link.target)
-        suspects = paths.holding({target.rpartition("/")[2]} & paths.names) if target else paths.paths
+        targets = sorted(self._by_target)
+        ends = {target.rpartition("/")[2] for target in targets}
         found = {}
-        for path in suspects:
-            rest = fold(path)[len(target) :] if target else "/" + path
-            if fold(path).startswith(target) and (not rest or (link.is_end and rest[0] == "/")):
-                pattern = self.match(link.path + rest, path in paths.links)
-                if pattern:
-                    found[path] = pattern
+        for path in paths.paths if "" in ends else paths.holding(ends & paths.names):
+            judged = (self.match(name, path in paths.links) for name in self._other_names(path))
+            if pattern := next(filter(None, judged), None):
+                found[path] = pattern
         for path in paths.links:
-            if target.startswith(fold(path) + "/") and (pattern := self.match(link.path, link=True)):
+            folder = fold(path)
+            below = targets[bisect_left(targets, folder + "/") : bisect_left(targets, folder + "0")]
+            judged = (self.match(link.path, True) for target in below for link in self._by_target[target])
+            if pattern := next(filter(None, judged), None):
                 found[path] = pattern
         return found
+
+    def _other_names(self, path: str) -> Iterator[str]:
+        target = folded = fold(path)
+        yield from (link.path for link in self._by_target.get(folded, ()))
+        while target:
+            target = target.rpartition("/")[0]
+            rest = folded[len(target) :] if target else "/" + path
+            yield from (link.path + rest for link in self._by_target.get(target, ()) if link.is_end)
+
+
+def _branches(patterns: Iterable[Pattern]) -> Iterator[Pattern]:
+    """People also name a branch by its full ref, or as their clone shows it."""
+    for text, source in patterns:
+        body = name = text.removeprefix("!")
+        for prefix in ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/"):
+            if body.startswith(prefix):
+                name = body.removeprefix(prefix) or ANY_DEPTH
+        yield Pattern(text.removesuffix(body) + name, source)
 
 
 def _listed(dialect: Dialect, fixed: Iterable[str] = (), added: Iterable[Pattern] = ()) -> PatternList:
@@ -77,19 +103,23 @@ class Policy:
 
     def _logins(self, *keys: str) -> list[str] | None:
         logins = self.config.get(*keys)
-        return None if logins is None else [login.lower().removeprefix("@") for login in logins]
+        return (
+            None
+            if logins is None
+            else [login.lower().removeprefix("@").replace("!@", "!") for login in logins]
+        )
 
     # Whose change
 
     @cached_property
     def agent_branches(self) -> PatternList:
         return _listed(
-            Dialect.BRANCH_DENY, builtin.AGENT_BRANCHES, self.config.patterns("agents", "branches")
+            Dialect.BRANCH_DENY, builtin.AGENT_BRANCHES, _branches(self.config.patterns("agents", "branches"))
         )
 
     @cached_property
     def trusted_branches(self) -> PatternList:
-        return _listed(Dialect.BRANCH_ALLOW, added=self.config.patterns("trusted_branches"))
+        return _listed(Dialect.BRANCH_ALLOW, added=_branches(self.config.patterns("trusted_branches")))
 
     def trusts(self, branch: str) -> bool:
         """Beside the default branch. A wide pattern never makes an agent's branch trusted."""
@@ -171,17 +201,29 @@ class Policy:
         return list(self.document(names.ROUTER).get("workflows", default=()))
 
     def route(self, name: str) -> Route | None:
-        return read_route(self.document(names.ROUTER), name)
+        router = self.document(names.ROUTER)
+        return read_route(router, name) or read_route(router, self._route_spellings.get(name.lower(), name))
 
     @cached_property
-    def _branch_routes(self) -> list[tuple[PatternList, Any]]:
-        return [
-            (PatternList([Pattern(text, self.config.source("routes", text))], Dialect.BRANCH_ALLOW), route)
-            for text, route in self.config.get("routes", default={}).items()
-        ]
+    def _route_spellings(self) -> dict[str, str]:
+        """Routes that differ only in case must be named exactly."""
+        found: dict[str, str] = {}
+        for name in self.route_names:
+            found[name.lower()] = "" if name.lower() in found else name
+        return found
+
+    @cached_property
+    def _branch_routes(self) -> tuple[PatternList, dict[Pattern, str]]:
+        """Last to first, because in a list the last match decides."""
+        routes: dict[Pattern, str] = {}
+        for text, route in self.config.get("routes", default={}).items():
+            (pattern,) = _branches([Pattern(text, self.config.source("routes", text))])
+            if not text.startswith("!"):
+                routes.setdefault(pattern, route)
+        return PatternList(reversed(routes), Dialect.BRANCH_ALLOW), routes
 
     def route_of_branch(self, branch: str) -> tuple[str, Pattern] | None:
         """The first `routes` entry that matches: the route's name, and the entry."""
-        return next(
-            ((route, found) for each, route in self._branch_routes if (found := each.match(branch))), None
-        )
+        patterns, routes = self._branch_routes
+        found = patterns.match(branch)
+        return (routes[found], found) if found else None

@@ -3,9 +3,11 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cco_action.errors import CcoError
 from cco_action.policy.document import Document
 from cco_action.policy.patterns import Dialect, PatternList
 
+MAX_BRANCH_LENGTH = 4096
 OPEN_STATUSES = ("ready", "in_progress")
 STATUSES = ("backlog", *OPEN_STATUSES, "blocked", "completed", "cancelled")
 
@@ -90,6 +92,9 @@ class Tasks:
         """Ids that stand as whole words. `KOS-T1` hides the `T1` inside it."""
         if not self:
             return []
+        if len(branch) > MAX_BRANCH_LENGTH:
+            cause = f"The branch's name is longer than {MAX_BRANCH_LENGTH:,} characters."
+            raise CcoError("too_large", cause, "Rename the branch.")
         text = branch.lower()
         breaks = [-1, *(at for at, char in enumerate(text) if not char.isalnum()), len(text)]
         longest = max(map(len, self._numbers))
