@@ -146,7 +146,7 @@ def test_a_local_hook_alone_is_not_enforcement(project):
 
 
 def test_typos_get_the_pattern_that_was_meant(project):
-    meant = {"dcos/": "docs/", "src/crat.py": "src/cart.py", "*.yaml": "*.yml", "secerts/": "secrets/"}
+    meant = {"dcos/": "docs/", "src/crat.py": "src/cart.py", "*.yaml": "*.yml", "secerts": "secrets"}
     project.start({"app/secrets/key": "\n", ".cco.yaml": None})
     project.write(
         {".git/info/exclude": ".cco.yaml\n", ".cco.yaml": json.dumps({"protected": [*meant, "^src/.*$"]})}

@@ -67,7 +67,7 @@ def _corrections(body: str, denies: bool, children: dict[str, set[str]], known: 
         if is_wild(part):
             break
         if part and part not in siblings:
-            if denies and "/" not in body.rstrip("/"):
+            if denies and "/" not in body:
                 siblings = known.names  # a bare name is denied at any depth
             # A file that is allowed is often a new one, named like its neighbours.
             for close in _close(part, siblings, loosely=denies or at < len(parts) - 1):
