@@ -4,11 +4,8 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cco_action.gate.case import Case, Hit, Scope
 from cco_action.gate.change import Change, Role, Step
-from cco_action.gate.judge import path_hits
 from cco_action.gate.snapshot import FOLDER, Diff, Entry, Objects, Snapshot, record
-from cco_action.policy.model import Policy
 
 
 class UnstoredObjects:
@@ -67,15 +64,3 @@ def proposed_change(
             None if write.deletes else unstored.add(old.mode if old and old.is_file else "100644", content),
         )
     return unstored.change(diff, head, base, fork)
-
-
-def judge_writes(
-    objects: Objects,
-    policy: Policy,
-    scope: Scope,
-    writes: list[Write],
-    head: str | None,
-    base: str | None,
-    fork: str | None,
-) -> dict[str, list[Hit]]:
-    return path_hits(Case(proposed_change(objects, writes, head, base, fork), policy, scope))

@@ -58,6 +58,3 @@ class Porcelain:
             with file.open("a", encoding="utf-8", newline="\r\n" if b"\r\n" in old else "\n") as stream:
                 stream.write("\n".join([*start, f"# {why}", *lines, ""]))
         return bool(lines)
-
-    def exclude(self, file: str, paths: Sequence[str]) -> None:
-        self.ignore(Path(file), paths, "cco")

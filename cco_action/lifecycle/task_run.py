@@ -3,7 +3,7 @@
 import shlex
 from functools import partial
 from itertools import count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from cco_action.engine.staged import pending_change
@@ -192,8 +192,7 @@ def _commit(project: Project, task: Task, paths: list[str], outcome: Outcome) ->
         branch = next(name for name in candidates if HEADS + name not in repo.refs)
         git.create_branch(branch)
     outcome.extra["branch"] = branch
-    # Every branch would write these two, and so conflict with every other.
-    git.exclude(repo.path("info/exclude"), list(layout.LATEST))
+    git.ignore(Path(repo.path("info/exclude")), list(layout.LATEST), "cco: branches would conflict in these")
     git.stage(paths)
     subject = f"{task.id}: {' '.join(task.title.split())}"
     # It is shown only if the commit fails, as when one of the user's hooks refuses it.

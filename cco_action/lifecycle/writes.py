@@ -2,11 +2,12 @@
 
 import os
 
-from cco_action.engine.proposed import Write, judge_writes, names_in
+from cco_action.engine.proposed import Write, names_in, proposed_change
 from cco_action.errors import CcoError
 from cco_action.gate import fixes
 from cco_action.gate.binding import bind_task
-from cco_action.gate.case import Scope
+from cco_action.gate.case import Case, Scope
+from cco_action.gate.judge import path_hits
 from cco_action.lifecycle.answer import Answer
 from cco_action.lifecycle.project import Project
 
@@ -64,7 +65,8 @@ def _decide(project: Project, scope: Scope, path: str) -> Answer:
             fields | {"reason": "The path is outside the repository."}, "Write inside the repository.", False
         )
     base = project.trust.commit or repo.head
-    hits = judge_writes(repo.objects, policy, scope, [*map(Write, found)], base, base, base)
+    change = proposed_change(repo.objects, [*map(Write, found)], base, base, base)
+    hits = path_hits(Case(change, policy, scope))
     order = list(fixes.ADVICE)
     hit = min((each[0] for each in hits.values()), key=lambda each: order.index(each.kind), default=None)
     name = hit.path if hit else found[-1]

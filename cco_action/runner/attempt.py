@@ -42,13 +42,10 @@ class GuardedAttempt:
         try:
             self._work(snapshot, budget_usd)
         except Exception as error:  # work that could not be judged is not kept
-            diagnostic = "interrupted" if self._supervisor.is_interrupted else "unexpected_mutation"
-            result.fail(
-                diagnostic,
-                "The run was interrupted."
-                if diagnostic == "interrupted"
-                else f"cco could not check the work: {as_cco_error(error)}",
-            )
+            if self._supervisor.is_interrupted:
+                result.fail("interrupted", "The run was interrupted.")
+            else:
+                result.fail("unexpected_mutation", f"cco could not check the work: {as_cco_error(error)}")
         with self._supervisor.undisturbed():
             if result.diagnostic:
                 self._roll_back(snapshot)
@@ -130,9 +127,8 @@ class GuardedAttempt:
                 show,
             )
         finally:
-            shutil.rmtree(
-                cache_folder(plan.layout.top.own), ignore_errors=True
-            )  # the hooks must not trust what it wrote there
+            # The hooks must not trust what the agent wrote there.
+            shutil.rmtree(cache_folder(plan.layout.top.own), ignore_errors=True)
         report = agent.report(
             [line for line in verify.tail(out, _MAX_REPORT_BYTES).split("\n") if line.strip()]
         )

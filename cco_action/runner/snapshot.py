@@ -1,11 +1,9 @@
 """The state of a work tree and its git directories before an attempt, kept on disk outside them."""
 
-import contextlib
 import filecmp
 import json
 import marshal
 import os
-import re
 import shutil
 import stat
 import time
@@ -17,15 +15,13 @@ from pathlib import Path
 from cco_action.files import replacing, write_atomic
 from cco_action.git.shadow import GitDir, RefState, read_index, read_refs, shadow_of
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
-from cco_action.runner import budget, inventory
+from cco_action.runner import budget, inventory, object_links
 from cco_action.runner.copies import Copies
-from cco_action.runner.inventory import CTIME, MODE, SIZE, Edit, Inventory, Stat, identity, is_folder, look_up
+from cco_action.runner.inventory import CTIME, MODE, Edit, Inventory, Stat, identity, is_folder, look_up
 from cco_action.runner.layout import Layout, Zone, is_inside
 from cco_action.runner.scan import scan
 
 _COARSEST_CLOCK_NS = 2 * 10**9  # of file systems in use; a change that close in time may keep its stamps
-# Object files never change, so a second name for one is as good as a copy.
-_OBJECT = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
 
 
 @dataclass
@@ -71,7 +67,7 @@ class Snapshot:
             zone, name = layout.place(path)
             if zone is not Zone.STORE:
                 wanted[path] = found
-            elif _OBJECT.search(name):
+            elif object_links.OBJECT.search(name):
                 objects[path] = found
         copies = Copies.make(folder / "copies", wanted.items())
         snapshot = cls(
@@ -87,7 +83,7 @@ class Snapshot:
             excludes=excludes,
             scratch_patterns=scratch,
             copies=copies,
-            objects=_second_names(objects, folder, layout, budget_bytes),
+            objects=object_links.second_names(objects, folder, layout, budget_bytes),
         )
         snapshot._save()
         return snapshot
@@ -117,7 +113,7 @@ class Snapshot:
         return cls(**fields | rebuilt)
 
     def discard(self) -> None:
-        for folder in (self.folder, _fallback_folder(self.layout)):
+        for folder in (self.folder, object_links.fallback_folder(self.layout)):
             shutil.rmtree(folder, ignore_errors=True)
 
     @cached_property
@@ -228,38 +224,6 @@ def _git_files(files: Inventory, layout: Layout) -> Iterator[tuple[str, Stat]]:
             yield from (
                 (f"{folder}/{name}", found) for name, found in listing.items() if not is_folder(found)
             )
-
-
-def _fallback_folder(layout: Layout) -> Path:
-    return Path(layout.top.own, "cco", "objects")
-
-
-def _second_names(objects: dict[str, Stat], folder: Path, layout: Layout, room: float) -> dict[str, str]:
-    """A link cannot cross file systems. Then objects are copied while there is room, and the rest are
-    linked inside the git directory, where they outlive a `git gc --prune` but not the loss of .git.
-    """
-    names = {}
-    for path, found in sorted(objects.items(), key=lambda item: item[1][SIZE]):
-        name = os.urandom(8).hex()
-        outside, inside = folder / name, _fallback_folder(layout) / name
-        with contextlib.suppress(FileNotFoundError):  # git has just packed it
-            if _link(path, outside):
-                names[path] = str(outside)
-            elif found[SIZE] > room and _link(path, inside):
-                names[path] = str(inside)
-            else:
-                names[path] = str(shutil.copy2(path, outside))
-                room -= found[SIZE]
-    return names
-
-
-def _link(path: str, name: Path) -> bool:
-    try:
-        name.parent.mkdir(parents=True, exist_ok=True)
-        os.link(path, name)
-    except OSError:
-        return False
-    return True
 
 
 def checked_out_elsewhere(layout: Layout) -> list[str]:
