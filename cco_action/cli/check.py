@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from importlib import import_module
 
 from cco_action.cli.options import output_format, word
 from cco_action.cli.output import print_json
@@ -12,7 +13,7 @@ from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import as_cco_error
 from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
-from cco_action.report import markdown, sarif, text
+from cco_action.report import text
 from cco_action.report.style import painter
 
 
@@ -64,7 +65,7 @@ def run(options: Namespace) -> int:
     elif form == "text":
         sys.stdout.write(text.render(verdict, painter(sys.stdout)))
     else:
-        sys.stdout.write({"markdown": markdown, "sarif": sarif}[form].render(verdict))
+        sys.stdout.write(import_module(f"cco_action.report.{form}").render(verdict))
     return verdict.exit_code
 
 

@@ -43,7 +43,7 @@ class Ask(NamedTuple):
 def for_agent(trust: Trust, ask: Ask, change: Change, reason: str, paths_only: bool = False) -> Verdict:
     policy = trust.require_policy()
     change.invalid_policy = change.invalid_policy or trust.reader.left_invalid(change, policy)
-    change.default = trust.repo.snapshot(trust.commit)
+    change.default, change.remember = trust.repo.snapshot(trust.commit), trust.reader.cache.get
     if change.base.root != trust.commit and policy.tasks:
         change.base_tasks = trust.reader.tasks(change.base)
     judgement = Judgement(change, policy, Subject(ask.branch, reason, ask.stage, ask.task_id, paths_only))

@@ -44,7 +44,7 @@ def _content_key(data: bytes) -> str:
 class PolicyReader:
     def __init__(self, repo: Repo, use_cache: bool = True) -> None:
         self._repo = repo
-        self._cache = Cache(repo.git_dir if use_cache else None)
+        self.cache = Cache(repo.git_dir if use_cache else None)
 
     def load(self, commit: str | None) -> Loaded:
         files = self._repo.snapshot(commit)
@@ -115,7 +115,7 @@ class PolicyReader:
 
             return read_document(file, content())
 
-        return Document(*self._cache.get(f"{names.schema_name(file)}-{key}", read))
+        return Document(*self.cache.get(f"{names.schema_name(file)}-{key}", read))
 
     def _who_is_an_agent(self, files: Snapshot) -> dict[str, Document]:
         """Only a person may repair a broken config, so read what can still be read about who is one."""
@@ -146,4 +146,4 @@ class PolicyReader:
                 found += [] if target is None else [Link(path, target, True)]
             return found
 
-        return [Link(*each) for each in (self._cache.get(f"links-{commit}", find) if cached else find())]
+        return [Link(*each) for each in (self.cache.get(f"links-{commit}", find) if cached else find())]

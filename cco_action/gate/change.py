@@ -1,11 +1,11 @@
 """The facts that the gate judges."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cco_action.errors import InvalidFile
 from cco_action.gate.snapshot import LINK, SUBMODULE, Diff, Entry, Snapshot, sides
@@ -78,6 +78,8 @@ class Change:
         self.conflicted = conflicted
         self.trusted: Sequence[Snapshot] = ()  # content that may be staged as it is
         self.default = base  # the tip of the default branch
+        # May answer from a cache, for a result that depends only on the objects in its key.
+        self.remember: Callable[[str, Callable[[], Any]], Any] = lambda key, compute: compute()
         self.invalid_policy: list[InvalidFile] = []
         self.base_tasks: Tasks | None = None  # when the base is not the default branch
 

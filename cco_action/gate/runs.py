@@ -51,8 +51,10 @@ class Runs:
             for path in change.result.diff.keys() & self.paths
             if (place := layout.run_and_name(path))
         }
-        if change.step(Role.PENDING):  # the index shows only the newest part of the branch
-            committed = _run_folders(change.result.parents[0]).items() - _run_folders(change.fork).items()
+        tip = change.result.parents[0]
+        # The index shows only the newest part of the branch.
+        if change.step(Role.PENDING) and tip.entry(layout.RUNS) != change.fork.entry(layout.RUNS):
+            committed = _run_folders(tip).items() - _run_folders(change.fork).items()
             ids |= {run_id for run_id, _ in committed}
         whole = (run for run in map(self._run, ids) if not run.problems)
         runs = [run for run in whole if self._belongs(run) and self._continues_the_base(run)]
@@ -123,8 +125,6 @@ class Runs:
         return text is not None and any(self._text(entry) == text for entry in originals)
 
     def _is_status_only(self, step: Step, path: str) -> bool:
-        from cco_action.policy.editing import with_status
-
         new = step.new(path)
         text = self._text(new)
         if not new or not text:
@@ -132,11 +132,22 @@ class Runs:
         if step.role is Role.MERGED and self._change.conflicted and b"\n<<<<<<< " in text:
             return True  # another task's status is on the next line; the commit that resolves that is judged
         entries = (parent.entry(path) for parent in self._trusted_parents(step) or step.parents)
-        olds = [self._text(old) or b"" for old in entries if old and old.mode == new.mode]
-        try:
-            return any(with_status(old, *status) == text for old in olds for status in self._backed(step))
-        except InvalidFile:
-            return False
+        olds = [old for old in entries if old and old.mode == new.mode]
+        return any(self._sets_status(old, new, *status) for old in olds for status in self._backed(step))
+
+    def _sets_status(self, old: Entry, new: Entry, task_id: str, status: str) -> bool:
+        from cco_action.evidence.ledger import digest
+
+        def compute() -> bool:
+            from cco_action.policy.editing import with_status
+
+            try:
+                return with_status(self._text(old) or b"", task_id, status) == self._text(new)
+            except InvalidFile:
+                return False
+
+        question = ascii([old.oid, new.oid, task_id, status]).encode()
+        return bool(self._change.remember(f"status-{digest(question)}", compute))
 
     def _trusted_parents(self, step: Step) -> list[Snapshot]:
         own = {commit.id for commit in self._change.commits}
