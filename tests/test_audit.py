@@ -42,7 +42,7 @@ def test_first_parents_newest_first_under_the_work_trees_policy(repo):
         (start, set()),
     ]
     assert list(audit(repo, "--last", "2")) == [direct, merged]
-    assert len(audit(repo, "--branch", "draft")) == 4
+    assert len(audit(repo, "--head", "draft")) == 4
 
 
 def test_agents_only(repo):
@@ -85,12 +85,12 @@ def test_a_shallow_clones_first_commit_is_not_taken_to_add_everything(repo):
 
 
 def test_what_cannot_be_replayed_is_an_error(repo):
-    for options in (["--last", "0"], ["--last", "x"], ["--branch", "gone"]):
+    for options in (["--last", "0"], ["--last", "x"], ["--head", "gone"]):
         assert repo.cco("audit", *options).code == 2
     repo.git("branch", "-m", "trunk")
-    assert "--branch" in repo.cco("audit").stderr
+    assert "--head" in repo.cco("audit").stderr
     repo.write({".cco.yaml": "protected: [\n"})
-    result = repo.cco("audit", "--branch", "trunk")
+    result = repo.cco("audit", "--head", "trunk")
     assert result.code == 2 and ".cco.yaml" in result.stderr
 
 

@@ -52,7 +52,7 @@ def repo(project):
 )
 def test_a_hook_that_does_not_run(repo, damage):
     repo.run("sh", "-ec", damage).ok()
-    repo.run("sh", "-ec", problem(repo, "pre-commit hook")["fix"]).ok()
+    repo.run("sh", "-ec", problem(repo, "pre_commit_hook")["fix"]).ok()
     assert problems(repo) == []
     repo.switch("-c", "agent/work")
     repo.stage({"AGENTS.md": "\n"})
@@ -68,14 +68,14 @@ def test_a_hook_of_the_users_that_calls_cco_counts(repo):
 def test_an_agents_hook_that_is_switched_off(repo, file):
     repo.write({file: '{"disableAllHooks": true}'})
     assert "disableAllHooks" in repo.cco("install", "claude").ok().stdout
-    assert file in problem(repo, "claude hook")["detail"]
+    assert file in problem(repo, "claude_hook")["detail"]
     repo.write({file: repo.read(file).replace("true", "false")})
     assert problems(repo) == []
 
 
 def test_a_policy_counts_only_once_it_is_pushed(repo):
     repo.commit({".cco.yaml": "protected: [docs/]\n"})
-    assert ".cco.yaml" in problem(repo, "default branch")["detail"]
+    assert ".cco.yaml" in problem(repo, "default_branch")["detail"]
     assert repo.cco("doctor", "--strict").code == 1
     repo.publish("main")
     repo.cco("doctor", "--strict").ok()
@@ -85,7 +85,7 @@ def test_a_broken_policy(repo):
     publish(repo, {".cco.yaml": "protected: [\n"})
     assert problem(repo, "policy_invalid")["status"] == "fail"
     repo.write({".cco.yaml": "protected: []\n"})
-    assert "Every check stops" in problem(repo, "default branch")["detail"]
+    assert "Every check stops" in problem(repo, "default_branch")["detail"]
     publish(repo)
     assert problems(repo) == []
 
@@ -128,9 +128,9 @@ def test_a_workflow_that_is_not_pushed(project):
 
 def test_a_server_with_no_hook_and_no_approver(project):
     project.start(branch="main").guard_commits()
-    assert [each["label"] for each in problems(project.server)] == ["pre-receive hook", "approvers"]
+    assert [each["label"] for each in problems(project.server)] == ["pre_receive_hook", "approvers"]
     publish(project, Key(project.sandbox).policy())
-    project.run("sh", "-ec", problem(project, "pre-receive hook")["fix"]).ok()
+    project.run("sh", "-ec", problem(project, "pre_receive_hook")["fix"]).ok()
     assert problems(project) == problems(project.server) == []
     publish(project, {".cco.yaml": project.read(".cco.yaml") + "mode: warn\n"})
     problem(project.server, "mode")
@@ -192,3 +192,18 @@ def test_a_fault_in_the_task_files(project, label, file, right, wrong):
     assert problem(project, label, "--project-only")["fix"]
     project.write(FILES)
     assert problems(project, "--project-only") == []
+
+
+def test_a_denied_folder_that_exists_only_further_down(repo):
+    publish(repo, {"app/secrets/key": "1\n", ".cco.yaml": "protected: [secrets/]\n"})
+    assert problem(repo, "pattern")["fix"] == "Did you mean '**/secrets/'?"
+    publish(repo, {".cco.yaml": "protected: ['**/secrets/']\n"})
+    assert problems(repo) == []
+
+
+def test_a_misspelt_key_that_would_drop_a_rule(repo):
+    policy = ".agent-os/write-policy.yaml"
+    publish(repo, {policy: "write_policy:\n  owner: ana\n  imutable: [src/]\n"})
+    assert problem(repo, "key")["fix"] == "Did you mean 'immutable'?"
+    publish(repo, {policy: "write_policy:\n  owner: ana\n  immutable: [src/]\n"})
+    assert problems(repo) == []

@@ -20,7 +20,7 @@ from cco_action.git import history
 from cco_action.git.repo import Repo
 from cco_action.policy.model import Policy
 
-_BATCH = 250
+_BATCH = 500
 # How git, GitHub, GitLab, Gitea and Bitbucket name the branch in a merge's message.
 _MERGED_BRANCH = re.compile(
     r"^Merge (?:pull request #\d+ from [^/\s]+/(\S+)|pull request '.*' \(#\d+\) from (?:[^\s:]+:)?(\S+) into"
@@ -53,7 +53,7 @@ def audit(
     if not repo.refs:
         return Audit(repo.branch or "HEAD", [], is_cut_short=False)
     if not tip:
-        fix = "Name it with --branch, or for every command with `git config cco.policyRef BRANCH`."
+        fix = "Name it with --head, or for every command with `git config cco.policyRef BRANCH`."
         raise CcoError("no_default_branch", no_default_branch(repo).cause, fix)
     line, cut = history.first_parents(repo, tip, last), history.shallow_commits(repo)
     commits = [commit for commit in line if commit.id not in cut]

@@ -1,6 +1,7 @@
 """cco doctor: all the checks that fit this kind of repository."""
 
 from cco_action.adopt import protection
+from cco_action.adopt.misspelt_keys import misspelt_keys
 from cco_action.adopt.typos import probable_typos
 from cco_action.engine.trust import find_trust
 from cco_action.git import worktree
@@ -23,6 +24,7 @@ def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
             "patterns",
             "none looks like a typo",
         ),
+        *misspelt_keys(policy),
         *project_checks(project, policy, linked and not project_only),
         *(() if project_only else protection.clone_checks(project.trust, policy)),
     ]

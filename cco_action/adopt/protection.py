@@ -63,14 +63,14 @@ def _agent_hook_checks(repo: Repo) -> Iterator[Check]:
         if not agent_settings.is_installed(repo, agent):
             continue
         if obstacle := agent_settings.obstacle(repo, agent):
-            yield Check("warn", f"{agent} hook", *obstacle)
+            yield Check("warn", f"{agent}_hook", *obstacle)
         else:
             unseen = "; whether codex trusts it cannot be seen from here" if agent == "codex" else ""
-            yield Check("ok", f"{agent} hook", f"it is in {file}{unseen}")
+            yield Check("ok", f"{agent}_hook", f"it is in {file}{unseen}")
 
 
 def hook_check(repo: Repo, hook: str) -> Check:
-    label, again = f"{hook} hook", f"cco install {hook}"
+    label, again = f"{hook.replace('-', '_')}_hook", f"cco install {hook}"
     places = install.installed(repo, hook)
     for place in places:
         if not os.access(place, os.X_OK):
@@ -97,7 +97,7 @@ def _text(file: Path) -> str:
 
 
 def _policy_check(trust: Trust, policy: Policy) -> Check:
-    label = "default branch"
+    label = "default_branch"
     try:
         trusted = trust.require_policy()
     except CcoError as error:

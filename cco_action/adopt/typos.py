@@ -61,6 +61,8 @@ def _corrections(body: str, denies: bool, children: dict[str, set[str]], known: 
         return
     if "/".join(parts) in children:
         yield f"{body}/"  # in a list that allows, a bare name covers only a file
+    if denies and body.endswith("/") and not is_wild(body):
+        yield f"**/{body.lstrip('/')}"  # a folder's pattern starts at the root
     folder = ""
     for at, part in enumerate(parts):
         siblings = children.get(folder, set())

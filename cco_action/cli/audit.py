@@ -25,7 +25,7 @@ def arguments(name: str, parser: ArgumentParser) -> None:
         "--agents-only", action="store_true", help="keep those that an agent's branch or login made"
     )
     parser.add_argument(
-        "--branch", metavar="REF", type=word, help="the history to replay (default: the default branch's)"
+        "--head", metavar="REF", type=word, help="the history to replay (default: the default branch's)"
     )
     parser.add_argument(
         "--format", choices=("text", "json", "markdown"), help="the output's format (default: text)"
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
     form, progress = output_format(options), Progress("audit")
     with Repo.open(options.project_root) as repo:
         try:
-            result = audit(repo, options.last, options.agents_only, options.branch, progress.bar)
+            result = audit(repo, options.last, options.agents_only, options.head, progress.bar)
         finally:
             progress.clear()
     if form == "json":

@@ -8,7 +8,7 @@ from cco_action.gate.verdict import Finding, Verdict
 from cco_action.policy.tasks import Task
 
 ADVICE = {
-    "protected_path": "Only a person may change this path.",
+    "protected_path": "Leave this path as it is; only a person may change it.",
     "evidence_tampered": "Recorded evidence stays as it is; start a new run for new work.",
     "immutable_path": "Put the change in a new file, or only add lines to an append-only one.",
     "forbidden_path": "Do the task without this path, or ask a person to change the task.",

@@ -70,7 +70,11 @@ class Files:
             self._journal.unlink()
 
     def _resume(self) -> None:
-        entries = json.loads(self._journal.read_bytes())["files"]
+        journal = json.loads(self._journal.read_bytes())
+        if journal["version"] != 1:
+            cause = f"A newer cco left a half-finished command in {self._journal}."
+            raise CcoError("io_error", cause, "Run any task command with that cco.")
+        entries = journal["files"]
         versions = {name: [base64.b64decode(text) for text in pair] for name, pair in entries.items()}
         now = {name: _read(self._target(name)) or b"" for name in versions}
 

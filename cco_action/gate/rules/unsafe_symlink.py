@@ -19,7 +19,11 @@ def check(case: Case) -> Iterator[Hit]:
         steps = [step for step in change.touching(path) if _is_unsafe(step, path)]
         if steps:
             yield Hit(
-                "unsafe_symlink", path, _RULE, "This link leaves the repository or points into .git.", steps
+                "unsafe_symlink",
+                path,
+                _RULE,
+                "This link leaves the repository, points into .git, or is too long to follow.",
+                steps,
             )
 
 
