@@ -21,6 +21,7 @@ def main() -> int:
     try:
         status = _dispatch(argv)
         sys.stdout.flush()
+        gc.freeze()  # else Python's last collection walks every object on the way out
         return status
     except KeyboardInterrupt:
         _report(CcoError("interrupted", "cco was interrupted.", "Run it again."), argv)
