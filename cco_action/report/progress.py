@@ -41,7 +41,10 @@ class Progress:
         text = f"{self._clock()} {self._stage}: {detail}"
         if self._is_terminal and text != self._live:
             self._live = text
-            self._write(f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}")
+            columns = (
+                shutil.get_terminal_size().columns or 80
+            )  # Python 3.10 gives 0 for a terminal with no size
+            self._write(f"\r\x1b[K{text[: columns - 1]}")
         elif not self._is_terminal and time.monotonic() - self._last_line > _QUIET_SECONDS:
             self._line(text)
 

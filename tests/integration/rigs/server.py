@@ -1,5 +1,7 @@
 """What the real git servers have in common."""
 
+from abc import ABC, abstractmethod
+
 from support import APP, Repo
 
 PERSON, AGENT = "ana", "build-agent"
@@ -7,7 +9,7 @@ USERS = (PERSON, AGENT)
 POLICY = f"agents:\n  actors: [{AGENT}]\n"
 
 
-class Server:
+class Server(ABC):
     """Holds one repository, at `path`. A subclass creates it and says how each user reaches it."""
 
     def __init__(self, account, path):
@@ -16,8 +18,9 @@ class Server:
         self.path = path
         self.clone = Repo.create(self.sandbox, "clone")
 
+    @abstractmethod
     def url(self, user):
-        raise NotImplementedError
+        """Where this user pushes."""
 
     def start(self, policy=""):
         """Install the hook, push the sample app through it as main, and return the clone."""
