@@ -3,14 +3,7 @@
 import re
 import shlex
 
-
-def decode(data: bytes) -> str:
-    """Git names are bytes. Those that are not UTF-8 survive the trip as lone surrogates."""
-    return data.decode("utf-8", "surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+from cco_action.text import encode
 
 
 def printable(text: str) -> str:
@@ -47,7 +40,3 @@ def markdown_code(text: str) -> str:
     text = printable(text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 import cco_action
 from cco_action.cli.commands import COMMANDS
 from cco_action.cli.main import main
-from cco_action.gate.fixes import ADVICE
+from cco_action.engine.fixes import ADVICE
 from cco_action.policy import names
 from cco_action.policy.reader import read_document
 from cco_action.runner.contract import read_contract

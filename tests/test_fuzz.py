@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from cco_action.errors import InvalidFile
-from cco_action.escape import decode
 from cco_action.evidence import layout, ledger
-from cco_action.gate.snapshot import Entry
 from cco_action.git import parse
+from cco_action.model.spelling import fold
+from cco_action.model.tree import Entry
 from cco_action.policy import names
 from cco_action.policy.glob import BadPattern, Glob, alternatives
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.policy.reader import read_document, schema
-from cco_action.policy.spelling import fold
+from cco_action.text import decode
 
 fuzz = settings(
     max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

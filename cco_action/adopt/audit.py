@@ -4,21 +4,21 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from cco_action.engine.ancestry import Graph
+from cco_action.engine import authorship as identity
+from cco_action.engine.collect.ancestry import Graph
+from cco_action.engine.evaluate import is_approvable, path_hits
+from cco_action.engine.fixes import ADVICE
 from cco_action.engine.policies import PolicyReader
 from cco_action.engine.trust import default_branch, no_default_branch, short_name
 from cco_action.errors import CcoError
-from cco_action.gate import identity
-from cco_action.gate.case import Case, Scope
-from cco_action.gate.change import Change, Commit, Role, Step, paths_of
-from cco_action.gate.fixes import ADVICE
-from cco_action.gate.judge import is_approvable, path_hits
-from cco_action.gate.rules import watched
-from cco_action.gate.snapshot import Diff
-from cco_action.gate.verdict import Finding
 from cco_action.git import history
 from cco_action.git.repo import Repo
+from cco_action.model.change import Change, Commit, Role, Step, paths_of
+from cco_action.model.finding import Finding
+from cco_action.model.tree import Diff
 from cco_action.policy.model import Policy
+from cco_action.rules.context import Case, Scope
+from cco_action.rules.registry import watched
 
 _BATCH = 500
 # How git, GitHub, GitLab, Gitea and Bitbucket name the branch in a merge's message.
@@ -76,7 +76,7 @@ def _replay(repo: Repo, policy: Policy, commits: Sequence[Commit]) -> Iterator[R
 
 
 def _findings(repo: Repo, policy: Policy, commit: Commit, diff: Diff) -> list[Finding]:
-    before, after = repo.snapshot(next(iter(commit.parents), None)), repo.snapshot(commit.id)
+    before, after = repo.files(next(iter(commit.parents), None)), repo.files(commit.id)
     change = Change(base=before, fork=before, head=after, steps=[Step(Role.NET, diff, (before,), after)])
     hits = path_hits(Case(change, policy, Scope(any_task=True)))
     return [

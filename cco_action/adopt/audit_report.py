@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from cco_action.adopt.audit import Audit
-from cco_action.escape import counted, markdown_code, markdown_text, printable
-from cco_action.gate.verdict import Finding
+from cco_action.escape import markdown_code, markdown_text, printable
+from cco_action.model.finding import Finding
+from cco_action.text import counted
 
 SHOWN = 15
 K = TypeVar("K", bound=Hashable)

@@ -6,8 +6,8 @@ from cco_action.adopt.typos import probable_typos
 from cco_action.engine.trust import find_trust
 from cco_action.git import worktree
 from cco_action.git.repo import Repo
-from cco_action.lifecycle.checkup import Check, project_checks, unless
-from cco_action.lifecycle.project import Project
+from cco_action.tasks.checkup import Check, project_checks, unless
+from cco_action.tasks.project import Project
 
 
 def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:

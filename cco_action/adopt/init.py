@@ -13,8 +13,8 @@ from cco_action.files import write_atomic
 from cco_action.git import worktree
 from cco_action.git.porcelain import Porcelain
 from cco_action.git.repo import Repo
-from cco_action.lifecycle.checkup import ORDER
 from cco_action.policy import names
+from cco_action.tasks.checkup import ORDER
 
 _ACTION_REF = re.compile(r"[\w.-]+/[\w./-]+@[\w./-]+|docker://[\w./:@-]+", re.ASCII)
 

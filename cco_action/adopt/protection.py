@@ -12,9 +12,9 @@ from cco_action.errors import CcoError
 from cco_action.escape import shell_word
 from cco_action.git.repo import Repo
 from cco_action.hooks import agent_settings, install
-from cco_action.lifecycle.checkup import Check, unless
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.model import Policy
+from cco_action.tasks.checkup import Check, unless
 
 _USES_CCO = re.compile(r"""^[^#\n]*(?:uses:\s*["']?\S*\bcco\b|\bcco (?:check|action)\b)""", re.MULTILINE)
 _PUSH = "Commit it and push it to the default branch."
@@ -158,7 +158,7 @@ def _workflow_problems(trust: Trust, workflow: Workflow) -> Iterator[tuple[str, 
             f"{file} still has {starter.PLACEHOLDER}.",
             "Put in the repository and commit where you host cco.",
         )
-    published = trust.repo.snapshot(trust.commit).read(file)
+    published = trust.repo.files(trust.commit).read(file)
     if published is None:
         yield f"{file} is not on the default branch, so it does not run.", _PUSH
     elif published.decode("utf-8-sig", "replace").splitlines() != text.splitlines():

@@ -7,13 +7,14 @@ from argparse import ArgumentParser, Namespace
 from cco_action.cli.check import ask_from, subject_arguments
 from cco_action.cli.options import word
 from cco_action.cli.output import answer
-from cco_action.engine import approving
-from cco_action.engine.signatures import require_key
+from cco_action.engine.approvals import signing
+from cco_action.engine.approvals.signatures import require_key
 from cco_action.engine.trust import find_trust
-from cco_action.escape import counted, printable
+from cco_action.escape import printable
 from cco_action.git.repo import Repo
 from cco_action.report import changes, text
 from cco_action.report.style import painter
+from cco_action.text import counted
 
 
 def arguments(name: str, parser: ArgumentParser) -> None:
@@ -39,7 +40,7 @@ def run(options: Namespace) -> int:
     require_key(key)
     with Repo.open(options.project_root) as repo:
         trust = find_trust(repo, options.policy_ref)
-        proposal = approving.propose(
+        proposal = signing.propose(
             trust, ask_from(repo, options), lambda request: changes.render(request, painter(out))
         )
         verdict = proposal.verdict
@@ -63,7 +64,7 @@ def run(options: Namespace) -> int:
         if not options.yes and not _confirmed():
             answer(options.json, {"status": "declined", **fields}, ["Not approved. Nothing was committed."])
             return 1
-        name, commit = approving.record(trust, proposal, key, options.message, options.task_id)
+        name, commit = signing.record(trust, proposal, key, options.message, options.task_id)
     lines = [f"Approved {verdict.approval_id} as {name}, in commit {commit[:10]}. Next: git push"]
     if len(lifted) < len(verdict.findings):
         lines.append(

@@ -6,13 +6,13 @@ from importlib import import_module
 
 from cco_action.cli.options import output_format, word
 from cco_action.cli.output import print_json
-from cco_action.engine import who
-from cco_action.engine.decide import Ask
-from cco_action.engine.local import judge_local
+from cco_action.engine.actor import ci_branch, current_actor, current_branch
+from cco_action.engine.judge.local import judge_local
+from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import as_cco_error
-from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
+from cco_action.model.verdict import Verdict
 from cco_action.report import text
 from cco_action.report.style import painter
 
@@ -69,17 +69,17 @@ def run(options: Namespace) -> int:
     return verdict.exit_code
 
 
-def ask_from(repo: Repo, options: Namespace) -> Ask:
+def ask_from(repo: Repo, options: Namespace) -> BranchRequest:
     named = options.head or "HEAD"
     head = None if options.staged else repo.resolve(named, "The head")
     ref = repo.full_name(named)
     branch = short_name(options.branch or ref or "") or None
     if not branch and (named == "HEAD" or head == repo.head):
-        branch = who.current_branch(repo) or who.ci_branch()
-    acting = who.from_environment(options.actor, options.agent)
+        branch = current_branch(repo) or ci_branch()
+    acting = current_actor(options.actor, options.agent)
     if not branch:
         acting = acting._replace(declared=acting.declared or "the commit is on no known branch")
     base = repo.resolve(options.base, "The base") if options.base else None
-    return Ask(
+    return BranchRequest(
         branch, acting, "commit" if options.staged else options.stage, head, base, options.task_id or None
     )

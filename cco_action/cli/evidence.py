@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from cco_action.cli.options import word
 from cco_action.cli.output import show
 from cco_action.git.repo import Repo
-from cco_action.lifecycle import assertions, completion, effects, evaluation, guidance, notes, verification
-from cco_action.lifecycle.answer import Answer, checked
-from cco_action.lifecycle.project import Project
-from cco_action.lifecycle.record import Recorder, opened
+from cco_action.tasks import assertions, completion, effects, evaluation, guidance, notes, verification
+from cco_action.tasks.answer import Answer, checked
+from cco_action.tasks.project import Project
+from cco_action.tasks.record import Recorder, opened
 
 
 def arguments(name: str, parser: ArgumentParser) -> None:

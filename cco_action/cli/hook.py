@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cco_action.errors import as_cco_error
-from cco_action.gate.verdict import Verdict, worst
+from cco_action.model.verdict import Verdict, worst
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace

@@ -86,7 +86,7 @@ def _command_position(argv: list[str]) -> int:
 
 def _report(error: CcoError, argv: list[str]) -> None:
     from cco_action.cli.output import print_json
-    from cco_action.gate.verdict import Verdict
+    from cco_action.model.verdict import Verdict
     from cco_action.report.style import painter
     from cco_action.report.text import render_error
 

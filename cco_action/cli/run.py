@@ -80,7 +80,7 @@ def _run(store: Store, options: Namespace) -> Outcome:
                 "Leave it out: a contract's changes stay in the work tree for you to commit.",
             )
         return guarded_run(store, lambda trust: read_contract(options.contract), choice)
-    from cco_action.lifecycle.task_run import TaskRun
+    from cco_action.tasks.task_run import TaskRun
 
     task = TaskRun(str(store.work_tree), options.task_id, options.commit)
     return guarded_run(store, task.contract, choice, task.when_kept)

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from cco_action.cli.options import word
 from cco_action.cli.output import show
 from cco_action.git.repo import Repo
-from cco_action.lifecycle import authoring, checks, notes, start, writes
-from cco_action.lifecycle.answer import Answer
-from cco_action.lifecycle.project import Project
 from cco_action.policy.tasks import STATUSES
+from cco_action.tasks import authoring, checks, notes, start, writes
+from cco_action.tasks.answer import Answer
+from cco_action.tasks.project import Project
 
 _TASK_LISTS = {
     "output": ("outputs", "a file, folder or glob that must exist when it is done"),

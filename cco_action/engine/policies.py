@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from cco_action.engine.cache import Cache
 from cco_action.errors import InvalidFile
-from cco_action.gate.change import Change
-from cco_action.gate.snapshot import Entry, Snapshot
 from cco_action.git.repo import Repo
+from cco_action.model.change import Change
+from cco_action.model.tree import Entry, FileTree
 from cco_action.policy import names
 from cco_action.policy.document import Document
 from cco_action.policy.model import Link, Policy
@@ -22,7 +22,7 @@ class Loaded(NamedTuple):
     errors: list[InvalidFile]
 
 
-def policy_entries(files: Snapshot) -> dict[str, Entry]:
+def policy_entries(files: FileTree) -> dict[str, Entry]:
     """Each policy file that exists, with links followed. A link that leads nowhere stays a link."""
     found = {}
     for file in names.POLICY_FILES:
@@ -47,7 +47,7 @@ class PolicyReader:
         self.cache = Cache(repo.git_dir if use_cache else None)
 
     def load(self, commit: str | None) -> Loaded:
-        files = self._repo.snapshot(commit)
+        files = self._repo.files(commit)
         entries = policy_entries(files)
         documents, errors = self._read(files, entries, entries)
         if names.CONFIG in entries and names.CONFIG not in documents:
@@ -72,12 +72,12 @@ class PolicyReader:
                 errors.append(error)
         return Loaded(Policy(documents, self.links(self._repo.head, Policy(documents))), errors)
 
-    def tasks(self, files: Snapshot) -> Tasks | None:
+    def tasks(self, files: FileTree) -> Tasks | None:
         entries = policy_entries(files)
         document = self._read(files, entries, entries.keys() & {names.TASKS})[0].get(names.TASKS)
         return Tasks(document) if document else None
 
-    def problems(self, before: Snapshot, after: Snapshot) -> list[InvalidFile]:
+    def problems(self, before: FileTree, after: FileTree) -> list[InvalidFile]:
         """What is wrong with the policy files that differ between the two."""
         old, new = policy_entries(before), policy_entries(after)
         return self._read(after, new, [file for file in new if new[file] != old.get(file)])[1]
@@ -91,7 +91,7 @@ class PolicyReader:
         return found
 
     def _read(
-        self, files: Snapshot, entries: dict[str, Entry], wanted: Collection[str]
+        self, files: FileTree, entries: dict[str, Entry], wanted: Collection[str]
     ) -> tuple[dict[str, Document], list[InvalidFile]]:
         documents, errors = {}, []
         files.objects.expect(entries[file].oid for file in wanted if entries[file].is_file)
@@ -102,7 +102,7 @@ class PolicyReader:
                 errors.append(error)
         return documents, errors
 
-    def _document(self, files: Snapshot, file: str, entry: Entry) -> Document:
+    def _document(self, files: FileTree, file: str, entry: Entry) -> Document:
         if not entry.is_file:
             raise InvalidFile(
                 file, 1, "This is not a file in the repository.", "Replace it with a regular file."
@@ -117,7 +117,7 @@ class PolicyReader:
 
         return Document(*self.cache.get(f"{names.schema_name(file)}-{key}", read))
 
-    def _who_is_an_agent(self, files: Snapshot) -> dict[str, Document]:
+    def _who_is_an_agent(self, files: FileTree) -> dict[str, Document]:
         """Only a person may repair a broken config, so read what can still be read about who is one."""
         from cco_action.policy.reader import read_document
 
@@ -132,7 +132,7 @@ class PolicyReader:
             return []
 
         def find() -> list[Link]:
-            files, blobs = self._repo.snapshot(commit), self._repo.links(commit)
+            files, blobs = self._repo.files(commit), self._repo.links(commit)
             denied = [
                 path
                 for path in blobs

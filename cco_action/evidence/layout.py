@@ -2,7 +2,7 @@
 
 import re
 
-from cco_action.policy.spelling import fold
+from cco_action.model.spelling import fold
 
 RUNS = ".agent-os/runs"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from cco_action.escape import encode
 from cco_action.git.process import Git
+from cco_action.text import encode
 
 File = tuple[str, str, bytes]  # path, mode, content
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from cco_action.escape import encode
-from cco_action.gate.change import Commit
-from cco_action.gate.snapshot import Diff
 from cco_action.git import parse
 from cco_action.git.repo import DIFF_OPTIONS, Repo
+from cco_action.model.change import Commit
+from cco_action.model.tree import Diff
+from cco_action.text import encode
 
 _COMMITS = ("--no-commit-header", "--encoding=UTF-8", parse.COMMIT_FORMAT)
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cco_action.escape import decode, encode
 from cco_action.git.parse import Garbled
 from cco_action.git.repo import Repo
+from cco_action.text import decode, encode
 
 _OPTIONS = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import IO
 
 from cco_action.errors import CcoError
-from cco_action.escape import decode, encode
-from cco_action.gate.snapshot import Entry
 from cco_action.git import parse
 from cco_action.git.process import Git, GitFailed, Running
+from cco_action.model.tree import Entry
+from cco_action.text import decode, encode
 
 MAX_BLOB_BYTES = 128 * 1024 * 1024
 

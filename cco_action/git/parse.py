@@ -1,9 +1,9 @@
 """Readers of git's plumbing output. Output that is cut short or malformed is an error, never a shorter list."""
 
 from cco_action.errors import CcoError
-from cco_action.escape import decode
-from cco_action.gate.change import Commit
-from cco_action.gate.snapshot import Diff, Entry
+from cco_action.model.change import Commit
+from cco_action.model.tree import Diff, Entry
+from cco_action.text import decode
 
 COMMIT_FORMAT = "--format=%H %P%x00%ae%x00%B%x00"
 

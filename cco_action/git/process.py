@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 
 from cco_action.errors import CcoError
-from cco_action.escape import decode
+from cco_action.text import decode
 
 MINIMUM_VERSION = (2, 38)
 TIMEOUT_SECONDS = 1800

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from cco_action.errors import CcoError
-from cco_action.escape import encode
 from cco_action.git.process import Git, GitFailed, with_config
 from cco_action.git.repo import Ref, Repo
 from cco_action.git.scratch import empty_repository
+from cco_action.text import encode
 
 _FETCH = (
     "fetch",

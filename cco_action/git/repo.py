@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
-from cco_action.escape import decode
-from cco_action.gate.snapshot import Diff, Snapshot
 from cco_action.git import parse
 from cco_action.git.objects import ObjectReader
 from cco_action.git.process import Git, GitFailed, checked_version, environment
+from cco_action.model.tree import Diff, FileTree
+from cco_action.text import decode
 
 DIFF_OPTIONS = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
 _FACTS = ("--is-bare-repository", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
@@ -134,8 +134,8 @@ class Repo:
             )
         return found
 
-    def snapshot(self, root: str | None, overlay: Diff | None = None) -> Snapshot:
-        return Snapshot(self.objects, root, overlay)
+    def files(self, root: str | None, overlay: Diff | None = None) -> FileTree:
+        return FileTree(self.objects, root, overlay)
 
     @cached_property
     def empty_tree(self) -> str:

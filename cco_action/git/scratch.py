@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cco_action.escape import encode
 from cco_action.git.process import Git, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
+from cco_action.text import encode
 
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 # What a partial clone needs to fetch a blob that it lacks.

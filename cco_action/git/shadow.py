@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from cco_action.escape import decode, encode
 from cco_action.git.process import Git, without_user_config
 from cco_action.git.repo import Repo
 from cco_action.git.scratch import empty_repository
+from cco_action.text import decode, encode
 
 
 class GitDir(NamedTuple):

@@ -6,9 +6,9 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 
-from cco_action.escape import decode, encode
 from cco_action.git.process import Git
 from cco_action.git.repo import Repo
+from cco_action.text import decode, encode
 
 _ANYONE = {f"GIT_{role}_{key}": "cco" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
 

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from cco_action.escape import decode
 from cco_action.git.process import Git, with_config
 from cco_action.git.repo import Repo
 from cco_action.git.shadow import read_index
+from cco_action.text import decode
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply/applying": "am", "rebase-apply": "rebase",

@@ -4,8 +4,8 @@ import re
 from functools import cache, cached_property
 from urllib.parse import quote
 
+from cco_action.engine.approvals.ids import ApprovalRequest
 from cco_action.errors import CcoError
-from cco_action.gate.approval import Request
 from cco_action.github.events import Payload, PullRequest
 from cco_action.github.rest import ApiError, Client
 from cco_action.policy.model import Policy
@@ -45,7 +45,7 @@ class Conversation:
     def _comments(self) -> list[Payload]:
         return [*map(Payload, self._api.pages(self._path))]
 
-    def approver(self, request: Request) -> str | None:
+    def approver(self, request: ApprovalRequest) -> str | None:
         may_write = cache(self._may_write)
         for comment in self._comments:
             login, body = comment.find("user.login"), comment.find("body")

@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cco_action.engine.branches import judge_branches
-from cco_action.engine.decide import Ask, FindApprover
-from cco_action.engine.push import Update, judge_push
+from cco_action.engine.actor import Actor, current_actor
+from cco_action.engine.judge.branches import judge_branches
+from cco_action.engine.judge.push import Update, judge_push
+from cco_action.engine.request import BranchRequest, FindApprover
 from cco_action.engine.trust import HEADS, Trust, find_trust
-from cco_action.engine.who import Who, from_environment
-from cco_action.gate.verdict import Verdict, worst
 from cco_action.git.remote import Remote, blobless_copy
 from cco_action.git.repo import Ref
 from cco_action.github import job
 from cco_action.github.events import Payload, PullRequest
+from cco_action.model.verdict import Verdict, worst
 
 
 @contextmanager
@@ -27,9 +27,9 @@ def repository_copy(any_commit: str) -> Iterator[Remote]:
         yield remote
 
 
-def _who(actor: str) -> Who:
-    return Who(
-        actor, "the input agent is true" if job.flag_input("agent", False) else from_environment().declared
+def _who(actor: str) -> Actor:
+    return Actor(
+        actor, "the input agent is true" if job.flag_input("agent", False) else current_actor().declared
     )
 
 
@@ -51,7 +51,9 @@ def judge_pull_request(
         remote.fetch_branches([pull.base_branch])
     remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
     base = pull.base_commit or remote.repo.refs[HEADS + pull.base_branch].oid
-    ask = Ask(pull.branch, _who(pull.author), "merge", pull.head, base, job.text_input("task-id") or None)
+    ask = BranchRequest(
+        pull.branch, _who(pull.author), "merge", pull.head, base, job.text_input("task-id") or None
+    )
     return judge_branches(trust, [ask._replace(is_pull_request=True, find_approver=find_approver)])[0]
 
 

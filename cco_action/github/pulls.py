@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from cco_action.engine.trust import Trust
 from cco_action.errors import as_cco_error
 from cco_action.escape import printable
-from cco_action.gate.verdict import Verdict, worst
 from cco_action.git.remote import Remote
 from cco_action.github import job
 from cco_action.github.comments import Conversation
 from cco_action.github.events import Payload, PullRequest, bad_event
 from cco_action.github.judging import judge_pull_request, repository_copy, trust_in
 from cco_action.github.rest import Client
+from cco_action.model.verdict import Verdict, worst
 from cco_action.policy.model import Policy
 from cco_action.report import markdown, outline
 

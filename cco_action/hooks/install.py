@@ -6,10 +6,10 @@ import subprocess
 from pathlib import Path
 
 from cco_action.errors import CcoError
-from cco_action.escape import decode, encode
 from cco_action.files import write_atomic
 from cco_action.git.repo import Repo
 from cco_action.hooks.launcher import launcher
+from cco_action.text import decode, encode
 
 KEPT_SUFFIX = ".before-cco"
 _MARKER = "# Managed by cco"

@@ -3,19 +3,19 @@
 import re
 import sys
 
-from cco_action.engine import who
-from cco_action.engine.push import Update, judge_push
+from cco_action.engine.actor import current_actor
+from cco_action.engine.judge.push import Update, judge_push
 from cco_action.errors import UsageError
-from cco_action.escape import decode
-from cco_action.gate.verdict import Verdict
 from cco_action.git.repo import Repo
+from cco_action.model.verdict import Verdict
+from cco_action.text import decode
 
 _LINE = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64}) ([0-9a-f]{40}|[0-9a-f]{64}) (refs/[^ \r]+)\r?")
 
 
 def judge(root: str | None) -> list[Verdict]:
     with Repo.open(root) as repo:
-        return judge_push(repo, read_updates(sys.stdin.buffer.read()), who.from_environment())
+        return judge_push(repo, read_updates(sys.stdin.buffer.read()), current_actor())
 
 
 def read_updates(data: bytes) -> list[Update]:

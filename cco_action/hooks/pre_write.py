@@ -5,15 +5,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cco_action.engine import who
-from cco_action.engine.proposed import Write, names_in, proposed_change
-from cco_action.engine.staged import pending_change
+from cco_action.engine.actor import current_branch
+from cco_action.engine.collect.index import pending_change
+from cco_action.engine.collect.writes import Write, names_in, proposed_change
+from cco_action.engine.evaluate import Judgement
 from cco_action.engine.trust import find_trust
-from cco_action.gate.case import Subject
-from cco_action.gate.judge import Judgement
-from cco_action.gate.verdict import Finding, Verdict
 from cco_action.git.repo import Repo
 from cco_action.hooks.tool_calls import MAX_BYTES, read_call
+from cco_action.model.finding import Finding
+from cco_action.model.verdict import Verdict
+from cco_action.rules.context import Subject
 
 _ASK_A_PERSON = "Leave this path as it is, and ask a person to make the change or to allow it in the policy."
 
@@ -71,11 +72,11 @@ def _judge(work_tree: str, writes: list[Write]) -> Verdict:
         trust = find_trust(repo)
         policy, branch = trust.require_policy(), pending_change(trust, {})
         # Deleting a file that git does not have, such as a hook, is no change to git. It counts as a write.
-        head = repo.snapshot(repo.head)
+        head = repo.files(repo.head)
         writes = [each._replace(deletes=each.deletes and bool(head.entry(each.path))) for each in writes]
         change = proposed_change(repo.objects, writes, repo.head, branch.base.root, branch.fork.root)
         change.commits, change.trusted = branch.commits, branch.trusted
-        subject = Subject(who.current_branch(repo), "an agent is about to write", "commit")
+        subject = Subject(current_branch(repo), "an agent is about to write", "commit")
         verdict = Judgement(change, policy, subject).verdict()
     return verdict._replace(findings=[*map(_unwritten, verdict.findings)], undo="", approval_id=None)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cco_action.engine.proposed import Write
+from cco_action.engine.collect.writes import Write
 from cco_action.errors import CcoError
 
 MAX_BYTES = 64 * 1024 * 1024

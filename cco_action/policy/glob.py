@@ -7,7 +7,7 @@ from fnmatch import translate
 from functools import cache
 from itertools import pairwise
 
-from cco_action.policy.spelling import fold
+from cco_action.model.spelling import fold
 
 MAX_LENGTH = 1024
 MAX_EXPANSIONS = 1024

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cco_action.model.spelling import fold
 from cco_action.policy import builtin, names
 from cco_action.policy.document import Document
 from cco_action.policy.glob import ANY_DEPTH
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
-from cco_action.policy.spelling import fold
+from cco_action.policy.runner_settings import RunnerSettings
+from cco_action.policy.task_settings import TaskSettings
 from cco_action.policy.tasks import Route, Tasks, read_route
 
 
@@ -185,7 +187,19 @@ class Policy:
     def _write_list(self, key: str, dialect: Dialect) -> PatternList:
         return _listed(dialect, added=self._write.patterns("write_policy", key))
 
+    @cached_property
+    def runner(self) -> RunnerSettings:
+        return RunnerSettings.of(self.config)
+
+    @property
+    def command_allowlist(self) -> list[str]:
+        return list(self.config.get("command_allowlist", default=()))
+
     # Tasks
+
+    @cached_property
+    def task_settings(self) -> TaskSettings:
+        return TaskSettings(self.documents)
 
     @property
     def active_spec(self) -> str | None:

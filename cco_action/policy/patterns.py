@@ -5,13 +5,14 @@ so a few set operations rule them out before any pattern is tried.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
+from cco_action.model.paths import PathSet
+from cco_action.model.spelling import fold
 from cco_action.policy.glob import ANY_DEPTH, Dialect, Glob, alternatives, is_wild
-from cco_action.policy.spelling import fold
 
 __all__ = ["BUILT_IN", "Dialect", "PathSet", "Pattern", "PatternList"]
 
@@ -26,24 +27,6 @@ _FEW = 64  # up to here, trying each in turn beats the index
 class Pattern(NamedTuple):
     text: str
     source: str = BUILT_IN  # or file:line
-
-
-class PathSet:
-    """Paths, prepared once for all the lists that look at them."""
-
-    def __init__(self, paths: Iterable[str], links: Collection[str] = ()) -> None:
-        self.paths = list(paths)
-        self.links = links  # those that are, or were, a symlink or a submodule
-        self.text = fold("\0".join(self.paths))
-        self.names = set(self.text.replace("\0", "/").split("/"))
-        self.extensions = set(re.findall(r"\.(\w+)(?:[/\0]|\Z)", self.text))
-
-    def holding(self, names: set[str]) -> list[str]:
-        """The paths that have one of these folded names as a segment."""
-        if not names:
-            return []
-        pairs = zip(self.paths, self.text.split("\0"), strict=False)
-        return [path for path, folded in pairs if not names.isdisjoint(folded.split("/"))]
 
 
 class _Rule(NamedTuple):

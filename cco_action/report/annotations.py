@@ -1,7 +1,7 @@
 """The verdict as GitHub workflow commands."""
 
 from cco_action.escape import printable
-from cco_action.gate.verdict import Verdict
+from cco_action.model.verdict import Verdict
 
 SHOWN_FOR_A_SEVERITY = 10  # the runner drops the rest
 _MAX_LENGTH = 4000

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from cco_action.engine.approvals.ids import ApprovalRequest, versions
 from cco_action.escape import printable
-from cco_action.gate.approval import Request, versions
-from cco_action.gate.snapshot import LINK, Entry, Objects
+from cco_action.model.tree import LINK, Entry, Objects
 from cco_action.report.style import Paint
 
 MAX_SHOWN_BYTES = 1024 * 1024
 _COLOURS = {"+": "green", "-": "red", "@": "dim"}
 
 
-def render(request: Request, paint: Paint) -> str:
+def render(request: ApprovalRequest, paint: Paint) -> str:
     change, lines = request.change, []
     for path in request.paths:
         fork, between, head, merged = versions(change, path)

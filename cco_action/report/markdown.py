@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from cco_action.escape import counted, markdown_code, markdown_text
-from cco_action.gate.verdict import Finding, Verdict
+from cco_action.escape import markdown_code, markdown_text
+from cco_action.model.finding import Finding
+from cco_action.model.verdict import Verdict
 from cco_action.report import outline
+from cco_action.text import counted
 
 SHOWN_IN_A_GROUP = 25
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters, a job summary 1 MiB

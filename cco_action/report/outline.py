@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from cco_action.escape import counted
-from cco_action.gate.judge import MAX_PATHS_IN_ONE_FIX
-from cco_action.gate.verdict import Finding, Verdict
+from cco_action.engine.evaluate import MAX_PATHS_IN_ONE_FIX
+from cco_action.model.finding import Finding
+from cco_action.model.verdict import Verdict
+from cco_action.text import counted
 
 WORDS = {
     "pass": "passed",

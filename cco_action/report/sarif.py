@@ -6,10 +6,12 @@ from typing import Any
 from urllib.parse import quote
 
 from cco_action import __version__
-from cco_action.escape import encode, printable
-from cco_action.gate.verdict import Finding, Verdict
+from cco_action.escape import printable
+from cco_action.model.finding import Finding
+from cco_action.model.verdict import Verdict
 from cco_action.policy.names import CONFIG
 from cco_action.policy.patterns import BUILT_IN
+from cco_action.text import encode
 
 MAX_RESULTS = 25_000  # GitHub refuses a run with more
 

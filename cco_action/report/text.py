@@ -2,7 +2,7 @@
 
 from cco_action.errors import CcoError
 from cco_action.escape import printable
-from cco_action.gate.verdict import Verdict
+from cco_action.model.verdict import Verdict
 from cco_action.report import outline
 from cco_action.report.style import Paint, plain
 

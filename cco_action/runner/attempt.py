@@ -9,7 +9,6 @@ import psutil
 
 from cco_action.engine.cache import cache_folder
 from cco_action.errors import as_cco_error
-from cco_action.escape import counted, encode
 from cco_action.runner import scope, verify
 from cco_action.runner.agents import Call
 from cco_action.runner.outcome import Attempt
@@ -20,6 +19,7 @@ from cco_action.runner.rollback import roll_back
 from cco_action.runner.routing import Tier
 from cco_action.runner.snapshot import Snapshot
 from cco_action.runner.store import Store
+from cco_action.text import counted, encode
 
 _MAX_REPORT_BYTES = 64 * 1024 * 1024
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cco_action.errors import CcoError, InvalidFile
-from cco_action.gate.case import Scope
 from cco_action.policy import names
 from cco_action.policy.patterns import Dialect, PatternList
 from cco_action.policy.reader import read_document
+from cco_action.rules.context import Scope
 
 
 class Contract(NamedTuple):

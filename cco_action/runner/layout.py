@@ -6,8 +6,8 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from cco_action.escape import decode
 from cco_action.git.shadow import GitDir
+from cco_action.text import decode
 
 
 class Zone(Enum):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cco_action.engine.ancestry import Position, locate
+from cco_action.engine.collect.ancestry import Position, locate
 from cco_action.engine.policies import policy_entries
 from cco_action.engine.trust import Trust, find_trust
 from cco_action.errors import CcoError, MissingHistory
@@ -14,12 +14,12 @@ from cco_action.git.repo import Repo
 from cco_action.git.shadow import GitDir
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
+from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner import routing, verify
 from cco_action.runner.contract import Contract
 from cco_action.runner.layout import Layout
 from cco_action.runner.routing import Choice, Tier
 from cco_action.runner.scope import Limits
-from cco_action.runner.settings import Settings
 
 # Gives the contract, from a file or from a task of the default branch.
 ContractSource = Callable[[Trust], Contract]
@@ -27,7 +27,7 @@ ContractSource = Callable[[Trust], Contract]
 
 class Plan(NamedTuple):
     limits: Limits
-    settings: Settings
+    settings: RunnerSettings
     tiers: list[Tier]
     layout: Layout
     excludes: str
@@ -35,7 +35,7 @@ class Plan(NamedTuple):
 
 def trusted_policy(trust: Trust) -> Policy:
     """A repository with no default branch and no policy files runs under the built-in rules."""
-    if trust.is_lost and not policy_entries(trust.repo.snapshot(trust.repo.head)):
+    if trust.is_lost and not policy_entries(trust.repo.files(trust.repo.head)):
         return trust.policy
     try:
         return trust.require_policy()
@@ -54,7 +54,7 @@ def plan(work_tree: str, source: ContractSource, choice: Choice) -> Plan:
         trust = find_trust(repo, use_cache=False)  # an earlier agent could have written the cache
         contract = source(trust)
         policy = trusted_policy(trust)
-        settings = Settings.of(policy)
+        settings = policy.runner
         routing.require_task_class(choice, settings)
         verify.check_allowed(contract.verify_commands, policy)
         tiers = routing.tiers(choice, settings, work_tree)
@@ -79,7 +79,7 @@ def _position(trust: Trust) -> Position:
         return Position(trust.commit, [head] if head else [], [])  # then all of HEAD counts as on the base
 
 
-def _require_clean(repo: Repo, prefix: str, settings: Settings, contract: Contract) -> None:
+def _require_clean(repo: Repo, prefix: str, settings: RunnerSettings, contract: Contract) -> None:
     top = os.path.normpath(repo.work_tree or ".")
     git = f"git -C {shell_word(top)}" if prefix else "git"
     operation = worktree.unfinished_operation(repo)

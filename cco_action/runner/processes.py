@@ -181,7 +181,7 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def end_all(find: Callable[[], set[psutil.Process]]) -> None:
-    """Ask first, then kill. A process may fork at any moment, so look again until a look finds nothing."""
+    """BranchRequest first, then kill. A process may fork at any moment, so look again until a look finds nothing."""
     started = time.monotonic()
     asked: set[psutil.Process] = set()
     while found := find():

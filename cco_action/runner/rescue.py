@@ -9,8 +9,8 @@ from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.git import export
 from cco_action.git.shadow import GitDir, RefState, objects_of, read_index, read_refs, shadow_of
+from cco_action.model.spelling import fold
 from cco_action.policy.builtin import NESTED_GIT
-from cco_action.policy.spelling import fold
 from cco_action.runner.copies import read_now
 from cco_action.runner.git_changes import restaged
 from cco_action.runner.inventory import MODE, SIZE, Edit

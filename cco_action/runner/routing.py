@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
+from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner.agents import BUILT_IN, Agent, Call
 from cco_action.runner.outcome import Attempt, total_cost
-from cco_action.runner.settings import Settings
 
 RETRYABLE = ("verify_failed", "unexpected_mutation", "executor_failed")
 
@@ -36,7 +36,7 @@ class _AsTyped(Agent):
         return list(self.command)
 
 
-def require_task_class(choice: Choice, settings: Settings) -> None:
+def require_task_class(choice: Choice, settings: RunnerSettings) -> None:
     if choice.task_class and choice.task_class not in settings.routing:
         known = ", ".join(settings.routing) or "none"
         raise CcoError(
@@ -50,7 +50,7 @@ def _missing(cause: str, fix: str) -> CcoError:
     return CcoError("executor_missing", cause, fix)
 
 
-def tiers(choice: Choice, settings: Settings, work_tree: str) -> list[Tier]:
+def tiers(choice: Choice, settings: RunnerSettings, work_tree: str) -> list[Tier]:
     if choice.command:
         # The command runs at the top of the work tree, but was typed in the current folder.
         program, *rest = choice.command
@@ -95,7 +95,7 @@ def _argv(name: str, command: list[str], work_tree: str) -> list[str]:
         ) from None
 
 
-def _tier(name: str, model: str | None, settings: Settings, work_tree: str) -> Tier:
+def _tier(name: str, model: str | None, settings: RunnerSettings, work_tree: str) -> Tier:
     if name in settings.executors:
         return Tier(name, model, Agent(_argv(name, settings.executors[name]["command"], work_tree)))
     if name not in BUILT_IN:
@@ -107,7 +107,7 @@ def _tier(name: str, model: str | None, settings: Settings, work_tree: str) -> T
     return Tier(name, model, BUILT_IN[name]([name]))
 
 
-def budget_left(attempts: Sequence[Attempt], settings: Settings) -> float | None:
+def budget_left(attempts: Sequence[Attempt], settings: RunnerSettings) -> float | None:
     """None with no budget. An unknown cost uses up all of it."""
     budget, spent = settings.max_budget_usd_per_task, total_cost(attempts)
     if budget is None:
@@ -115,7 +115,7 @@ def budget_left(attempts: Sequence[Attempt], settings: Settings) -> float | None
     return 0.0 if spent is None else max(round(budget - spent, 9), 0.0)
 
 
-def stop_reason(attempts: Sequence[Attempt], tier_count: int, settings: Settings) -> str | None:
+def stop_reason(attempts: Sequence[Attempt], tier_count: int, settings: RunnerSettings) -> str | None:
     """None to go on to the next tier."""
     diagnostic = attempts[-1].diagnostic
     reasons = {

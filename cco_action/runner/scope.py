@@ -5,17 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from cco_action.engine.ancestry import Position
-from cco_action.engine.policies import PolicyReader
-from cco_action.engine.proposed import UnstoredObjects
-from cco_action.escape import decode
-from cco_action.gate.case import Case
-from cco_action.gate.judge import path_hits
-from cco_action.gate.snapshot import LINK, Diff, Entry, record
-from cco_action.gate.snapshot import Snapshot as Files
+from cco_action.engine.collect.ancestry import Position
+from cco_action.engine.judge.writes import Content, DiskWork, judge_run
 from cco_action.git.process import Git
 from cco_action.git.repo import Repo
 from cco_action.git.shadow import ignored, objects_of
+from cco_action.model.tree import LINK, Entry
 from cco_action.policy.model import Policy
 from cco_action.runner import git_changes
 from cco_action.runner.contract import Contract
@@ -24,6 +19,7 @@ from cco_action.runner.inventory import MODE, Edit, Stat
 from cco_action.runner.layout import Zone
 from cco_action.runner.outcome import Violation
 from cco_action.runner.snapshot import Snapshot
+from cco_action.text import decode
 
 _NEW_IGNORED = "git would not show this file; if a tool makes it, add it to runner.scratch"
 
@@ -110,29 +106,21 @@ def _judge(
     changed: Mapping[str, Edit],
     staged: Mapping[str, str | None],
 ) -> list[Violation]:
-    objects = UnstoredObjects(repo.objects)
-    head = Files(objects, snapshot.refs[0].head)
-    diff: Diff = {
-        name: record(head.entry(name), Entry(*entry.split()[1:3]) if entry else None)
-        for name, entry in staged.items()
-        if name not in changed
-    }
+    written = {}
     for name, (path, old, new) in changed.items():
         read_old = partial(snapshot.copies.read, path) if path in snapshot.copies else bytes
-        diff[name] = record(
-            old and objects.add(git_mode(old), read_old),
-            new and objects.add(git_mode(new), partial(read_now, path, new)),
+        written[name] = (
+            old and Content(git_mode(old), read_old),
+            new and Content(git_mode(new), partial(read_now, path, new)),
         )
-    base, forks, _ = limits.position
-    change = objects.change(diff, head.root, base, next(iter(forks), None))
-    violations = []
-    for path, hits in path_hits(Case(change, limits.policy, limits.contract.scope)).items():
-        standing = [
-            hit for hit in hits if not (hit.kind == "human_gate_required" and path in limits.contract.lifted)
-        ]
-        violations += [
-            Violation(hit.kind, path, f"rule {hit.pattern.text}, {hit.pattern.source}")
-            for hit in standing[:1]
-        ]
-    invalid = PolicyReader(repo, use_cache=False).left_invalid(change, limits.policy)
-    return [*(Violation("policy_invalid", error.file, error.cause) for error in invalid), *violations]
+    entries = {name: Entry(*entry.split()[1:3]) if entry else None for name, entry in staged.items()}
+    work = DiskWork(snapshot.refs[0].head, limits.position, written, entries)
+    findings = judge_run(repo, limits.policy, limits.contract.scope, work, limits.contract.lifted)
+    return [
+        Violation(
+            each.kind,
+            each.path or "",
+            each.message if each.kind == "policy_invalid" else f"rule {each.rule}, {each.source}",
+        )
+        for each in findings
+    ]

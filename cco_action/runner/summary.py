@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cco_action.escape import counted, printable, shell_word
+from cco_action.escape import printable, shell_word
 from cco_action.report.style import Paint
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.rescue import PATCH
+from cco_action.text import counted
 
 _SHOWN = 20
 _TITLES = {"ready": ("kept", "green"), "rolled_back": ("rolled back", "red"), "blocked": ("blocked", "red")}

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from cco_action.errors import CcoError
 from cco_action.policy.model import Policy
 from cco_action.runner.processes import Supervisor, status_text
-from cco_action.runner.settings import Settings
 
 _PYTHON_TOOLS = (
     "pytest",
@@ -99,7 +98,7 @@ def run_all(commands: Sequence[str], policy: Policy, supervisor: Supervisor, log
     for number, command in enumerate(commands, 1):
         supervisor.progress.stage("verify", command)
         log = logs / f"verify-{number}.log"
-        ended = supervisor.run(split(command), Settings.of(policy).verify_timeout_seconds, log, log)
+        ended = supervisor.run(split(command), policy.runner.verify_timeout_seconds, log, log)
         results.append(
             Result(command, ended.status, ended.seconds, "\n".join(tail(log, 8000).splitlines()[-40:]))
         )

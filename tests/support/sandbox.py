@@ -7,8 +7,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from .forked import run_cco
+
 CCO = Path(sys.executable).with_name("cco")
 GIT = Path(shutil.which("git"))
+TIMEOUT_SECONDS = 120
 
 GIT_CONFIG = """\
 [user]
@@ -39,8 +42,9 @@ class Result:
 
 
 class Sandbox:
-    def __init__(self, root):
+    def __init__(self, root, forks=False):
         self.root = root
+        self.forks = forks
         self.home = self.folder("home")
         (self.home / ".gitconfig").write_text(GIT_CONFIG)
         self.env = {
@@ -66,18 +70,22 @@ class Sandbox:
         path.chmod(0o755)
         return path
 
-    def run(self, *argv, cwd=None, env=None, stdin=""):
-        """Run a program. A value of None in `env` unsets the variable. A traceback fails the test."""
+    def run(self, *argv, cwd=None, env=None, stdin="", fresh=False):
+        """Run a program. A value of None in `env` unsets the variable. A traceback fails the test.
+
+        cco runs in a fork, unless `fresh` asks for a new Python, as a test of its start-up must.
+        """
+        words, cwd, given = [str(arg) for arg in argv], cwd or self.root, os.fsencode(stdin)
         merged = {**self.env, **(env or {})}
-        done = subprocess.run(
-            [str(arg) for arg in argv],
-            cwd=cwd or self.root,
-            env={name: str(value) for name, value in merged.items() if value is not None},
-            input=os.fsencode(stdin),
-            capture_output=True,
-            timeout=120,
-        )
-        result = Result(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
+        variables = {name: str(value) for name, value in merged.items() if value is not None}
+        if argv[0] == CCO and self.forks and not fresh:
+            code, out, err = run_cco(words[1:], cwd, variables, given, TIMEOUT_SECONDS)
+        else:
+            done = subprocess.run(
+                words, cwd=cwd, env=variables, input=given, capture_output=True, timeout=TIMEOUT_SECONDS
+            )
+            code, out, err = done.returncode, done.stdout, done.stderr
+        result = Result(code, os.fsdecode(out), os.fsdecode(err))
         assert "Traceback (most recent call last)" not in result.output, result.output
         return result
 

@@ -1,0 +1,56 @@
+"""Who is acting, and on which branch, as far as the surroundings tell."""
+
+import contextlib
+import os
+import re
+from typing import NamedTuple
+
+from cco_action.git.repo import Repo
+
+_ACTORS = ("GITHUB_USER_LOGIN", "GL_USERNAME", "GITEA_PUSHER_NAME", "GL_USER", "REMOTE_USER", "CCO_ACTOR")
+_CI_BRANCHES = (
+    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH",
+    "CI_COMMIT_REF_NAME", "GITHUB_HEAD_REF", "GITHUB_REF", "GITHUB_REF_NAME",
+    "CHANGE_BRANCH", "GIT_LOCAL_BRANCH", "BRANCH_NAME", "GIT_BRANCH",
+)  # fmt: skip
+# What CI puts in those variables when it does not know the source branch either.
+_NOT_A_BRANCH = r"refs/.*|\d+/merge|PR-\d+|gh-readonly-queue/.*|HEAD|detached"
+
+
+class Actor(NamedTuple):
+    login: str | None = None
+    declared: str | None = None  # why the caller says outright that this is an agent
+
+
+def current_actor(actor: str | None = None, agent: bool = False) -> Actor:
+    actor = actor or next((os.environ[name] for name in _ACTORS if os.environ.get(name)), None)
+    if agent:
+        return Actor(actor, "--agent was given")
+    is_set = os.environ.get("CCO_AGENT", "").strip().lower() in ("1", "true", "yes", "on")
+    return Actor(actor, "CCO_AGENT is set" if is_set else None)
+
+
+def current_branch(repo: Repo) -> str | None:
+    """The checked-out branch, or the one being rebased."""
+    if repo.branch:
+        return repo.branch
+    for folder in ("rebase-merge", "rebase-apply"):
+        with (
+            contextlib.suppress(OSError),
+            open(os.path.join(repo.git_dir, folder, "head-name"), "rb") as file,
+        ):
+            name = os.fsdecode(file.read().strip())
+            return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
+    return None
+
+
+def ci_branch() -> str | None:
+    if os.environ.get("CI_COMMIT_TAG") or os.environ.get("GITHUB_REF_TYPE") == "tag":
+        return None
+    for variable in _CI_BRANCHES:
+        name = os.environ.get(variable, "").removeprefix("refs/heads/")
+        if variable == "GIT_BRANCH":
+            name = name.removeprefix("refs/remotes/").removeprefix("origin/")
+        if name and not re.fullmatch(_NOT_A_BRANCH, name):
+            return name
+    return None

@@ -1,0 +1,1 @@
+"""What an approval covers, and approvals that are signed with an SSH key."""

@@ -1,0 +1,66 @@
+"""Work out what a signed approval would cover, and record one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cco_action.engine.approvals import signatures
+from cco_action.engine.approvals.ids import ApprovalRequest
+from cco_action.engine.collect.index import APPROVED_TREE, being_merged
+from cco_action.engine.judge.local import judge_local
+from cco_action.engine.request import APPROVAL_TRAILER, BranchRequest
+from cco_action.engine.trust import Trust
+from cco_action.errors import CcoError
+from cco_action.git.porcelain import Porcelain
+from cco_action.git.trial import commit as trial_commit
+from cco_action.model.verdict import Verdict
+
+
+class Proposal(NamedTuple):
+    verdict: Verdict  # of the branch with the index committed on top
+    tree: str
+    shown: str
+
+
+def propose(trust: Trust, ask: BranchRequest, show: Callable[[ApprovalRequest], str]) -> Proposal:
+    repo = trust.repo
+    if repo.is_bare:
+        raise repo.no_work_tree()
+    repo.staged()  # refuses an index with conflicts
+    tree = repo.git.text("write-tree")
+    trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
+    shown: list[str] = []
+
+    def look(request: ApprovalRequest) -> None:
+        shown.append(show(request))
+
+    verdict = judge_local(trust, ask._replace(head=trial, stage="merge", find_approver=look))
+    staged = [
+        each
+        for each in verdict.findings
+        if each.commit == trial and not each.approvable and each.severity == "error"
+    ]
+    if staged:  # committing past the hook must not bring in what no approval lifts
+        return Proposal(
+            judge_local(trust, ask._replace(head=None, stage="commit"))._replace(approval_id=None), tree, ""
+        )
+    return Proposal(verdict, tree, "".join(shown))
+
+
+def record(trust: Trust, proposal: Proposal, key: str, subject: str, task_id: str | None) -> tuple[str, str]:
+    """Returns the approver's name and the new commit."""
+    approval_id, repo = proposal.verdict.approval_id, trust.repo
+    assert approval_id
+    value = signatures.sign(approval_id, key)
+    name = signatures.signer(approval_id, [value], trust.policy.approver_keys)
+    if not name:
+        raise CcoError(
+            "bad_key",
+            f"The key {key} is not in approvers.ssh on the default branch, so its approval would not count.",
+            "Add '<your e-mail> <the contents of its .pub file>' to approvers.ssh in .cco.yaml there, and push that first.",
+        )
+    if repo.git.text("write-tree") != proposal.tree:
+        raise CcoError(
+            "index_changed", "The staged files changed while you were reading.", "Run cco approve again."
+        )
+    trailers = {**({"Task-Id": task_id} if task_id else {}), APPROVAL_TRAILER: value}
+    return name, Porcelain(repo.work_tree).commit(subject, trailers, {APPROVED_TREE: proposal.tree})

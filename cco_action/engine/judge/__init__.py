@@ -1,0 +1,1 @@
+"""For each kind of question, collect the changes and put them to `evaluate`."""

@@ -1,1 +1,0 @@
-"""A Change goes in and a Verdict comes out. Nothing here touches a disk, a network or a clock."""

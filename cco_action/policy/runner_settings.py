@@ -1,0 +1,34 @@
+"""The `runner` section of .cco.yaml, with its defaults."""
+
+from typing import Any, NamedTuple
+
+from cco_action.policy.document import Document
+from cco_action.policy.patterns import Dialect, Pattern, PatternList
+
+SCRATCH = (
+    "**/__pycache__/", "**/.pytest_cache/", "**/.mypy_cache/", "**/.ruff_cache/", "**/.hypothesis/",
+    "**/.coverage", "**/.coverage.*", "**/.eslintcache", "*.tsbuildinfo", "**/.nyc_output/",
+    "**/node_modules/{.cache,.vite,.vite-temp}/", "target/{debug/,tmp/,.rustc_info.json,CACHEDIR.TAG}",
+    "*.swp", "*.swo", "*.swx", "*~", "**/.#*", "**/.DS_Store", ".idea/workspace.xml",
+)  # fmt: skip
+
+
+class RunnerSettings(NamedTuple):
+    executors: dict[str, Any]
+    routing: dict[str, Any]
+    scratch: list[str]
+    max_escalations: int = 1
+    max_budget_usd_per_task: float | None = None
+    timeout_seconds: float = 1800
+    verify_timeout_seconds: float = 600
+    snapshot_budget_mb: float = 256
+
+    @property
+    def scratch_patterns(self) -> PatternList:
+        return PatternList(map(Pattern, self.scratch), Dialect.ALLOW)
+
+    @classmethod
+    def of(cls, config: Document) -> "RunnerSettings":
+        given: dict[str, Any] = {"executors": {}, "routing": {}, **config.get("runner", default={})}
+        given["scratch"] = [*SCRATCH, *given.get("scratch", ())]
+        return cls(**given)

@@ -1,0 +1,1 @@
+"""What cco objects to. Nothing here touches a disk, a network or a clock."""
