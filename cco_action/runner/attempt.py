@@ -9,16 +9,17 @@ import psutil
 
 from cco_action.engine.cache import cache_folder
 from cco_action.errors import as_cco_error
-from cco_action.runner import scope, verify
-from cco_action.runner.agents import Call
+from cco_action.runner import verify
+from cco_action.runner.agents.base import Call
 from cco_action.runner.outcome import Attempt
 from cco_action.runner.preflight import Plan
 from cco_action.runner.processes import Supervisor, status_text
 from cco_action.runner.recovery import conclude
-from cco_action.runner.rollback import roll_back
 from cco_action.runner.routing import Tier
-from cco_action.runner.snapshot import Snapshot
 from cco_action.runner.store import Store
+from cco_action.runner.workspace.in_place import scope
+from cco_action.runner.workspace.in_place.rollback import roll_back
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import counted, encode
 
 _MAX_REPORT_BYTES = 64 * 1024 * 1024
@@ -147,7 +148,7 @@ class GuardedAttempt:
 
     def _check_scope(self, snapshot: Snapshot, who: str) -> scope.Checked:
         self._progress.stage("scope check")
-        checked = scope.check(snapshot, self._plan.limits, self._agent.git_droppings)
+        checked = scope.check(snapshot, self._plan.limits, self._agent.leftovers.git_files)
         self._result.violations, self._result.changed_files = checked.violations, sorted(checked.changed)
         if checked.violations:
             self._result.fail(
@@ -170,7 +171,7 @@ class GuardedAttempt:
                 snapshot.copies.restore(path, old, path)
             elif path.startswith(indexes) and path.endswith("/index"):
                 os.unlink(path)
-            elif new and not old and layout.place(path)[1] in self._agent.empty_droppings:
+            elif new and not old and layout.place(path)[1] in self._agent.leftovers.empty_folders:
                 with contextlib.suppress(OSError):
                     os.rmdir(path)
         files = len(checked.changed)

@@ -17,9 +17,9 @@ from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner import routing, verify
 from cco_action.runner.contract import Contract
-from cco_action.runner.layout import Layout
 from cco_action.runner.routing import Choice, Tier
-from cco_action.runner.scope import Limits
+from cco_action.runner.workspace.in_place.layout import Layout
+from cco_action.runner.workspace.in_place.scope import Limits
 
 # Gives the contract, from a file or from a task of the default branch.
 ContractSource = Callable[[Trust], Contract]

@@ -10,11 +10,12 @@ import psutil
 from cco_action.errors import CcoError
 from cco_action.git.shadow import read_refs, shadow_of
 from cco_action.report.progress import Progress
-from cco_action.runner import processes, rescue
+from cco_action.runner import processes
 from cco_action.runner.outcome import Attempt, Outcome
-from cco_action.runner.rollback import Restored, roll_back
-from cco_action.runner.snapshot import Snapshot
 from cco_action.runner.store import Store
+from cco_action.runner.workspace.in_place import rescue
+from cco_action.runner.workspace.in_place.rollback import Restored, roll_back
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
 
 _MOVED = (
     "HEAD has moved since the run began, and a rollback would move it back. Fix: If those commits are the "

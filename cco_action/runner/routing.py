@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from cco_action.errors import CcoError
 from cco_action.policy.runner_settings import RunnerSettings
-from cco_action.runner.agents import BUILT_IN, Agent, Call
+from cco_action.runner.agents import BUILT_IN
+from cco_action.runner.agents.base import Agent, Call
 from cco_action.runner.outcome import Attempt, total_cost
 
 RETRYABLE = ("verify_failed", "unexpected_mutation", "executor_failed")

@@ -8,7 +8,7 @@ from pathlib import Path
 from cco_action.errors import CcoError, as_cco_error
 from cco_action.files import write_atomic
 from cco_action.report.progress import Progress
-from cco_action.runner import preflight, prompt, rescue, routing
+from cco_action.runner import preflight, prompt, routing
 from cco_action.runner.attempt import GuardedAttempt
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.preflight import ContractSource, Plan
@@ -16,6 +16,7 @@ from cco_action.runner.processes import Supervisor
 from cco_action.runner.routing import Choice
 from cco_action.runner.store import Store
 from cco_action.runner.summary import shortened
+from cco_action.runner.workspace.in_place import rescue
 
 ENVELOPE = "execution_envelope.json"
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
-from cco_action.runner.scan import remove_tree
+from cco_action.runner.workspace.in_place.scan import remove_tree
 
 KEPT_RUNS = 20
 KEPT_DAYS = 90  # for the runs of a work tree that is no longer used

@@ -6,7 +6,7 @@ from pathlib import Path
 from cco_action.escape import printable, shell_word
 from cco_action.report.style import Paint
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
-from cco_action.runner.rescue import PATCH
+from cco_action.runner.workspace.in_place.rescue import PATCH
 from cco_action.text import counted
 
 _SHOWN = 20

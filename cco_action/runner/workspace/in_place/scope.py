@@ -12,13 +12,13 @@ from cco_action.git.repo import Repo
 from cco_action.git.shadow import ignored, objects_of
 from cco_action.model.tree import LINK, Entry
 from cco_action.policy.model import Policy
-from cco_action.runner import git_changes
 from cco_action.runner.contract import Contract
-from cco_action.runner.copies import read_now
-from cco_action.runner.inventory import MODE, Edit, Stat
-from cco_action.runner.layout import Zone
 from cco_action.runner.outcome import Violation
-from cco_action.runner.snapshot import Snapshot
+from cco_action.runner.workspace.in_place import git_changes
+from cco_action.runner.workspace.in_place.copies import read_now
+from cco_action.runner.workspace.in_place.inventory import MODE, Edit, Stat
+from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import decode
 
 _NEW_IGNORED = "git would not show this file; if a tool makes it, add it to runner.scratch"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from operator import itemgetter
 from stat import S_ISDIR
 
-from cco_action.runner.inventory import MODE, SIZE, Inventory, Stat, is_folder
+from cco_action.runner.workspace.in_place.inventory import MODE, SIZE, Inventory, Stat, is_folder
 
 DEPENDENCY_FOLDERS = frozenset(
     ("node_modules", "bower_components", ".venv", "venv", "site-packages", ".tox", ".nox", "Pods")

@@ -11,12 +11,12 @@ from cco_action.git import export
 from cco_action.git.shadow import GitDir, RefState, objects_of, read_index, read_refs, shadow_of
 from cco_action.model.spelling import fold
 from cco_action.policy.builtin import NESTED_GIT
-from cco_action.runner.copies import read_now
-from cco_action.runner.git_changes import restaged
-from cco_action.runner.inventory import MODE, SIZE, Edit
-from cco_action.runner.layout import Zone
-from cco_action.runner.scope import changed_files, git_mode, ignored_in
-from cco_action.runner.snapshot import Snapshot
+from cco_action.runner.workspace.in_place.copies import read_now
+from cco_action.runner.workspace.in_place.git_changes import restaged
+from cco_action.runner.workspace.in_place.inventory import MODE, SIZE, Edit
+from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.scope import changed_files, git_mode, ignored_in
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
 
 PATCH = "rejected.patch"
 MAX_PATCH_BYTES = 256 * 1024 * 1024

@@ -6,8 +6,8 @@ import re
 import shutil
 from pathlib import Path
 
-from cco_action.runner.inventory import SIZE, Stat
-from cco_action.runner.layout import Layout
+from cco_action.runner.workspace.in_place.inventory import SIZE, Stat
+from cco_action.runner.workspace.in_place.layout import Layout
 
 OBJECT = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
 

@@ -18,13 +18,20 @@ from typing import NamedTuple
 from cco_action.errors import as_cco_error
 from cco_action.files import write_atomic
 from cco_action.git.rewind import rewind_refs
-from cco_action.runner import rescue
-from cco_action.runner.git_changes import is_background_config
-from cco_action.runner.inventory import MODE, Edit, identity, is_folder, is_really_there, look_up
-from cco_action.runner.layout import Zone, is_inside
-from cco_action.runner.scan import open_up
-from cco_action.runner.scope import changed_files
-from cco_action.runner.snapshot import Snapshot
+from cco_action.runner.workspace.in_place import rescue
+from cco_action.runner.workspace.in_place.git_changes import is_background_config
+from cco_action.runner.workspace.in_place.inventory import (
+    MODE,
+    Edit,
+    identity,
+    is_folder,
+    is_really_there,
+    look_up,
+)
+from cco_action.runner.workspace.in_place.layout import Zone, is_inside
+from cco_action.runner.workspace.in_place.scan import open_up
+from cco_action.runner.workspace.in_place.scope import changed_files
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
 
 _SAVED = "saved"
 _HASHED = re.compile(r"/objects/(?:pack/pack-)?([0-9a-f]{2}/?[0-9a-f]{38,62})(\.\w+)?$")

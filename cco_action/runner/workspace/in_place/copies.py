@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cco_action.files import replacing
-from cco_action.runner.inventory import MODE, MTIME, SIZE, Stat
+from cco_action.runner.workspace.in_place.inventory import MODE, MTIME, SIZE, Stat
 
 _CHUNK = 1024 * 1024
 

@@ -15,11 +15,20 @@ from pathlib import Path
 from cco_action.files import replacing, write_atomic
 from cco_action.git.shadow import GitDir, RefState, read_index, read_refs, shadow_of
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
-from cco_action.runner import budget, inventory, object_links
-from cco_action.runner.copies import Copies
-from cco_action.runner.inventory import CTIME, MODE, Edit, Inventory, Stat, identity, is_folder, look_up
-from cco_action.runner.layout import Layout, Zone, is_inside
-from cco_action.runner.scan import scan
+from cco_action.runner.workspace.in_place import budget, inventory, object_links
+from cco_action.runner.workspace.in_place.copies import Copies
+from cco_action.runner.workspace.in_place.inventory import (
+    CTIME,
+    MODE,
+    Edit,
+    Inventory,
+    Stat,
+    identity,
+    is_folder,
+    look_up,
+)
+from cco_action.runner.workspace.in_place.layout import Layout, Zone, is_inside
+from cco_action.runner.workspace.in_place.scan import scan
 
 _COARSEST_CLOCK_NS = 2 * 10**9  # of file systems in use; a change that close in time may keep its stamps
 

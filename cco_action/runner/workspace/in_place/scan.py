@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from operator import attrgetter
 
-from cco_action.runner.inventory import Inventory, Stat
+from cco_action.runner.workspace.in_place.inventory import Inventory, Stat
 
 _STAT = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 _WORTH_SHARING = 64  # folders that wait to be listed

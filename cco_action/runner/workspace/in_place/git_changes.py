@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cco_action.git.process import Git, GitFailed
 from cco_action.git.shadow import GitDir, RefState, objects_of, read_config, read_index, read_refs, shadow_of
-from cco_action.runner.copies import read_now
-from cco_action.runner.inventory import MODE, Edit
-from cco_action.runner.layout import Zone
 from cco_action.runner.outcome import Violation
-from cco_action.runner.snapshot import Snapshot, checked_out_elsewhere
+from cco_action.runner.workspace.in_place.copies import read_now
+from cco_action.runner.workspace.in_place.inventory import MODE, Edit
+from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.snapshot import Snapshot, checked_out_elsewhere
 from cco_action.text import decode, encode
 
 _BACKGROUND_REFS = ("refs/remotes/", "refs/prefetch/")

@@ -1,0 +1,59 @@
+"""OpenCode."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cco_action.runner.agents.base import Call, JsonAgent, Leftovers, Report
+from cco_action.runner.agents.events import Event, as_cost, describe_tool_call, field, read_events
+from cco_action.text import file_text
+
+
+class OpenCode(JsonAgent):
+    leftovers = Leftovers(git_files=("opencode",))
+
+    def argv(self, call: Call) -> list[str]:
+        argv = [*self.command, "run"]
+        # With the project's config turned off, it no longer reads the project's instructions by itself.
+        instructions = _first_file(call.work_tree, "AGENTS.md", "CLAUDE.md")
+        if instructions:
+            argv.append(f"--file={instructions}")
+        argv += ["--format", "json"]
+        if call.model:
+            argv += ["-m", call.model]
+        # It trusts $PWD over its real folder. With no title, it makes a model call that it does not report.
+        return [*argv, "--dir", call.work_tree, "--title", "cco run"]
+
+    def environment(self, work_tree: str) -> dict[str, str]:
+        """It would rewrite opencode.json and .opencode/. Given as text, the config still applies and stays as it is."""
+        variables = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
+        config = _first_file(work_tree, "opencode.jsonc", "opencode.json")
+        if config and not os.environ.get("OPENCODE_CONFIG_CONTENT"):
+            variables["OPENCODE_CONFIG_CONTENT"] = file_text(config.read_bytes(), errors="replace")
+        return variables
+
+    def describe(self, event: Event) -> list[Any]:
+        part = event.get("part")
+        if event.get("type") == "tool_use":
+            return [describe_tool_call(field(part, "tool"), field(part, "state", "input"))]
+        return [field(part, "text")]
+
+    def report(self, lines: Sequence[str]) -> Report:
+        total = 0.0
+        error = None
+        for event in read_events(lines):
+            if event.get("type") == "step_finish":
+                total += as_cost(field(event, "part", "cost")) or 0
+            elif event.get("type") == "error":
+                error = str(field(event, "error", "data", "message") or field(event, "error", "name"))
+        # It reports 0 for a model whose price it does not know.
+        return Report(cost_usd=round(total, 9) or None, error=error)
+
+
+def _first_file(folder: str, *names: str) -> Path | None:
+    for name in names:
+        path = Path(folder, name)
+        if path.is_file():
+            return path
+    return None
