@@ -4,12 +4,15 @@ A new Python spends most of a short command on imports. A fork skips them, and s
 environment, folder, signals and streams.
 """
 
+import functools
 import multiprocessing
+import multiprocessing.forkserver
 import os
 import pkgutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import cco_action
 from cco_action.cli.main import main
@@ -19,8 +22,16 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["pytest", __name__, *(name for name in _MODULES if "__main__" not in name)])
 
 
+@functools.cache
+def _start_warm_process():
+    # The fork server does not inherit sys.path. Without this, every fork would import `support` anew.
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[1])):
+        multiprocessing.forkserver.ensure_running()
+
+
 def run_cco(args, cwd, env, stdin, timeout):
     """Returns the exit code, and the bytes of stdout and stderr."""
+    _start_warm_process()
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
         streams[0].write_bytes(stdin)

@@ -1,8 +1,31 @@
 """A developer's clone, with the server and the GitHub stand-in that it pushes to."""
 
+import shutil
+
 from .github import GitHub
 from .repo import Repo
 from .samples import APP
+
+_INSTALLED_HOOKS = {}
+
+
+def _install(repo, hook, place):
+    """`cco install` starts a Python to try its hook, so run it once, and copy that hook from then on."""
+    git_dir = place.parents[1]
+    is_plain = (
+        git_dir.is_dir()
+        and not place.parent.exists()
+        and not (git_dir / "custom_hooks").exists()
+        and "hookspath" not in (git_dir / "config").read_text().lower()
+    )
+    if is_plain and hook in _INSTALLED_HOOKS:
+        place.parent.mkdir()
+        place.write_bytes(_INSTALLED_HOOKS[hook])
+        place.chmod(0o755)
+        return
+    repo.cco("install", hook).ok()
+    if is_plain:
+        _INSTALLED_HOOKS[hook] = place.read_bytes()
 
 
 class Project(Repo):
@@ -16,13 +39,20 @@ class Project(Repo):
         """Publish the sample app with `files` laid over it as main, then switch to `branch`."""
         hash_option = f"--object-format={object_format}"
         self.server = Repo.create(self.sandbox, "server.git", "--bare", hash_option)
-        self.git("init", "-q", "--template=", hash_option)
-        self.git("remote", "add", "origin", self.server.path)
-        self.commit({**APP, **(files or {})}, "Start")
-        self.publish("main")
+        self.init(hash_option)
+        with (self.path / ".git/config").open("a") as config:
+            config.write(f'[remote "origin"]\n\turl = {self.server.path}\n')
+            config.write("\tfetch = +refs/heads/*:refs/remotes/origin/*\n")
+        self._publish_first(self.commit({**APP, **(files or {})}, "Start"))
         if branch != "main":
             self.switch("-c", branch)
         return self
+
+    def _publish_first(self, commit):
+        """Leave what a first push of main leaves, without the five processes of a push."""
+        shutil.copytree(self.path / ".git/objects", self.server.path / "objects", dirs_exist_ok=True)
+        self.server.write({"refs/heads/main": f"{commit}\n"})
+        self.write({".git/refs/remotes/origin/main": f"{commit}\n"})
 
     def close(self):
         if self._github:
@@ -47,11 +77,11 @@ class Project(Repo):
         return commit
 
     def guard_commits(self):
-        self.cco("install", "pre-commit").ok()
+        _install(self, "pre-commit", self.path / ".git/hooks/pre-commit")
 
     def guard_server(self):
         if not self._guarded:
-            self.sandbox.cco("install", "pre-receive", "--project-root", self.server.path).ok()
+            _install(self.server, "pre-receive", self.server.path / "hooks/pre-receive")
             self._guarded = True
 
     def push(self, *refspecs, actor=None, env=None):

@@ -1,5 +1,6 @@
 """A git repository that tests describe as dictionaries of files."""
 
+import os
 import shutil
 from dataclasses import dataclass
 
@@ -22,6 +23,23 @@ class Submodule:
     commit: str = "1" * 40
 
 
+_EMPTY_REPOSITORIES = {}
+
+
+def _contents(folder):
+    """Each file's bytes by its relative path, and None for each folder. Parents come first."""
+    paths = sorted(folder.rglob("*"))
+    return {path.relative_to(folder): path.read_bytes() if path.is_file() else None for path in paths}
+
+
+def _restore(contents, folder):
+    for name, data in contents.items():
+        if data is None:
+            (folder / name).mkdir()
+        else:
+            (folder / name).write_bytes(data)
+
+
 class Repo:
     def __init__(self, sandbox, path):
         self.sandbox = sandbox
@@ -30,8 +48,18 @@ class Repo:
     @classmethod
     def create(cls, sandbox, name, *options):
         repo = cls(sandbox, sandbox.folder(name))
-        repo.git("init", "-q", "--template=", *options)
+        repo.init(*options)
         return repo
+
+    def init(self, *options):
+        """Run `git init` once for each set of options, and copy what it made from then on."""
+        if any(self.path.iterdir()):
+            self.git("init", "-q", "--template=", *options)
+        elif options in _EMPTY_REPOSITORIES:
+            _restore(_EMPTY_REPOSITORIES[options], self.path)
+        else:
+            self.git("init", "-q", "--template=", *options)
+            _EMPTY_REPOSITORIES[options] = _contents(self.path)
 
     def clone(self, name, *options):
         self.sandbox.run("git", "clone", "-q", *options, self.path.as_uri(), name).ok()
@@ -45,7 +73,17 @@ class Repo:
         return self.run("git", *args, **options).ok().stdout.rstrip("\n")
 
     def rev(self, name="HEAD"):
-        return self.git("rev-parse", "--verify", name)
+        return self._loose_ref(name) or self.git("rev-parse", "--verify", name)
+
+    def _loose_ref(self, name):
+        """The id in the file of HEAD or of a full ref, which saves starting git. None if there is none."""
+        path = self.path / ".git" / name
+        if not name.startswith(("HEAD", "refs/")) or not path.is_file():
+            return None
+        value = os.fsdecode(path.read_bytes()).rstrip("\n")
+        if value.startswith("ref: "):
+            return self._loose_ref(value.removeprefix("ref: "))
+        return value
 
     def read(self, name):
         return (self.path / name).read_text()

@@ -19,6 +19,8 @@ name = Test
 email = test@example.org
 [init]
 defaultBranch = main
+[core]
+fsync = none
 [maintenance]
 auto = false
 [receive]
