@@ -15,7 +15,6 @@ RUN python3 -m venv /opt/cco \
         -r /opt/cco-src/requirements.txt
 
 COPY pyproject.toml README.md /opt/cco-src/
-COPY hooks /opt/cco-src/hooks
 COPY cco_action /opt/cco-src/cco_action
 # The link keeps `cco` on PATH in an exported root file system, which has no ENV.
 RUN /opt/cco/bin/pip install --no-cache-dir --no-index --no-deps --no-build-isolation /opt/cco-src \

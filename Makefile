@@ -54,7 +54,7 @@ $(BIN)/pip:
 		{ echo 'cco needs Python 3.10 or later. Name one: make PYTHON=python3.12 ...' >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
-$(READY): pyproject.toml requirements/dev.txt $(wildcard hooks/*) | $(BIN)/pip
+$(READY): pyproject.toml requirements/dev.txt | $(BIN)/pip
 	$(PIP) --require-hashes -r requirements/dev.txt
 	$(PIP) --no-deps --no-build-isolation --editable .
 	@touch $@

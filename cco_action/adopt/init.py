@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
+from cco_action.adopt.doctor.tasks import ORDER
 from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import UsageError
 from cco_action.evidence import layout
@@ -14,7 +15,6 @@ from cco_action.git import worktree
 from cco_action.git.porcelain import Porcelain
 from cco_action.git.repo import Repo
 from cco_action.policy import names
-from cco_action.tasks.checkup import ORDER
 
 _ACTION_REF = re.compile(r"[\w.-]+/[\w./-]+@[\w./-]+|docker://[\w./:@-]+", re.ASCII)
 

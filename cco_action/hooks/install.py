@@ -72,11 +72,7 @@ def can_start(place: Path) -> bool:
 
 
 def _script(hook: str) -> str:
-    """A wheel carries the scripts in the package; a checkout has them at its top."""
-    here = Path(__file__).parent
-    return next(
-        path for path in (here / "scripts" / hook, here.parents[1] / "hooks" / hook) if path.exists()
-    ).read_text()
+    return decode(Path(__file__).with_name("scripts").joinpath(hook).read_bytes())
 
 
 def _is_shared(repo: Repo, folder: Path) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
+from cco_action.adopt.doctor.tasks import Check, unless
 from cco_action.engine.trust import Trust, short_name
 from cco_action.errors import CcoError
 from cco_action.escape import shell_word
@@ -14,7 +15,6 @@ from cco_action.git.repo import Repo
 from cco_action.hooks import agent_settings, install
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.model import Policy
-from cco_action.tasks.checkup import Check, unless
 
 _USES_CCO = re.compile(r"""^[^#\n]*(?:uses:\s*["']?\S*\bcco\b|\bcco (?:check|action)\b)""", re.MULTILINE)
 _PUSH = "Commit it and push it to the default branch."

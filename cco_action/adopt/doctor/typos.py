@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from cco_action.adopt.doctor.tasks import Check
 from cco_action.policy import names
 from cco_action.policy.glob import is_wild
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.policy.tasks import OPEN_STATUSES
-from cco_action.tasks.checkup import Check
 
 _MAX_COMPARED = 2000
 

@@ -4,11 +4,11 @@ import difflib
 from collections.abc import Iterator
 from typing import Any
 
+from cco_action.adopt.doctor.tasks import Check
 from cco_action.policy import names
 from cco_action.policy.document import Document, Key
 from cco_action.policy.model import Policy
 from cco_action.policy.reader import Schema, schema
-from cco_action.tasks.checkup import Check
 
 
 def misspelt_keys(policy: Policy) -> Iterator[Check]:

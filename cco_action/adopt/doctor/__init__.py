@@ -1,12 +1,12 @@
 """cco doctor: all the checks that fit this kind of repository."""
 
-from cco_action.adopt import protection
-from cco_action.adopt.misspelt_keys import misspelt_keys
-from cco_action.adopt.typos import probable_typos
+from cco_action.adopt.doctor import protection
+from cco_action.adopt.doctor.misspelt_keys import misspelt_keys
+from cco_action.adopt.doctor.tasks import Check, project_checks, unless
+from cco_action.adopt.doctor.typos import probable_typos
 from cco_action.engine.trust import find_trust
 from cco_action.git import worktree
 from cco_action.git.repo import Repo
-from cco_action.tasks.checkup import Check, project_checks, unless
 from cco_action.tasks.project import Project
 
 
