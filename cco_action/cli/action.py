@@ -8,13 +8,15 @@ from cco_action.cli.output import print_json
 from cco_action.github import action
 
 
-def arguments(name: str, parser: ArgumentParser) -> None:
+def action_options(parser: ArgumentParser) -> None:
     parser.epilog = "The event and the inputs come from the job's environment."
 
 
-def run(options: Namespace) -> int:
-    with contextlib.redirect_stdout(sys.stderr if options.json else sys.stdout):
+def action_command(options: Namespace) -> int:
+    if not options.json:
+        return action.run().exit_code
+    # The Action prints its report, and stdout must hold the JSON object alone.
+    with contextlib.redirect_stdout(sys.stderr):
         verdict = action.run()
-    if options.json:
-        print_json(verdict.as_json())
+    print_json(verdict.as_json())
     return verdict.exit_code

@@ -10,14 +10,16 @@ from cco_action.cli.output import print_json
 from cco_action.git.repo import Repo
 from cco_action.report.progress import Progress
 
+_LARGEST_COUNT = 2**31 - 1  # git reads it as a C int
+
 
 def _count(text: str) -> int:
     if not text.isascii() or not text.isdigit() or not int(text):
         raise ArgumentTypeError("it must be a whole number above 0")
-    return min(int(text), 2**31 - 1)
+    return min(int(text), _LARGEST_COUNT)
 
 
-def arguments(name: str, parser: ArgumentParser) -> None:
+def audit_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--last", metavar="N", type=_count, help="look at the newest N changes (default: all)"
     )
@@ -32,8 +34,9 @@ def arguments(name: str, parser: ArgumentParser) -> None:
     )
 
 
-def run(options: Namespace) -> int:
-    form, progress = output_format(options), Progress("audit")
+def audit_command(options: Namespace) -> int:
+    form = output_format(options)
+    progress = Progress("audit")
     with Repo.open(options.project_root) as repo:
         try:
             result = audit(repo, options.last, options.agents_only, options.head, progress.bar)
@@ -47,6 +50,8 @@ def run(options: Namespace) -> int:
         print_json(
             {"version": 1, "branch": result.branch, "shallow": result.is_cut_short, "changes": changes}
         )
+    elif form == "markdown":
+        sys.stdout.write(audit_report.markdown(result))
     else:
-        sys.stdout.write(audit_report.markdown(result) if form == "markdown" else audit_report.text(result))
+        sys.stdout.write(audit_report.text(result))
     return 0

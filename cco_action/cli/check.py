@@ -17,11 +17,11 @@ from cco_action.report import text
 from cco_action.report.style import painter
 
 
-def arguments(name: str, parser: ArgumentParser) -> None:
+def check_options(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--head", metavar="REF", type=word, help="the commit to judge (default: HEAD)")
     what.add_argument("--staged", action="store_true", help="judge the index against HEAD")
-    subject_arguments(parser)
+    add_change_options(parser)
     parser.add_argument("--actor", metavar="LOGIN", help="who made the change")
     parser.add_argument(
         "--agent", action="store_true", help="judge the change as an agent's, whatever its branch"
@@ -37,7 +37,8 @@ def arguments(name: str, parser: ArgumentParser) -> None:
     )
 
 
-def subject_arguments(parser: ArgumentParser) -> None:
+def add_change_options(parser: ArgumentParser) -> None:
+    """The options that `check` and `approve` share."""
     parser.add_argument(
         "--base",
         metavar="REF",
@@ -51,14 +52,15 @@ def subject_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(options: Namespace) -> int:
+def check_command(options: Namespace) -> int:
     form = output_format(options)
     try:
         with Repo.open(options.project_root) as repo:
-            verdict = judge_local(find_trust(repo, options.policy_ref), ask_from(repo, options))
+            verdict = judge_local(find_trust(repo, options.policy_ref), branch_request(repo, options))
     except Exception as error:
         if form in ("text", "json"):
             raise
+        # A reader of Markdown or SARIF must get the error in that format too.
         verdict = Verdict(error=as_cco_error(error))
     if form == "json":
         print_json(verdict.as_json())
@@ -69,17 +71,25 @@ def run(options: Namespace) -> int:
     return verdict.exit_code
 
 
-def ask_from(repo: Repo, options: Namespace) -> BranchRequest:
-    named = options.head or "HEAD"
-    head = None if options.staged else repo.resolve(named, "The head")
-    ref = repo.full_name(named)
-    branch = short_name(options.branch or ref or "") or None
-    if not branch and (named == "HEAD" or head == repo.head):
-        branch = current_branch(repo) or ci_branch()
-    acting = current_actor(options.actor, options.agent)
-    if not branch:
-        acting = acting._replace(declared=acting.declared or "the commit is on no known branch")
+def branch_request(repo: Repo, options: Namespace) -> BranchRequest:
+    """What the options ask the engine to judge."""
+    if options.staged:
+        stage, head = "commit", None
+    else:
+        stage, head = options.stage, repo.resolve(options.head or "HEAD", "The head")
+    branch = _branch_name(repo, options, head)
+    actor = current_actor(options.actor, options.agent)
+    if not branch and not actor.declared:
+        actor = actor._replace(declared="the commit is on no known branch")
     base = repo.resolve(options.base, "The base") if options.base else None
-    return BranchRequest(
-        branch, acting, "commit" if options.staged else options.stage, head, base, options.task_id or None
-    )
+    return BranchRequest(branch, actor, stage, head, base, options.task_id or None)
+
+
+def _branch_name(repo: Repo, options: Namespace, head: str | None) -> str | None:
+    revision = options.head or "HEAD"
+    name = short_name(options.branch or repo.full_name(revision) or "")
+    if name:
+        return name
+    if revision == "HEAD" or head == repo.head:
+        return current_branch(repo) or ci_branch()
+    return None

@@ -1,10 +1,15 @@
-"""The table of commands, in the groups that `cco --help` shows."""
+"""The table of commands, in the groups that `cco --help` shows.
+
+A command is one row here and two functions in the module that the row names. For `create-task` these are
+`create_task_options(parser)`, which declares the options, and `create_task_command(options)`, which
+returns the exit code. A module is imported only when one of its commands is used.
+"""
 
 from typing import NamedTuple
 
 
 class Command(NamedTuple):
-    module: str  # in this package; it has `arguments(name, parser)` and `run(options)`
+    module: str  # in this package
     summary: str
 
 
@@ -30,19 +35,19 @@ GROUPS = {
         "run-checks": Command("tasks", "run a task's verify commands on this checkout"),
     },
     "A task's run, step by step (cco run --task-id does all of these)": {
-        "run-task": Command("tasks", "start a run"),
-        "dispatch-task": Command("tasks", "list the stages and tools to consider"),
-        "context-pack": Command("evidence", "write the context pack and the spec snapshot"),
-        "plan-task": Command("evidence", "write the plan"),
-        "trace-step": Command("evidence", "record a step"),
-        "phase-task": Command("evidence", "record a phase"),
-        "capability-event": Command("evidence", "record the use of a tool"),
-        "eval-task": Command("evidence", "run the checks and judge the change"),
-        "verify-context": Command("evidence", "verify the context pack, the plan and the spec"),
-        "verify-lifecycle": Command("evidence", "verify the phases and the dispatch"),
-        "artifact-assert": Command("evidence", "check a file, and record that"),
-        "verify-effects": Command("evidence", "check every assertion again"),
-        "complete-task": Command("evidence", "verify everything, and complete the run and the task"),
+        "run-task": Command("task_steps", "start a run"),
+        "dispatch-task": Command("task_steps", "list the stages and tools to consider"),
+        "context-pack": Command("task_steps", "write the context pack and the spec snapshot"),
+        "plan-task": Command("task_steps", "write the plan"),
+        "trace-step": Command("task_steps", "record a step"),
+        "phase-task": Command("task_steps", "record a phase"),
+        "capability-event": Command("task_steps", "record the use of a tool"),
+        "eval-task": Command("task_steps", "run the checks and judge the change"),
+        "verify-context": Command("task_steps", "verify the context pack, the plan and the spec"),
+        "verify-lifecycle": Command("task_steps", "verify the phases and the dispatch"),
+        "artifact-assert": Command("task_steps", "check a file, and record that"),
+        "verify-effects": Command("task_steps", "check every assertion again"),
+        "complete-task": Command("task_steps", "verify everything, and complete the run and the task"),
     },
     "Started by git, agents and GitHub": {
         "hook": Command("hook", "answer a hook"),
@@ -59,6 +64,11 @@ def overview() -> str:
         "Keep a coding agent's change inside the limits that a maintainer set.",
     ]
     for title, group in GROUPS.items():
-        lines += ["", f"{title}:", *(f"  {name:<19}{command.summary}" for name, command in group.items())]
-    lines += ["", "cco COMMAND --help shows a command's options; cco --version shows the version."]
-    return "\n".join([*lines, "Exit status: 0 passed, 1 refused, 2 could not judge or start.", ""])
+        lines += ["", f"{title}:"]
+        lines += [f"  {name:<19}{command.summary}" for name, command in group.items()]
+    lines += [
+        "",
+        "cco COMMAND --help shows a command's options; cco --version shows the version.",
+        "Exit status: 0 passed, 1 refused, 2 could not judge or start.",
+    ]
+    return "\n".join(lines) + "\n"

@@ -11,44 +11,60 @@ from cco_action.model.verdict import Verdict, worst
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-_GITLAB = ("GL_ID", "GL_PROTOCOL", "GL_PROJECT_PATH", "GL_REPOSITORY")
+_GITLAB_VARIABLES = ("GL_ID", "GL_PROTOCOL", "GL_PROJECT_PATH", "GL_REPOSITORY")
 
 
-def arguments(name: str, parser: "ArgumentParser") -> None:
+def hook_options(parser: "ArgumentParser") -> None:
     parser.add_argument("hook", choices=("pre-commit", "pre-receive", "pre-write"), help="the hook to answer")
 
 
-def run(options: "Namespace") -> int:
+def hook_command(options: "Namespace") -> int:
     return run_hook(options.hook, options.project_root, options.json)
 
 
 def run_hook(hook: str, root: str | None, as_json: bool) -> int:
     """Silent when there is nothing to say."""
+    verdicts = _judge(hook, root)
+    overall = worst(verdicts or [Verdict("there is nothing to judge", skipped=True)])
+    if as_json:
+        _print_json(hook, overall, verdicts)
+    # An agent reads the reason for a refusal from stderr, with or without --json.
+    is_for_an_agent = hook == "pre-write"
+    if is_for_an_agent or not as_json:
+        _print_objections(hook, verdicts)
+    if is_for_an_agent and overall.exit_code:
+        return 2  # an agent lets a write through on any other status
+    return overall.exit_code
+
+
+def _judge(hook: str, root: str | None) -> list[Verdict]:
     try:
-        verdicts: list[Verdict] = import_module(f"cco_action.hooks.{hook.replace('-', '_')}").judge(root)
+        module = import_module(f"cco_action.hooks.{hook.replace('-', '_')}")
+        verdicts: list[Verdict] = module.judge(root)
     except Exception as error:
         if os.environ.get("CCO_DEBUG"):
             raise
-        verdicts = [Verdict(error=as_cco_error(error))]
-    overall = worst(verdicts or [Verdict("there is nothing to judge", skipped=True)])
-    if as_json:
-        from cco_action.cli.output import print_json
-
-        print_json(
-            overall.as_json()
-            | ({"refs": [each.as_json() for each in verdicts]} if hook == "pre-receive" else {})
-        )
-    if (overall.error or overall.findings) and (not as_json or hook == "pre-write"):
-        _show([each for each in verdicts if each.error or each.findings], hook)
-    # An agent lets a write through on any status but 2.
-    return 2 if overall.exit_code and hook == "pre-write" else overall.exit_code
+        return [Verdict(error=as_cco_error(error))]
+    return verdicts
 
 
-def _show(verdicts: list[Verdict], hook: str) -> None:
-    from cco_action.report import style, text
+def _print_json(hook: str, overall: Verdict, verdicts: list[Verdict]) -> None:
+    from cco_action.cli.output import print_json
 
-    shown = "\n".join(text.render(verdict, style.painter(sys.stderr)) for verdict in verdicts)
-    if hook == "pre-receive" and any(name in os.environ for name in _GITLAB):
+    fields = overall.as_json()
+    if hook == "pre-receive":
+        fields["refs"] = [verdict.as_json() for verdict in verdicts]
+    print_json(fields)
+
+
+def _print_objections(hook: str, verdicts: list[Verdict]) -> None:
+    objections = [verdict for verdict in verdicts if verdict.error or verdict.findings]
+    if not objections:
+        return
+    from cco_action.report import style, text  # a hook that passes does not pay for these
+
+    shown = "\n".join(text.render(verdict, style.painter(sys.stderr)) for verdict in objections)
+    if hook == "pre-receive" and any(name in os.environ for name in _GITLAB_VARIABLES):
         # GitLab's web interface shows only the lines that start like this.
         shown = "".join(f"GL-HOOK-ERR: {line}\n" for line in shown.split("\n") if line)
     sys.stderr.write(shown)

@@ -6,11 +6,13 @@ import io
 import os
 import sys
 from importlib import import_module
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cco_action import __version__
 from cco_action.cli.commands import COMMANDS, overview
 from cco_action.errors import CcoError, UsageError, as_cco_error
+
+_PLAIN_HOOK_CALLS = (["hook", "pre-commit"], ["hook", "pre-receive"], ["hook", "pre-write"])
 
 
 def main() -> int:
@@ -24,8 +26,9 @@ def main() -> int:
         gc.freeze()  # else Python's last collection walks every object on the way out
         return status
     except KeyboardInterrupt:
-        _report(CcoError("interrupted", "cco was interrupted.", "Run it again."), argv)
+        _print_error(CcoError("interrupted", "cco was interrupted.", "Run it again."), argv)
     except BrokenPipeError:
+        # Else Python's own flush at exit fails again, with a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         if os.environ.get("CCO_DEBUG"):
@@ -33,79 +36,104 @@ def main() -> int:
 
             traceback.print_exc()
         with contextlib.suppress(OSError):
-            _report(as_cco_error(error), argv)
+            _print_error(as_cco_error(error), argv)
         return as_cco_error(error).exit_code
     return 2
 
 
 def _dispatch(argv: list[str]) -> int:
-    if argv in (["hook", "pre-commit"], ["hook", "pre-receive"], ["hook", "pre-write"]):
-        # These run on every write, commit and push: no option parser, and no cycle collection in so short a life.
+    if argv in _PLAIN_HOOK_CALLS:
+        # These run on every write, commit and push, and end soon: they skip argparse and garbage collection.
         gc.disable()
         from cco_action.cli.hook import run_hook
 
         return run_hook(argv[1], None, as_json=False)
-    if argv[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
-        sys.stdout.write(f"cco {__version__}\n" if argv[0] == "--version" else overview())
+    if argv[:1] == ["--version"]:
+        sys.stdout.write(f"cco {__version__}\n")
         return 0
+    if argv[:1] in (["-h"], ["--help"], ["help"]):
+        sys.stdout.write(overview())
+        return 0
+    position = _command_position(argv)
+    return _run_command(argv[position], argv[:position] + argv[position + 1 :])
+
+
+def _run_command(name: str, words: list[str]) -> int:
     from cco_action.cli.options import parser_for
 
-    at = _command_position(argv)
-    name = argv[at]
-    module = import_module(f"cco_action.cli.{COMMANDS[name].module}")
-    parser = parser_for(name, COMMANDS[name].summary)
-    module.arguments(name, parser)
-    words = argv[:at] + argv[at + 1 :]
-    end = words.index("--") if name == "run" and "--" in words else len(words)
-    options = parser.parse_args(words[:end])
-    options.rest = words[end + 1 :]
-    if words[end:] == ["--"]:
-        parser.error("no command follows --")
-    status: int = module.run(options)
+    command = COMMANDS[name]
+    module = import_module(f"cco_action.cli.{command.module}")
+    stem = name.replace("-", "_")
+    add_options = getattr(module, f"{stem}_options")
+    run = getattr(module, f"{stem}_command")
+
+    parser = parser_for(name, command.summary)
+    add_options(parser)
+    if name == "run" and "--" in words:
+        # argparse would take the first word of the executor's command for the contract.
+        separator = words.index("--")
+        options = parser.parse_args(words[:separator])
+        options.executor_command = words[separator + 1 :]
+        if not options.executor_command:
+            parser.error("no command follows --")
+    else:
+        options = parser.parse_args(words)
+    status: int = run(options)
     return status
 
 
 def _command_position(argv: list[str]) -> int:
     """The options that all commands share may stand before the command."""
-    at = 0
-    while at < len(argv) and argv[at].partition("=")[0] in ("--json", "--project-root"):
-        at += 2 if argv[at] == "--project-root" else 1
-    if at >= len(argv):
-        sys.stderr.write(overview() + "\n")
-        raise UsageError("No command was given.", "Start with `cco check`.")
-    if argv[at] not in COMMANDS:
-        from difflib import get_close_matches
-
-        close = get_close_matches(argv[at], COMMANDS, n=1)
-        raise UsageError(
-            f"There is no command '{argv[at]}'.",
-            f"Did you mean `cco {close[0]}`?" if close else "See `cco --help`.",
-        )
-    return at
+    position = 0
+    while position < len(argv):
+        word = argv[position]
+        if word == "--project-root":
+            position += 2
+        elif word.partition("=")[0] in ("--json", "--project-root"):
+            position += 1
+        elif word in COMMANDS:
+            return position
+        else:
+            raise _unknown_command(word)
+    sys.stderr.write(overview() + "\n")
+    raise UsageError("No command was given.", "Start with `cco check`.")
 
 
-def _report(error: CcoError, argv: list[str]) -> None:
-    from cco_action.cli.output import print_json
-    from cco_action.model.verdict import Verdict
+def _unknown_command(word: str) -> UsageError:
+    from difflib import get_close_matches
+
+    cause = f"There is no command '{word}'."
+    similar = get_close_matches(word, COMMANDS, n=1)
+    if similar:
+        return UsageError(cause, f"Did you mean `cco {similar[0]}`?")
+    return UsageError(cause, "See `cco --help`.")
+
+
+def _print_error(error: CcoError, argv: list[str]) -> None:
+    """It reads argv itself, since the error may be that the options could not be parsed."""
     from cco_action.report.style import painter
     from cco_action.report.text import render_error
 
-    own = argv[: argv.index("--")] if "--" in argv else argv
-    if "--json" in own or "--format=json" in own or ("--format", "json") in pairwise(own):
-        command = next((word for word in own if word in COMMANDS), "check")
-        if command in ("check", "hook", "action"):
-            print_json(Verdict(error=error).as_json())
-        elif command in ("run", "recover"):
-            from cco_action.runner.outcome import Outcome
-
-            print_json(Outcome.blocked(error).as_json())
-        else:
-            print_json(
-                {
-                    "version": 1,
-                    "status": "refused" if error.exit_code == 1 else "error",
-                    "error": error.as_json(),
-                }
-            )
+    words = list(takewhile(lambda word: word != "--", argv))
+    wants_json = "--json" in words or "--format=json" in words or ("--format", "json") in pairwise(words)
+    if wants_json:
+        command = next((word for word in words if word in COMMANDS), "check")
+        _print_error_as_json(error, command)
     else:
         sys.stderr.write(render_error(error, painter(sys.stderr)))
+
+
+def _print_error_as_json(error: CcoError, command: str) -> None:
+    """The object has the keys of the command's usual answer."""
+    from cco_action.cli.output import print_json
+    from cco_action.model.verdict import Verdict
+
+    if command in ("check", "hook", "action"):
+        print_json(Verdict(error=error).as_json())
+    elif command in ("run", "recover"):
+        from cco_action.runner.outcome import Outcome
+
+        print_json(Outcome.blocked(error).as_json())
+    else:
+        status = "refused" if error.exit_code == 1 else "error"
+        print_json({"version": 1, "status": status, "error": error.as_json()})

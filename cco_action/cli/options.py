@@ -12,8 +12,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def parser_for(name: str, summary: str) -> Parser:
+    """A parser with the options that every command has."""
     parser = Parser(prog=f"cco {name}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False)
-    parser.set_defaults(command=name)
     parser.add_argument(
         "--project-root", metavar="DIR", help="the repository (default: the one around this folder)"
     )
@@ -31,4 +31,6 @@ def word(text: str) -> str:
 def output_format(options: argparse.Namespace) -> str:
     if options.json and options.format not in (None, "json"):
         raise UsageError("--json and --format name different formats.", "Give only one of them.")
-    return "json" if options.json else options.format or "text"
+    if options.json:
+        return "json"
+    return options.format or "text"

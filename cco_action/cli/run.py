@@ -3,6 +3,7 @@
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
@@ -18,14 +19,7 @@ from cco_action.runner.run import guarded_run
 from cco_action.runner.store import Store
 
 
-def arguments(name: str, parser: ArgumentParser) -> None:
-    if name == "recover":
-        how = parser.add_mutually_exclusive_group()
-        how.add_argument("--force", action="store_true", help="roll back even though HEAD has moved")
-        how.add_argument(
-            "--abandon", action="store_true", help="leave the work tree as it is, and forget the run"
-        )
-        return
+def run_options(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument(
         "contract", nargs="?", metavar="CONTRACT", help="a YAML file with a goal and allowed_files"
@@ -41,19 +35,32 @@ def arguments(name: str, parser: ArgumentParser) -> None:
     )
     parser.add_argument("--model", metavar="NAME", type=word, help="the model to ask the executor for")
     parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
+    parser.set_defaults(executor_command=[])
     parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
 
 
-def run(options: Namespace) -> int:
+def run_command(options: Namespace) -> int:
+    return _print_outcome(options, lambda store: _run(store, options))
+
+
+def recover_options(parser: ArgumentParser) -> None:
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--force", action="store_true", help="roll back even though HEAD has moved")
+    how.add_argument(
+        "--abandon", action="store_true", help="leave the work tree as it is, and forget the run"
+    )
+
+
+def recover_command(options: Namespace) -> int:
+    return _print_outcome(options, lambda store: recover(store, options.force, options.abandon))
+
+
+def _print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
+    """Do the work, and print how it ended. An error is an outcome too."""
     gc.set_threshold(500_000)  # else the collector walks each inventory over and over while it grows
     try:
         require_supported_system()
-        store = Store.around(options.project_root)
-        outcome = (
-            recover(store, options.force, options.abandon)
-            if options.command == "recover"
-            else _run(store, options)
-        )
+        outcome = work(Store.around(options.project_root))
     except Exception as error:
         outcome = Outcome.blocked(as_cco_error(error))
     if options.json:
@@ -65,22 +72,25 @@ def run(options: Namespace) -> int:
 
 
 def _run(store: Store, options: Namespace) -> Outcome:
-    choice = Choice(options.executor, options.model, options.task_class, options.rest)
-    if sum(map(bool, (choice.executor, choice.task_class, choice.command))) > 1 or (
-        choice.task_class and choice.model
-    ):
+    choice = _executor_choice(options)
+    if options.task_id:
+        from cco_action.tasks.task_run import TaskRun
+
+        task = TaskRun(str(store.work_tree), options.task_id, options.commit)
+        return guarded_run(store, task.contract, choice, task.when_kept)
+    if options.commit:
+        raise UsageError(
+            "--commit needs --task-id.",
+            "Leave it out: a contract's changes stay in the work tree for you to commit.",
+        )
+    return guarded_run(store, lambda trust: read_contract(options.contract), choice)
+
+
+def _executor_choice(options: Namespace) -> Choice:
+    ways = [way for way in (options.executor, options.task_class, options.executor_command) if way]
+    if len(ways) > 1 or (options.task_class and options.model):
         raise UsageError(
             "The executor is chosen in two ways.",
             "Give one of --executor (with --model), --task-class, and a command after --.",
         )
-    if not options.task_id:
-        if options.commit:
-            raise UsageError(
-                "--commit needs --task-id.",
-                "Leave it out: a contract's changes stay in the work tree for you to commit.",
-            )
-        return guarded_run(store, lambda trust: read_contract(options.contract), choice)
-    from cco_action.tasks.task_run import TaskRun
-
-    task = TaskRun(str(store.work_tree), options.task_id, options.commit)
-    return guarded_run(store, task.contract, choice, task.when_kept)
+    return Choice(options.executor, options.model, options.task_class, options.executor_command)

@@ -1,118 +1,131 @@
-"""The commands about tasks and specs."""
+"""The commands about tasks and specs that need no run."""
 
 from argparse import ArgumentParser, Namespace
 
 from cco_action.cli.options import word
-from cco_action.cli.output import show
-from cco_action.git.repo import Repo
+from cco_action.cli.task_output import answer_in_project
 from cco_action.policy.tasks import STATUSES
-from cco_action.tasks import authoring, checks, notes, start, writes
-from cco_action.tasks.answer import Answer
-from cco_action.tasks.project import Project
+from cco_action.tasks import authoring, checks, start, writes
 
-_TASK_LISTS = {
-    "output": ("outputs", "a file, folder or glob that must exist when it is done"),
-    "acceptance": ("acceptance", "what must be true when it is done"),
-    "verify-command": ("verify_commands", "a command that must pass"),
-    "allowed-file": ("allowed_files", "a pattern of the only paths that it may change"),
-    "forbidden-file": ("forbidden_files", "a pattern of paths that it must not change"),
-}
+# Each repeatable option of create-task, with its key in tasks.yaml and its help.
+_TASK_LISTS = (
+    ("--output", "outputs", "a file, folder or glob that must exist when it is done"),
+    ("--acceptance", "acceptance", "what must be true when it is done"),
+    ("--verify-command", "verify_commands", "a command that must pass"),
+    ("--allowed-file", "allowed_files", "a pattern of the only paths that it may change"),
+    ("--forbidden-file", "forbidden_files", "a pattern of paths that it must not change"),
+)
 
 
-def arguments(name: str, parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    if name == "route-task":
-        either = parser.add_mutually_exclusive_group(required=True)
-        either.add_argument("--task-id", metavar="ID", type=word, help="the task")
-        either.add_argument("--task-type", metavar="TYPE", type=word, help="or just a type")
-    elif name == "run-checks":
-        add("--task-id", metavar="ID", help="the task (default: the one that the branch names)")
-    elif name in ("create-task", "create-spec"):
-        add("--title", required=True, type=word, help="one line")
-    elif name != "check-write":
-        add("--task-id", metavar="ID", required=True, type=word, help="the task")
-    if name == "create-task":
-        add("--type", required=True, type=word, help="the task's route")
-        for option, (key, text) in _TASK_LISTS.items():
-            add(
-                f"--{option}",
-                dest=key,
-                metavar="TEXT",
-                action="extend",
-                nargs="+",
-                default=[],
-                type=word,
-                help=f"{text}; repeatable",
-            )
-        add("--status", type=str.lower, choices=STATUSES, default="ready", help="default: ready")
-        add("--complexity", default="medium", help="default: medium")
-        add("--risk", default="normal", help="default: normal")
-    if name == "create-spec":
-        add("--intent", default="", help="what the spec is for")
-        add(
-            "--acceptance",
+def add_task_id(parser: ArgumentParser) -> None:
+    parser.add_argument("--task-id", metavar="ID", required=True, type=word, help="the task")
+
+
+def add_dry_run(parser: ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="write nothing")
+
+
+def add_allow_unrouted(parser: ArgumentParser) -> None:
+    parser.add_argument("--allow-unrouted", action="store_true", help="exit 0 even with no route")
+
+
+def _add_path(parser: ArgumentParser) -> None:
+    parser.add_argument("--path", required=True, type=word, help="absolute, or from the repository's root")
+
+
+def create_task_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--title", required=True, type=word, help="one line")
+    parser.add_argument("--type", required=True, type=word, help="the task's route")
+    for option, key, text in _TASK_LISTS:
+        parser.add_argument(
+            option,
+            dest=key,
             metavar="TEXT",
             action="extend",
             nargs="+",
             default=[],
-            help="what must be true; repeatable",
+            type=word,
+            help=f"{text}; repeatable",
         )
-        add(
-            "--non-goal",
-            metavar="TEXT",
-            action="extend",
-            nargs="+",
-            default=[],
-            help="what is left out; repeatable",
+    parser.add_argument("--status", type=str.lower, choices=STATUSES, default="ready", help="default: ready")
+    parser.add_argument("--complexity", default="medium", help="default: medium")
+    parser.add_argument("--risk", default="normal", help="default: normal")
+    add_dry_run(parser)
+
+
+def create_task_command(options: Namespace) -> int:
+    keys = ["title", "type", "status", "complexity", "risk"]
+    keys += [key for _, key, _ in _TASK_LISTS]
+    fields = {key: getattr(options, key) for key in keys}
+    return answer_in_project(options, lambda project: authoring.create_task(project, fields, options.dry_run))
+
+
+def create_spec_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--title", required=True, type=word, help="one line")
+    parser.add_argument("--intent", default="", help="what the spec is for")
+    for option, text in (("--acceptance", "what must be true"), ("--non-goal", "what is left out")):
+        parser.add_argument(
+            option, metavar="TEXT", action="extend", nargs="+", default=[], help=f"{text}; repeatable"
         )
-        add("--no-activate", action="store_true", help="keep the active spec as it is")
-    if name in ("check-write", "check-route-write"):
-        add("--path", required=True, type=word, help="absolute, or from the repository's root")
-    if name == "check-write":
-        add("--strict", action="store_true", help="refuse an unclassified path too")
-    if name == "run-task":
-        add("--summary", help="what this run is to do")
-    if name == "dispatch-task":
-        add("--run-id", metavar="ID", type=word, help="record the dispatch in this run")
-    if name in ("route-task", "dispatch-task"):
-        add("--allow-unrouted", action="store_true", help="exit 0 even with no route")
-    if name in ("create-task", "create-spec", "run-task"):
-        add("--dry-run", action="store_true", help="write nothing")
+    parser.add_argument("--no-activate", action="store_true", help="keep the active spec as it is")
+    add_dry_run(parser)
 
 
-def run(options: Namespace) -> int:
-    with Repo.open(options.project_root) as repo:
-        answer = _answer(Project(repo), options)
-    return show(options.json, *answer)
+def create_spec_command(options: Namespace) -> int:
+    spec = (options.title, options.intent, options.acceptance, options.non_goal)
+    activate = not options.no_activate
+    return answer_in_project(
+        options, lambda project: authoring.create_spec(project, *spec, activate, options.dry_run)
+    )
 
 
-def _answer(project: Project, o: Namespace) -> Answer:
-    match o.command:
-        case "create-task":
-            keys = (
-                "title",
-                "type",
-                "status",
-                "complexity",
-                "risk",
-                *(key for key, _ in _TASK_LISTS.values()),
-            )
-            return authoring.create_task(project, {key: getattr(o, key) for key in keys}, o.dry_run)
-        case "create-spec":
-            return authoring.create_spec(
-                project, o.title, o.intent, o.acceptance, o.non_goal, not o.no_activate, o.dry_run
-            )
-        case "route-task":
-            return start.route_task(project, o.task_id, o.task_type, o.allow_unrouted)
-        case "check-write":
-            return writes.check_write(project, o.path, o.strict)
-        case "check-route-write":
-            return writes.check_route_write(project, o.task_id, o.path)
-        case "run-task":
-            return start.run_task(project, o.task_id, o.summary, o.dry_run)
-        case "dispatch-task":
-            return notes.dispatch_task(project, o.task_id, o.run_id, o.allow_unrouted)
-        case "reopen-task":
-            return start.reopen_task(project, o.task_id)
-        case _:
-            return checks.run_checks(project, o.task_id or None)
+def route_task_options(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group(required=True)
+    either.add_argument("--task-id", metavar="ID", type=word, help="the task")
+    either.add_argument("--task-type", metavar="TYPE", type=word, help="or just a type")
+    add_allow_unrouted(parser)
+
+
+def route_task_command(options: Namespace) -> int:
+    return answer_in_project(
+        options,
+        lambda project: start.route_task(project, options.task_id, options.task_type, options.allow_unrouted),
+    )
+
+
+def check_write_options(parser: ArgumentParser) -> None:
+    _add_path(parser)
+    parser.add_argument("--strict", action="store_true", help="refuse an unclassified path too")
+
+
+def check_write_command(options: Namespace) -> int:
+    return answer_in_project(
+        options, lambda project: writes.check_write(project, options.path, options.strict)
+    )
+
+
+def check_route_write_options(parser: ArgumentParser) -> None:
+    add_task_id(parser)
+    _add_path(parser)
+
+
+def check_route_write_command(options: Namespace) -> int:
+    return answer_in_project(
+        options, lambda project: writes.check_route_write(project, options.task_id, options.path)
+    )
+
+
+def reopen_task_options(parser: ArgumentParser) -> None:
+    add_task_id(parser)
+
+
+def reopen_task_command(options: Namespace) -> int:
+    return answer_in_project(options, lambda project: start.reopen_task(project, options.task_id))
+
+
+def run_checks_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--task-id", metavar="ID", help="the task (default: the one that the branch names)")
+
+
+def run_checks_command(options: Namespace) -> int:
+    return answer_in_project(options, lambda project: checks.run_checks(project, options.task_id or None))
