@@ -20,29 +20,33 @@ _FETCH = (
 
 
 class Remote:
+    """Fetches into `repo`. Commits and trees come when asked for, and blobs when the engine needs them."""
+
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._blobs: set[str] = set()
+        self._fetched_blobs: set[str] = set()
         repo.objects.prefetch = self._fetch_blobs
 
     def branches(self) -> list[str]:
-        listing = self._ask(self.repo.git, "ls-remote", "--heads", "origin")
+        listing = _contact_server(self.repo.git, "ls-remote", "--heads", "origin")
         return [line.partition("\trefs/heads/")[2] for line in listing.split("\n") if line]
 
     def fetch_branches(self, names: Iterable[str]) -> None:
-        refs = {f"refs/heads/{name}" for name in names} - self.repo.refs.keys()
-        if refs:
-            self._fetch(self.repo.git, (f"+{ref}:{ref}" for ref in sorted(refs)))
-            self.repo.refs |= {ref: Ref(self.repo.resolve(ref, "The branch")) for ref in refs}
+        missing = sorted({f"refs/heads/{name}" for name in names} - self.repo.refs.keys())
+        if not missing:
+            return
+        _fetch(self.repo.git, [f"+{ref}:{ref}" for ref in missing])
+        for ref in missing:
+            self.repo.refs[ref] = Ref(self.repo.resolve(ref, "The branch"))
 
     def fetch_commit(self, oid: str, ref: str | None = None) -> None:
-        """By its id, since a ref may have moved on. `ref` is for servers that give out only refs."""
+        """Fetch by id, since a ref may have moved on. `ref` is the fallback for a server that serves only refs."""
         try:
-            self._fetch(self.repo.git, [f"+{oid}:refs/cco/{oid}"])
+            _fetch(self.repo.git, [f"+{oid}:refs/cco/{oid}"])
         except CcoError:
             if not ref:
                 raise
-            self._fetch(self.repo.git, [f"+{ref}:refs/cco/{oid}"])
+            _fetch(self.repo.git, [f"+{ref}:refs/cco/{oid}"])
         if not self.repo.commit(oid):
             raise CcoError(
                 "fetch_failed",
@@ -51,34 +55,39 @@ class Remote:
             )
 
     def _fetch_blobs(self, oids: set[str]) -> None:
-        if oids - self._blobs:
-            quick = with_config(self.repo.git.env, [("fetch.negotiationAlgorithm", "noop")])
-            self._fetch(Git(self.repo.git.folder, quick), sorted(oids - self._blobs))
-            self._blobs |= oids
+        missing = oids - self._fetched_blobs
+        if not missing:
+            return
+        # Telling the server which commits are here is of no use for blobs, and takes round trips.
+        env = with_config(self.repo.git.env, [("fetch.negotiationAlgorithm", "noop")])
+        _fetch(Git(self.repo.git.folder, env), sorted(missing))
+        self._fetched_blobs |= missing
 
-    def _fetch(self, git: Git, wanted: Iterable[str]) -> None:
-        self._ask(git, *_FETCH, "origin", "--stdin", stdin=encode("".join(f"{each}\n" for each in wanted)))
 
-    @staticmethod
-    def _ask(git: Git, *args: str, stdin: bytes | None = None) -> str:
-        try:
-            return git.text(*args, stdin=stdin)
-        except GitFailed as error:
-            fix = "Give the job `contents: read` and a token for this repository, then run it again."
-            raise CcoError("fetch_failed", error.cause, fix) from None
+def _fetch(git: Git, refspecs: list[str]) -> None:
+    lines = "".join(f"{refspec}\n" for refspec in refspecs)
+    _contact_server(git, *_FETCH, "origin", "--stdin", stdin=encode(lines))
+
+
+def _contact_server(git: Git, *args: str, stdin: bytes | None = None) -> str:
+    try:
+        return git.text(*args, stdin=stdin)
+    except GitFailed as error:
+        fix = "Give the job `contents: read` and a token for this repository, then run it again."
+        raise CcoError("fetch_failed", error.cause, fix) from None
 
 
 @contextmanager
 def blobless_copy(url: str, object_format: str, settings: list[tuple[str, str]]) -> Iterator[Remote]:
     """`settings`, which may hold a credential, reach git through its environment only."""
-    origin = [
+    config = [
         ("remote.origin.url", url),
         ("remote.origin.promisor", "true"),
         ("remote.origin.partialCloneFilter", "blob:none"),
+        # Give up on a transfer that has stalled for two minutes.
+        ("http.lowSpeedLimit", "1"),
+        ("http.lowSpeedTime", "120"),
+        *settings,
     ]
-    stalled = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120")]
-    with (
-        empty_repository(object_format) as git,
-        Repo(Git(git.folder, with_config(git.env, [*origin, *stalled, *settings]))) as repo,
-    ):
+    with empty_repository(object_format) as git, Repo(Git(git.folder, with_config(git.env, config))) as repo:
         yield Remote(repo)

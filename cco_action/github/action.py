@@ -12,40 +12,35 @@ from cco_action.model.verdict import Verdict
 from cco_action.report import annotations, markdown, sarif, text
 
 REPORT = "cco-verdict.json"
-_SARIF_WORDS = {"true": "cco.sarif", "false": ""}
-_EDITABLE = (
+DEFAULT_SARIF_FILE = "cco.sarif"
+_EDITABLE_WORKFLOW_NOTE = (
     "> [!NOTE]\n> Under `pull_request` a branch can edit the workflow that gates it. "
     "Use `pull_request_target`, and make `cco/gate` a required status."
 )
 
 
 def run() -> Verdict:
-    sarif_file = ""
+    sarif_file = None
     try:
         sarif_file = _sarif_file()
         verdict = _judge()
     except Exception as error:
         verdict = Verdict(error=as_cco_error(error))
-    job.log(text.render(verdict))
-    sys.stdout.write(annotations.render(verdict))
-    is_editable = os.environ.get("GITHUB_EVENT_NAME") == "pull_request"
-    job.add_summary(markdown.render(verdict, [_EDITABLE] if is_editable else []))
-    job.save(REPORT, json.dumps(verdict.as_json()) + "\n")
-    outputs = {
-        "verdict": verdict.outcome,
-        "finding-count": str(len(verdict.findings)),
-        "task": verdict.task or "",
-    }
-    job.set_outputs(outputs | {"report": REPORT})
+    _show(verdict)
+    _set_outputs(verdict)
     if sarif_file:
         job.save(sarif_file, sarif.render(verdict))
     return verdict
 
 
-def _sarif_file() -> str:
-    given = job.text_input("sarif")
-    name = _SARIF_WORDS.get(given.lower(), given)
-    return name and str(job.workspace_file(name))
+def _sarif_file() -> str | None:
+    """The input `sarif` is true, false or a file's name."""
+    name = job.text_input("sarif")
+    if name.lower() in ("", "false"):
+        return None
+    if name.lower() == "true":
+        name = DEFAULT_SARIF_FILE
+    return str(job.workspace_file(name))
 
 
 def _judge() -> Verdict:
@@ -53,4 +48,27 @@ def _judge() -> Verdict:
     if name != "push" and name not in pulls.EVENTS:
         raise bad_event(f"cco cannot judge the event {name}.")
     event = Payload.read(job.variable("GITHUB_EVENT_PATH"))
-    return judge_push_event(event) if name == "push" else pulls.PullRequestEvent(name, event).handle()
+    if name == "push":
+        return judge_push_event(event)
+    return pulls.PullRequestEvent(name, event).handle()
+
+
+def _show(verdict: Verdict) -> None:
+    job.log(text.render(verdict))
+    sys.stdout.write(annotations.render(verdict))
+    notes = []
+    if os.environ.get("GITHUB_EVENT_NAME") == "pull_request":
+        notes.append(_EDITABLE_WORKFLOW_NOTE)
+    job.add_summary(markdown.render(verdict, notes))
+
+
+def _set_outputs(verdict: Verdict) -> None:
+    job.save(REPORT, json.dumps(verdict.as_json()) + "\n")
+    job.set_outputs(
+        {
+            "verdict": verdict.outcome,
+            "finding-count": str(len(verdict.findings)),
+            "task": verdict.task or "",
+            "report": REPORT,
+        }
+    )

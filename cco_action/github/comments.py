@@ -1,38 +1,17 @@
 """A pull request's comments: the approvals among them, and cco's own."""
 
-import re
-from functools import cache, cached_property
+from functools import cached_property
 from urllib.parse import quote
 
 from cco_action.engine.approvals.ids import ApprovalRequest
 from cco_action.errors import CcoError
+from cco_action.github.approve_command import approves
 from cco_action.github.events import Payload, PullRequest
 from cco_action.github.rest import ApiError, Client
 from cco_action.policy.model import Policy
 
 MARKER = "<!-- cco-gate -->"
 _JOB_TOKEN_LOGIN = "github-actions[bot]"
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(blockquote|pre|code)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-
-
-def approves(body: str, approval_id: str) -> bool:
-    """The command has to stand on a line of its own, as the writer's own words: not quoted, code or hidden."""
-    fence, is_quoted = "", False
-    for line in re.split(r"\r\n?|\n", _HIDDEN.sub("-", body)):
-        mark = _FENCE.match(line)
-        is_quoted = bool(line.strip()) and (
-            is_quoted or line.lstrip().startswith(">")
-        )  # a quote runs to a blank line
-        if mark and not fence:
-            fence = "" if "`" in mark[2] else mark[1]
-        elif mark and mark[1].startswith(fence) and not mark[2].strip():
-            fence = ""
-        elif not (fence or is_quoted) and re.fullmatch(
-            rf" {{0,3}}/cco[ \t]+approve[ \t]+{approval_id}\s*", line, re.IGNORECASE
-        ):
-            return True
-    return False
 
 
 class Conversation:
@@ -43,34 +22,28 @@ class Conversation:
 
     @cached_property
     def _comments(self) -> list[Payload]:
-        return [*map(Payload, self._api.pages(self._path))]
+        return [Payload(comment) for comment in self._api.pages(self._path)]
 
     def approver(self, request: ApprovalRequest) -> str | None:
-        may_write = cache(self._may_write)
-        for comment in self._comments:
-            login, body = comment.find("user.login"), comment.find("body")
-            if not isinstance(login, str) or not isinstance(body, str) or MARKER in body:
-                continue
-            is_unedited = comment.find("created_at") and comment.find("created_at") == comment.find(
-                "updated_at"
-            )
-            if (
-                not is_unedited
-                or _is_a_program(comment)
-                or request.policy.agent_actor(login)
-                or not approves(body, request.id)
-            ):
-                continue
-            listed = request.policy.approver_logins
-            if (
-                login.lower() in listed
-                if listed is not None
-                else login.lower() != self._pull.author.lower() and may_write(login)
-            ):
-                return login
+        """The login of the first person who approved the request and may do so."""
+        logins = [
+            comment.find("user.login") for comment in self._comments if _is_approval(comment, request.id)
+        ]
+        for login in dict.fromkeys(logins):  # one API call for each person, however many comments
+            if self._may_approve(str(login), request.policy):
+                return str(login)
         return None
 
-    def _may_write(self, login: str) -> bool:
+    def _may_approve(self, login: str, policy: Policy) -> bool:
+        if policy.agent_actor(login):
+            return False
+        if policy.approver_logins is not None:
+            return login.lower() in policy.approver_logins
+        if login.lower() == self._pull.author.lower():
+            return False
+        return self._has_write_access(login)
+
+    def _has_write_access(self, login: str) -> bool:
         try:
             answer = Payload(self._api.get(f"collaborators/{quote(login, safe='')}/permission"))
         except ApiError as error:
@@ -80,43 +53,69 @@ class Conversation:
         return answer.find("permission") in ("admin", "maintain", "write")
 
     def publish(self, markdown: str, policy: Policy, create: bool) -> None:
-        """Keep one comment. Without `create`, only bring an existing one up to date."""
-        body = {"body": f"{MARKER}\n{markdown}"}
-        for is_last_try in (False, True):
-            own = next((comment for comment in self._comments if self._is_own(comment, policy)), None)
-            if own and own.find("body") != body["body"]:
-                self._api.write("PATCH", f"issues/comments/{own.get('id', int)}", body)
-            if own or not create:
-                return
-            try:
-                self._api.write("POST", self._path, body, repeatable=False)
-                return
-            except ApiError as error:
-                if is_last_try or (error.status or 0) < 500:
-                    raise
-                del self._comments  # it may have been created all the same
+        """Keep one comment of cco's. Without `create`, only bring an existing one up to date."""
+        body = f"{MARKER}\n{markdown}"
+        if self._update_own(body, policy) or not create:
+            return
+        try:
+            self._create(body)
+        except ApiError as error:
+            if not error.is_server_error:
+                raise
+            # GitHub may have stored the comment all the same, so read them again before a second try.
+            del self._comments
+            if not self._update_own(body, policy):
+                self._create(body)
+
+    def _create(self, body: str) -> None:
+        self._api.write("POST", self._path, {"body": body}, repeatable=False)
+
+    def _update_own(self, body: str, policy: Policy) -> bool:
+        """Returns whether cco has a comment here."""
+        for comment in self._comments:
+            if self._is_own(comment, policy):
+                if comment.find("body") != body:
+                    self._api.write("PATCH", f"issues/comments/{comment.get('id', int)}", {"body": body})
+                return True
+        return False
 
     def _is_own(self, comment: Payload, policy: Policy) -> bool:
-        """Anyone can type the marker, and the author of a comment could edit cco's words afterwards."""
-        login = str(comment.find("user.login"))
+        """The marker is not enough: anyone can type it, and could then edit what cco writes there."""
         if not str(comment.find("body")).startswith(MARKER):
             return False
-        if login.endswith("[bot]"):
-            return login == _JOB_TOKEN_LOGIN or (
-                login != self._pull.author and not policy.lists_as_agent(login)
-            )
+        login = str(comment.find("user.login"))
+        if login == _JOB_TOKEN_LOGIN:
+            return True
+        if login.endswith("[bot]"):  # an app's token does not tell whose it is
+            return login != self._pull.author and not policy.lists_as_agent(login)
         return login == self._token_owner
 
     @cached_property
     def _token_owner(self) -> str | None:
-        """Only a personal token has one."""
+        """None unless the token is a personal one."""
         try:
             return Payload(self._api.get("/user")).get("login", str)
         except CcoError:
             return None
 
 
-def _is_a_program(comment: Payload) -> bool:
-    """An app that acts for a user posts under the user's login."""
-    is_bot = comment.find("user.type") == "Bot" or comment.find("user.login").endswith("[bot]")
-    return bool(is_bot or comment.find("performed_via_github_app"))
+def _is_approval(comment: Payload, approval_id: str) -> bool:
+    """Whether a person wrote the command, and nobody edited the comment since."""
+    body = comment.find("body")
+    if not isinstance(body, str) or not isinstance(comment.find("user.login"), str):
+        return False
+    if MARKER in body or _is_by_a_program(comment) or _may_be_edited(comment):
+        return False
+    return approves(body, approval_id)
+
+
+def _may_be_edited(comment: Payload) -> bool:
+    created = comment.find("created_at")
+    return not created or created != comment.find("updated_at")
+
+
+def _is_by_a_program(comment: Payload) -> bool:
+    if comment.find("user.type") == "Bot" or comment.find("user.login").endswith("[bot]"):
+        return True
+    # An app that acts for a user posts under the user's login.
+    return bool(comment.find("performed_via_github_app"))

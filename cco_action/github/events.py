@@ -9,6 +9,7 @@ from cco_action.errors import CcoError
 
 T = TypeVar("T")
 _FIX = "Run the Action on pull_request_target, pull_request, issue_comment (of a pull request), merge_group or push."
+_COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 # git check-ref-format's rules; a name from a payload goes into a refspec.
 _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
 
@@ -18,6 +19,8 @@ def bad_event(cause: str) -> CcoError:
 
 
 class Payload(NamedTuple):
+    """JSON from GitHub: an event, or an answer of the API."""
+
     data: Any
 
     @classmethod
@@ -28,26 +31,32 @@ class Payload(NamedTuple):
             raise bad_event(f"The event file {path} cannot be read: {error}.") from None
 
     def find(self, path: str) -> Any:
+        """The value at a path such as "user.login", or None."""
         value = self.data
         for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                return None
+            value = value.get(key)
         return value
 
     def get(self, path: str, kind: type[T]) -> T:
+        """A value that must be there, and of this type."""
         value = self.find(path)
         if not isinstance(value, kind) or value == "":
             raise bad_event(f"GitHub's data has no usable {path}.")
         return value
 
     def commit(self, path: str) -> str:
-        if not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", self.get(path, str)):
+        oid = self.get(path, str)
+        if not _COMMIT_ID.fullmatch(oid):
             raise bad_event(f"In GitHub's data, {path} is not a commit id.")
-        return self.get(path, str)
+        return oid
 
     def ref(self, path: str) -> str:
-        if _NOT_IN_A_REF.search(self.get(path, str)):
+        name = self.get(path, str)
+        if _NOT_IN_A_REF.search(name):
             raise bad_event(f"In GitHub's data, {path} is not the name of a ref.")
-        return self.get(path, str)
+        return name
 
 
 class PullRequest(NamedTuple):
@@ -56,14 +65,14 @@ class PullRequest(NamedTuple):
     branch: str
     head: str
     base_branch: str
-    base_commit: str | None = None  # in a merge queue; else the base branch's tip counts
+    base_commit: str | None = None  # set in a merge queue; elsewhere the base branch's tip counts
 
     @classmethod
-    def of(cls, payload: Payload, at: str = "") -> "PullRequest":
+    def of(cls, payload: Payload, prefix: str = "") -> "PullRequest":
         return cls(
-            payload.get(f"{at}number", int),
-            payload.get(f"{at}user.login", str),
-            payload.get(f"{at}head.ref", str),
-            payload.commit(f"{at}head.sha"),
-            payload.ref(f"{at}base.ref"),
+            number=payload.get(f"{prefix}number", int),
+            author=payload.get(f"{prefix}user.login", str),
+            branch=payload.get(f"{prefix}head.ref", str),
+            head=payload.commit(f"{prefix}head.sha"),
+            base_branch=payload.ref(f"{prefix}base.ref"),
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.report import annotations
+from cco_action.text import encode
 
 
 def variable(name: str) -> str:
@@ -21,22 +22,27 @@ def variable(name: str) -> str:
 
 
 def text_input(name: str) -> str:
-    """The runner keeps the hyphens of an input's name, which a shell in between could not."""
+    """The runner sets INPUT_TASK-ID. A shell cannot, so INPUT_TASK_ID is read too."""
     key = f"INPUT_{name.upper()}"
-    return (os.environ.get(key) or os.environ.get(key.replace("-", "_"), "")).strip()
+    value = os.environ.get(key) or os.environ.get(key.replace("-", "_"), "")
+    return value.strip()
 
 
 def flag_input(name: str, default: bool) -> bool:
     word = text_input(name).lower()
-    if word not in ("", "true", "false", "yes", "no", "on", "off", "1", "0"):
-        raise CcoError("usage", f"The input {name} is '{word}'.", "Set it to true or false.")
-    return word in ("true", "yes", "on", "1") if word else default
+    if not word:
+        return default
+    if word in ("true", "yes", "on", "1"):
+        return True
+    if word in ("false", "no", "off", "0"):
+        return False
+    raise CcoError("usage", f"The input {name} is '{word}'.", "Set it to true or false.")
 
 
 def log(text: str) -> None:
-    """Text that the runner must not read as commands."""
-    token = os.urandom(16).hex()
-    sys.stdout.write(f"::stop-commands::{token}\n{text}::{token}::\n")
+    """Print text that the runner must not read as workflow commands."""
+    end_marker = _unguessable_word()
+    sys.stdout.write(f"::stop-commands::{end_marker}\n{text}::{end_marker}::\n")
 
 
 def warn(message: str) -> None:
@@ -44,21 +50,29 @@ def warn(message: str) -> None:
 
 
 def set_outputs(outputs: dict[str, str]) -> None:
-    end = os.urandom(16).hex()
-    lines = (
-        f"{key}={value}\n" if value.isprintable() else f"{key}<<{end}\n{value}\n{end}\n"
-        for key, value in outputs.items()
-    )
-    _append("GITHUB_OUTPUT", "".join(lines))
+    _append("GITHUB_OUTPUT", "".join(_output_entry(key, value) for key, value in outputs.items()))
+
+
+def _output_entry(key: str, value: str) -> str:
+    if value.isprintable():
+        return f"{key}={value}\n"
+    end_marker = _unguessable_word()
+    return f"{key}<<{end_marker}\n{value}\n{end_marker}\n"
+
+
+def _unguessable_word() -> str:
+    return os.urandom(16).hex()
 
 
 def add_summary(markdown: str) -> None:
     _append("GITHUB_STEP_SUMMARY", markdown)
 
 
-def _append(name: str, text: str) -> None:
-    if os.environ.get(name):
-        with open(os.environ[name], "a", encoding="utf-8", errors="backslashreplace") as file:
+def _append(variable_name: str, text: str) -> None:
+    """Add to the file that the variable names, if it is set."""
+    path = os.environ.get(variable_name)
+    if path:
+        with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(text)
 
 
@@ -72,4 +86,4 @@ def workspace_file(name: str) -> Path:
 
 
 def save(name: str, text: str) -> None:
-    write_atomic(workspace_file(name), text.encode(), 0o644)
+    write_atomic(workspace_file(name), encode(text), 0o644)

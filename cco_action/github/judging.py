@@ -15,72 +15,106 @@ from cco_action.git.repo import Ref
 from cco_action.github import job
 from cco_action.github.events import Payload, PullRequest
 from cco_action.model.verdict import Verdict, worst
+from cco_action.text import decode, encode
+
+_SHA256_ID_LENGTH = 64
 
 
 @contextmanager
 def repository_copy(any_commit: str) -> Iterator[Remote]:
-    server, token = job.variable("GITHUB_SERVER_URL").rstrip("/"), job.text_input("token")
-    credential = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-    settings = [(f"http.{server}/.extraheader", f"AUTHORIZATION: basic {credential}")] if token else []
-    object_format = "sha256" if len(any_commit) == 64 else "sha1"
-    with blobless_copy(f"{server}/{job.variable('GITHUB_REPOSITORY')}", object_format, settings) as remote:
+    """An empty copy of the job's repository. The length of `any_commit` tells which hash it uses."""
+    server = job.variable("GITHUB_SERVER_URL").rstrip("/")
+    url = f"{server}/{job.variable('GITHUB_REPOSITORY')}"
+    object_format = "sha256" if len(any_commit) == _SHA256_ID_LENGTH else "sha1"
+    with blobless_copy(url, object_format, _credential_settings(server)) as remote:
         yield remote
 
 
-def _who(actor: str) -> Actor:
-    return Actor(
-        actor, "the input agent is true" if job.flag_input("agent", False) else current_actor().declared
-    )
+def _credential_settings(server: str) -> list[tuple[str, str]]:
+    token = job.text_input("token")
+    if not token:
+        return []
+    credential = decode(base64.b64encode(encode(f"x-access-token:{token}")))
+    return [(f"http.{server}/.extraheader", f"AUTHORIZATION: basic {credential}")]
 
 
-def trust_in(remote: Remote, default: str) -> Trust:
-    remote.fetch_branches([default])
-    trust = find_trust(remote.repo, HEADS + default)
+def fetch_trust(remote: Remote, default_branch: str) -> Trust:
+    """Fetch the default branch, and then the other branches that its policy trusts."""
+    remote.fetch_branches([default_branch])
+    trust = find_trust(remote.repo, HEADS + default_branch)
     if not trust.policy.trusted_branches:
         return trust
     remote.fetch_branches(name for name in remote.branches() if trust.policy.trusts(name))
-    return find_trust(remote.repo, HEADS + default)
+    return find_trust(remote.repo, HEADS + default_branch)
 
 
 def judge_pull_request(
     remote: Remote, trust: Trust, pull: PullRequest, find_approver: FindApprover
 ) -> Verdict:
+    base = _fetch_base(remote, pull)
+    remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
+    request = BranchRequest(
+        branch=pull.branch,
+        actor=_actor(pull.author),
+        stage="merge",
+        head=pull.head,
+        base=base,
+        task_id=_task_id(),
+        is_pull_request=True,
+        find_approver=find_approver,
+    )
+    return judge_branches(trust, [request])[0]
+
+
+def _fetch_base(remote: Remote, pull: PullRequest) -> str:
     if pull.base_commit:
         remote.fetch_commit(pull.base_commit)
-    else:
-        remote.fetch_branches([pull.base_branch])
-    remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
-    base = pull.base_commit or remote.repo.refs[HEADS + pull.base_branch].oid
-    ask = BranchRequest(
-        pull.branch, _who(pull.author), "merge", pull.head, base, job.text_input("task-id") or None
-    )
-    return judge_branches(trust, [ask._replace(is_pull_request=True, find_approver=find_approver)])[0]
+        return pull.base_commit
+    remote.fetch_branches([pull.base_branch])
+    return remote.repo.refs[HEADS + pull.base_branch].oid
 
 
 def judge_push_event(event: Payload) -> Verdict:
-    default, ref = event.ref("repository.default_branch"), event.ref("ref")
-    old, new = (oid if oid.strip("0") else None for oid in (event.commit("before"), event.commit("after")))
-    actor = (
-        os.environ.get("GITHUB_ACTOR", "")
-        if event.find("sender.login") is None
-        else event.get("sender.login", str)
-    )
+    default_branch = event.ref("repository.default_branch")
+    update = Update(event.ref("ref"), _commit_or_none(event, "before"), _commit_or_none(event, "after"))
+    pusher = _pusher(event)
     with repository_copy(event.commit("after")) as remote:
-        refs = remote.repo.refs
-        policy = trust_in(remote, default).policy
-        if new:
-            remote.fetch_commit(new, ref)
-        # The push has already happened. Judge it by the refs, and so the policy, from before it.
-        is_trusted = refs.pop(ref, None) or policy.trusts(ref.removeprefix(HEADS))
-        if is_trusted and old:
-            remote.fetch_commit(old)
-            refs[ref] = Ref(old)
-        update = Update(ref, old, new)
-        verdicts = judge_push(
-            remote.repo, [update], _who(actor), HEADS + default, job.text_input("task-id") or None
-        )
-    return (
-        worst(verdicts)
-        if verdicts
-        else Verdict("this update brings no commits to a branch", update.name, skipped=True)
-    )
+        trust = fetch_trust(remote, default_branch)
+        if update.new:
+            remote.fetch_commit(update.new, update.ref)
+        _rewind_ref(remote, trust, update)
+        verdicts = judge_push(remote.repo, [update], _actor(pusher), HEADS + default_branch, _task_id())
+    if not verdicts:
+        return Verdict(reason="this update brings no commits to a branch", branch=update.name, skipped=True)
+    return worst(verdicts)
+
+
+def _rewind_ref(remote: Remote, trust: Trust, update: Update) -> None:
+    """The push has already happened, but it is judged by the refs, and so the policy, from before it."""
+    was_fetched_as_trusted = remote.repo.refs.pop(update.ref, None) is not None
+    is_trusted = was_fetched_as_trusted or trust.policy.trusts(update.ref.removeprefix(HEADS))
+    if is_trusted and update.old:
+        remote.fetch_commit(update.old)
+        remote.repo.refs[update.ref] = Ref(update.old)
+
+
+def _commit_or_none(event: Payload, path: str) -> str | None:
+    """An id of all zeros means that the ref did not exist, or is gone."""
+    oid = event.commit(path)
+    return oid if oid.strip("0") else None
+
+
+def _pusher(event: Payload) -> str:
+    if event.find("sender.login") is None:
+        return os.environ.get("GITHUB_ACTOR", "")
+    return event.get("sender.login", str)
+
+
+def _actor(login: str) -> Actor:
+    if job.flag_input("agent", default=False):
+        return Actor(login, "the input agent is true")
+    return Actor(login, current_actor().declared)
+
+
+def _task_id() -> str | None:
+    return job.text_input("task-id") or None

@@ -16,22 +16,35 @@ from cco_action.github import job
 
 MAX_PAGES = 100
 MAX_WAIT_SECONDS = 30.0  # for rate limits, over the whole job
-_RATE_LIMIT_TRIES = 4
+_DEFAULT_TIMEOUT = 10.0
+_TIMEOUT_AFTER_NO_ANSWER = 5.0
+_RATE_LIMIT_RETRIES = 3
+_UNSTATED_RATE_LIMIT_WAIT = 60.0
+
+# For server errors and lost connections. Rate limits do not fit it: GitHub also sends them as a 403, which
+# only the headers or the body tell from a refusal, and all their waits share one budget.
 _RETRY = Retry(
-    total=3, read=1, backoff_factor=0.3, status_forcelist=(500, 502, 503, 504), allowed_methods=None,
-    raise_on_status=False, respect_retry_after_header=False,
-)  # fmt: skip
+    total=3,
+    read=1,
+    backoff_factor=0.3,
+    status_forcelist=(500, 502, 503, 504),
+    allowed_methods=None,
+    raise_on_status=False,
+    respect_retry_after_header=False,
+)
 
 
 class ApiError(CcoError):
     def __init__(self, request: str, problem: str, status: int | None = None) -> None:
-        fix = (
-            "Check the token and the job's permissions."
-            if status in (401, 403, 404)
-            else "Run the job again."
-        )
+        fix = "Run the job again."
+        if status in (401, 403, 404):
+            fix = "Check the token and the job's permissions."
         super().__init__("api_failed", f"GitHub's API failed at {request}: {problem}.", fix)
         self.status = status
+
+    @property
+    def is_server_error(self) -> bool:
+        return self.status is not None and self.status >= 500
 
 
 class Client:
@@ -41,20 +54,42 @@ class Client:
         self._root = job.variable("GITHUB_API_URL").rstrip("/")
         self._repository = job.variable("GITHUB_REPOSITORY")
         self._token = job.text_input("token")
-        self._timeout = _number(os.environ.get("CCO_API_TIMEOUT") or "10") or 0.0
-        if not self._timeout:
-            raise UsageError(
-                "CCO_API_TIMEOUT is not a number of seconds above 0.", "Correct it, or leave it out."
-            )
-        self._may_wait = MAX_WAIT_SECONDS
-        self._once, self._retrying = self._session(0), self._session(_RETRY)
+        self._timeout = _configured_timeout()
+        self._wait_budget = MAX_WAIT_SECONDS
+        self._single_try = self._session(retry=0)
+        self._retrying = self._session(retry=_RETRY)
+
+    def get(self, path: str) -> Any:
+        return _json(path, self._send("GET", self._url(path)))
+
+    def write(self, method: str, path: str, body: dict[str, Any], repeatable: bool = True) -> None:
+        """Pass `repeatable=False` for a request that does harm if it arrives twice."""
+        self._send(method, self._url(path), body, repeatable)
+
+    def pages(self, path: str) -> Iterator[Any]:
+        """The items of every page of a list."""
+        request = f"GET {path}"
+        separator = "&" if "?" in path else "?"
+        url = f"{self._url(path)}{separator}per_page=100"
+        for _ in range(MAX_PAGES):
+            if not url.startswith(self._root + "/"):  # the token must not go there
+                raise ApiError(request, "the next page is on another server")
+            response = self._send("GET", url)
+            page = _json(path, response)
+            if not isinstance(page, list):
+                raise ApiError(request, "the answer is not a list")
+            yield from page
+            url = response.links.get("next", {}).get("url", "")
+            if not url:
+                return
+        raise ApiError(request, f"there are more than {MAX_PAGES} pages")
 
     def _session(self, retry: Retry | int) -> requests.Session:
         session = requests.Session()
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=retry))
         session.headers.update({"Accept": "application/vnd.github+json", "User-Agent": f"cco/{__version__}"})
-        session.auth = self._authorise  # a plain header would lose to a .netrc file
+        session.auth = self._authorise  # requests would replace a plain header with a login from .netrc
         return session
 
     def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
@@ -62,76 +97,83 @@ class Client:
             request.headers["Authorization"] = f"Bearer {self._token}"
         return request
 
-    def get(self, path: str) -> Any:
-        return self._json(path, self._send("GET", self._url(path)))
-
-    def write(self, method: str, path: str, body: dict[str, Any], repeatable: bool = True) -> None:
-        self._send(method, self._url(path), body, repeatable)
-
-    def pages(self, path: str) -> Iterator[Any]:
-        url: str | None = f"{self._url(path)}{'&' if '?' in path else '?'}per_page=100"
-        for _ in range(MAX_PAGES):
-            if not url:
-                return
-            if not url.startswith(self._root + "/"):
-                raise ApiError(f"GET {path}", "the next page is on another server")
-            response = self._send("GET", url)
-            page = self._json(path, response)
-            if not isinstance(page, list):
-                raise ApiError(f"GET {path}", "the answer is not a list")
-            yield from page
-            url = response.links.get("next", {}).get("url")
-        if url:
-            raise ApiError(f"GET {path}", f"there are more than {MAX_PAGES} pages")
-
     def _url(self, path: str) -> str:
-        return self._root + (path if path.startswith("/") else f"/repos/{self._repository}/{path}")
+        if path.startswith("/"):
+            return self._root + path
+        return f"{self._root}/repos/{self._repository}/{path}"
 
-    @staticmethod
-    def _json(path: str, response: requests.Response) -> Any:
-        try:
-            return response.json()
-        except (ValueError, RecursionError):
-            raise ApiError(f"GET {path}", "the answer is not JSON") from None
+    def _label(self, method: str, url: str) -> str:
+        """How an error names the request."""
+        path = url.removeprefix(self._root).partition("?")[0]
+        return f"{method} {path}"
 
     def _send(self, method: str, url: str, body: Any = None, repeatable: bool = True) -> requests.Response:
-        request = f"{method} {url.removeprefix(self._root).partition('?')[0]}"
-        for tries_left in reversed(range(_RATE_LIMIT_TRIES)):
-            try:
-                response = (self._retrying if repeatable else self._once).request(
-                    method, url, json=body, timeout=self._timeout
-                )
-            except (requests.RequestException, ValueError) as error:
-                # The next call would most likely hang too. The error's own text may quote a header.
-                self._retrying, self._timeout = self._once, min(self._timeout, 5.0)
-                raise ApiError(request, f"no answer ({type(error).__name__})") from None
-            wait = _rate_limit_wait(response)
-            if wait is None or wait > self._may_wait or not tries_left:
-                break
-            self._may_wait -= wait
+        """A successful response, after waiting for a rate limit if the budget allows."""
+        retries_left = _RATE_LIMIT_RETRIES
+        response = self._request(method, url, body, repeatable)
+        while (wait := _rate_limit_wait(response)) is not None:
+            if wait > self._wait_budget or retries_left == 0:
+                raise ApiError(self._label(method, url), "the rate limit is used up")
+            retries_left -= 1
+            self._wait_budget -= wait
             time.sleep(wait)
-        if wait is not None:
-            raise ApiError(request, "the rate limit is used up")
+            response = self._request(method, url, body, repeatable)
         if not 200 <= response.status_code < 300:
-            raise ApiError(request, f"status {response.status_code}", response.status_code)
+            raise ApiError(self._label(method, url), f"status {response.status_code}", response.status_code)
         return response
 
+    def _request(self, method: str, url: str, body: Any, repeatable: bool) -> requests.Response:
+        session = self._retrying if repeatable else self._single_try
+        try:
+            return session.request(method, url, json=body, timeout=self._timeout)
+        except (requests.RequestException, ValueError) as error:
+            # Later calls would most likely hang too, so each gets one short try.
+            self._retrying = self._single_try
+            self._timeout = min(self._timeout, _TIMEOUT_AFTER_NO_ANSWER)
+            # Only the error's type is shown, because its text may quote the header with the token.
+            raise ApiError(self._label(method, url), f"no answer ({type(error).__name__})") from None
 
-def _number(text: str | None) -> float | None:
+
+def _json(path: str, response: requests.Response) -> Any:
     try:
-        number = float(text or "")
+        return response.json()
+    except (ValueError, RecursionError):
+        raise ApiError(f"GET {path}", "the answer is not JSON") from None
+
+
+def _configured_timeout() -> float:
+    given = os.environ.get("CCO_API_TIMEOUT")
+    if not given:
+        return _DEFAULT_TIMEOUT
+    seconds = _seconds(given)
+    if not seconds:
+        raise UsageError(
+            "CCO_API_TIMEOUT is not a number of seconds above 0.", "Correct it, or leave it out."
+        )
+    return seconds
+
+
+def _seconds(text: str) -> float | None:
+    """None unless the text is a finite number. A negative one counts as 0."""
+    try:
+        number = float(text)
     except ValueError:
         return None
-    return max(number, 0.0) if math.isfinite(number) else None
+    if not math.isfinite(number):
+        return None
+    return max(number, 0.0)
 
 
 def _rate_limit_wait(response: requests.Response) -> float | None:
-    """Seconds to wait, in the order that GitHub documents; None if this is no rate limit."""
+    """Seconds to wait, from the headers in the order that GitHub documents. None if this is no rate limit."""
     if response.status_code not in (403, 429):
         return None
-    after, reset = (_number(response.headers.get(name)) for name in ("retry-after", "x-ratelimit-reset"))
-    if after is not None:
-        return after
-    if reset is not None and response.headers.get("x-ratelimit-remaining") == "0":
-        return max(reset - time.time(), 0.0) + 1
-    return 60.0 if response.status_code == 429 or "rate limit" in response.text.lower() else None
+    retry_after = _seconds(response.headers.get("retry-after", ""))
+    if retry_after is not None:
+        return retry_after
+    reset_time = _seconds(response.headers.get("x-ratelimit-reset", ""))
+    if reset_time is not None and response.headers.get("x-ratelimit-remaining") == "0":
+        return max(reset_time - time.time(), 0.0) + 1
+    if response.status_code == 429 or "rate limit" in response.text.lower():
+        return _UNSTATED_RATE_LIMIT_WAIT
+    return None

@@ -1,21 +1,11 @@
 """The verdict as GitHub workflow commands."""
 
 from cco_action.escape import printable
+from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 
 SHOWN_FOR_A_SEVERITY = 10  # the runner drops the rest
 _MAX_LENGTH = 4000
-
-
-def command(severity: str, message: str, **properties: str) -> str:
-    listed = ",".join(
-        f"{key}={_data(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
-    )
-    return f"::{severity} {listed}::{_data(message)}\n"
-
-
-def _data(text: str) -> str:
-    return printable(text)[:_MAX_LENGTH].replace("%", "%25")
 
 
 def render(verdict: Verdict) -> str:
@@ -23,10 +13,27 @@ def render(verdict: Verdict) -> str:
         return command("error", str(verdict.error), title=f"cco {verdict.error.kind}")
     lines = []
     for severity in ("error", "warning"):
-        for finding in [each for each in verdict.findings if each.severity == severity][
-            :SHOWN_FOR_A_SEVERITY
-        ]:
-            place = {"file": finding.path} if finding.path else {}
-            message = f"{finding.path + ': ' if finding.path else ''}{finding.message} {finding.advice}"
-            lines.append(command(severity, message, **place, title=f"cco {finding.kind}"))
+        findings = [finding for finding in verdict.findings if finding.severity == severity]
+        lines += [_annotation(finding) for finding in findings[:SHOWN_FOR_A_SEVERITY]]
     return "".join(lines)
+
+
+def _annotation(finding: Finding) -> str:
+    message = f"{finding.message} {finding.advice}"
+    title = f"cco {finding.kind}"
+    if not finding.path:
+        return command(finding.severity, message, title=title)
+    return command(finding.severity, f"{finding.path}: {message}", file=finding.path, title=title)
+
+
+def command(severity: str, message: str, **properties: str) -> str:
+    listed = ",".join(f"{key}={_escape_property(value)}" for key, value in properties.items())
+    return f"::{severity} {listed}::{_escape_message(message)}\n"
+
+
+def _escape_message(text: str) -> str:
+    return printable(text)[:_MAX_LENGTH].replace("%", "%25")
+
+
+def _escape_property(text: str) -> str:
+    return _escape_message(text).replace(":", "%3A").replace(",", "%2C")

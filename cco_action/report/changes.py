@@ -2,48 +2,74 @@
 
 import difflib
 import re
-from collections.abc import Iterator
-from itertools import islice
+from typing import NamedTuple
 
 from cco_action.engine.approvals.ids import ApprovalRequest, versions
 from cco_action.escape import printable
 from cco_action.model.tree import LINK, Entry, Objects
 from cco_action.report.style import Paint
+from cco_action.text import decode
 
 MAX_SHOWN_BYTES = 1024 * 1024
+_MAX_NULS_IN_TEXT = 100  # a few NUL bytes must not be enough to hide a file from its approver
+_DIFF_HEADER_LINES = 2
 _COLOURS = {"+": "green", "-": "red", "@": "dim"}
 
 
+class _Comparison(NamedTuple):
+    label: str
+    old: Entry | None
+    new: Entry | None
+
+
 def render(request: ApprovalRequest, paint: Paint) -> str:
-    change, lines = request.change, []
+    lines = []
     for path in request.paths:
-        fork, between, head, merged = versions(change, path)
-        pairs = [("", fork, head), *((" (only in an earlier commit)", fork, entry) for entry in between)]
-        if merged != head:
-            pairs.append((" (what the merge would write)", change.base.entry(path), merged))
-        for label, old, new in pairs:
-            if old != new:
-                lines.append(
-                    paint(f"=== {printable(path)}{label}: {_described(old)} -> {_described(new)}", "bold")
-                )
-                for line in _diff(change.head.objects, old, new):
-                    shown = printable(line.removesuffix("\n").expandtabs())
-                    lines.append(paint(shown, _COLOURS[line[0]]) if line[0] in _COLOURS else shown)
+        for label, old, new in _comparisons(request, path):
+            heading = f"=== {printable(path)}{label}: {_described(old)} -> {_described(new)}"
+            lines.append(paint(heading, "bold"))
+            lines += [_painted(line, paint) for line in _diff(request.change.head.objects, old, new)]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _comparisons(request: ApprovalRequest, path: str) -> list[_Comparison]:
+    """Every version of the path that the approval covers, each beside what it replaces."""
+    fork, between, head, merged = versions(request.change, path)
+    found = [_Comparison("", fork, head)]
+    found += [_Comparison(" (only in an earlier commit)", fork, entry) for entry in between]
+    if merged != head:
+        found.append(_Comparison(" (what the merge would write)", request.change.base.entry(path), merged))
+    return [each for each in found if each.old != each.new]
 
 
 def _described(entry: Entry | None) -> str:
     return f"{entry.mode} {entry.oid[:12]}" if entry else "absent"
 
 
-def _diff(objects: Objects, old: Entry | None, new: Entry | None) -> Iterator[str]:
-    sides = [
-        objects.blob(e.oid, MAX_SHOWN_BYTES + 1) if e and (e.is_file or e.mode == LINK) else b""
-        for e in (old, new)
-    ]
-    texts = [data.decode("utf-8", "surrogateescape") for data in sides]
-    if max(map(len, sides)) > MAX_SHOWN_BYTES or any(text.count("\0") > 100 for text in texts):
-        yield "(binary or over 1 MiB, so not shown: read it with git show and the id above)"
-        return
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in texts)
-    yield from islice(difflib.unified_diff(before, after), 2, None)
+def _painted(diff_line: str, paint: Paint) -> str:
+    shown = printable(diff_line.removesuffix("\n").expandtabs())
+    colour = _COLOURS.get(diff_line[0])
+    return paint(shown, colour) if colour else shown
+
+
+def _diff(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
+    before = _content(objects, old)
+    after = _content(objects, new)
+    if not _can_be_shown(before) or not _can_be_shown(after):
+        return ["(binary or over 1 MiB, so not shown: read it with git show and the id above)"]
+    return list(difflib.unified_diff(_lines(before), _lines(after)))[_DIFF_HEADER_LINES:]
+
+
+def _content(objects: Objects, entry: Entry | None) -> bytes:
+    if entry and (entry.is_file or entry.mode == LINK):
+        return objects.blob(entry.oid, MAX_SHOWN_BYTES + 1)
+    return b""
+
+
+def _can_be_shown(content: bytes) -> bool:
+    return len(content) <= MAX_SHOWN_BYTES and content.count(b"\0") <= _MAX_NULS_IN_TEXT
+
+
+def _lines(content: bytes) -> list[str]:
+    """Split at line feeds only, as git does. `splitlines` would also split at a carriage return."""
+    return re.findall(r"[^\n]*\n|[^\n]+", decode(content))

@@ -6,59 +6,103 @@ from cco_action.escape import markdown_code, markdown_text
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 from cco_action.report import outline
-from cco_action.text import counted
+from cco_action.text import counted, encode
 
 SHOWN_IN_A_GROUP = 25
+_SHOWN_WHEN_SHORT_OF_ROOM = 3
 MAX_BYTES = 60_000  # a GitHub comment holds 65,536 characters, a job summary 1 MiB
+_MAX_UNDO_LENGTH = MAX_BYTES // 8
 _MAX_TEXT = 500
+_BLOCK_SEPARATOR = "\n\n"
 
 
 def render(verdict: Verdict, notes: Sequence[str] = ()) -> str:
     """`notes` are Markdown already. They are kept however many findings there are."""
-    name = markdown_code(_clipped(verdict.branch)) if verdict.branch else "this change"
-    head = [f"### cco: {outline.WORDS[verdict.outcome]} {name}{_prose(outline.details(verdict))}"]
+    head = _headline(verdict)
+    tail = [*_undo(verdict), *_how_to_approve(verdict), *map(_prose, verdict.notes), *notes]
+    room = MAX_BYTES - _size("".join(head + tail))
+    return _BLOCK_SEPARATOR.join(head + _findings(verdict, room) + tail) + "\n"
+
+
+def _headline(verdict: Verdict) -> list[str]:
+    name = _code(verdict.branch) if verdict.branch else "this change"
+    blocks = [f"### cco: {outline.WORDS[verdict.outcome]} {name}{_prose(outline.details(verdict))}"]
     if verdict.error:
-        head += [
-            f"**{verdict.error.kind}**: {_prose(verdict.error.cause)}",
-            f"Fix: {_prose(verdict.error.fix)}",
-        ]
-    tail = [*map(_prose, verdict.notes), *notes]
-    if verdict.approval_id:
-        lifted = counted(sum(finding.approvable for finding in verdict.findings), "finding")
-        how = f"To approve exactly this content, which lifts {lifted}, a maintainer comments:"
-        tail[:0] = [how, f"```\n/cco approve {verdict.approval_id}\n```"]
+        blocks.append(f"**{verdict.error.kind}**: {_prose(verdict.error.cause)}")
+        blocks.append(f"Fix: {_prose(verdict.error.fix)}")
+    return blocks
+
+
+def _undo(verdict: Verdict) -> list[str]:
     prose, command = outline.undo(verdict)
-    if prose and len(command) < MAX_BYTES // 8:
-        tail[:0] = [prose, f"```sh\n{command}\n```"] if command else [prose]
-    room = MAX_BYTES - len("".join(head + tail).encode())
-    body, left_out = [], 0
+    if not prose or len(command) >= _MAX_UNDO_LENGTH:
+        return []
+    if not command:
+        return [prose]
+    return [prose, f"```sh\n{command}\n```"]
+
+
+def _how_to_approve(verdict: Verdict) -> list[str]:
+    if not verdict.approval_id:
+        return []
+    lifted = counted(sum(finding.approvable for finding in verdict.findings), "finding")
+    return [
+        f"To approve exactly this content, which lifts {lifted}, a maintainer comments:",
+        f"```\n/cco approve {verdict.approval_id}\n```",
+    ]
+
+
+def _findings(verdict: Verdict, room: int) -> list[str]:
+    """As many groups as fit in `room` bytes, and a count of the findings that do not."""
+    blocks = []
+    left_out = 0
     for group in outline.groups(verdict):
-        block = next(
-            (text for n in (SHOWN_IN_A_GROUP, 3) if len((text := _group(group, n)).encode()) <= room), ""
-        )
-        body += [block] if block else []
-        left_out += 0 if block else len(group)
-        room -= len(block.encode()) + 2
+        block = _group(group, SHOWN_IN_A_GROUP)
+        if _size(block) > room:
+            block = _group(group, _SHOWN_WHEN_SHORT_OF_ROOM)
+        if _size(block) > room:
+            left_out += len(group)
+            continue
+        blocks.append(block)
+        room -= _size(block + _BLOCK_SEPARATOR)
     if left_out:
-        body.append(f"... and {left_out:,} more findings; the JSON verdict lists them all.")
-    return "\n\n".join(head + body + tail) + "\n"
+        blocks.append(f"... and {left_out:,} more findings; the JSON verdict lists them all.")
+    return blocks
 
 
 def _group(group: Sequence[Finding], shown: int) -> str:
-    first = group[0]
-    kind = f"**{first.kind}**" + ("" if first.severity == "error" else " (warning)")
-    rows = [
-        f"- {kind} {markdown_code(_clipped(each.path)) + ' ' if each.path else ''}({_prose(outline.origin(each))})"
-        for each in group[:shown]
-    ]
+    rows = [_row(finding) for finding in group[:shown]]
     if len(group) > shown:
         rows.append(f"- ... and {len(group) - shown:,} more; the JSON verdict lists them all")
-    return "\n\n".join([_prose(first.message), "\n".join(rows), f"Fix: {_prose(first.advice)}"])
+    first = group[0]
+    return _BLOCK_SEPARATOR.join([_prose(first.message), "\n".join(rows), f"Fix: {_prose(first.advice)}"])
+
+
+def _row(finding: Finding) -> str:
+    words = [f"- **{finding.kind}**"]
+    if finding.severity != "error":
+        words.append("(warning)")
+    if finding.path:
+        words.append(_code(finding.path))
+    words.append(f"({_prose(outline.origin(finding))})")
+    return " ".join(words)
+
+
+def _size(text: str) -> int:
+    return len(encode(text))
 
 
 def _clipped(text: str) -> str:
-    return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT // 2]}...{text[-_MAX_TEXT // 2 :]}"
+    """A long text loses its middle."""
+    if len(text) <= _MAX_TEXT:
+        return text
+    half = _MAX_TEXT // 2
+    return f"{text[:half]}...{text[-half:]}"
 
 
 def _prose(text: str) -> str:
     return markdown_text(_clipped(text))
+
+
+def _code(text: str) -> str:
+    return markdown_code(_clipped(text))

@@ -17,22 +17,23 @@ WORDS = {
 
 
 def details(verdict: Verdict) -> str:
-    """What follows the branch's name in a headline."""
-    named = [f"{key} {value}" for key, value in (("task", verdict.task), ("route", verdict.route)) if value]
-    named += [f"approved by {verdict.approved_by}"] if verdict.approved_by else []
-    text = f" ({', '.join(named)})" if named else ""
+    """What follows the branch's name in a headline, as in " (task T1): 2 findings"."""
+    labelled = {"task": verdict.task, "route": verdict.route, "approved by": verdict.approved_by}
+    facts = ", ".join(f"{label} {value}" for label, value in labelled.items() if value)
+    text = f" ({facts})" if facts else ""
     if verdict.findings:
         return f"{text}: {counted(len(verdict.findings), 'finding')}"
-    return f"{text}: {verdict.reason}" if verdict.skipped else text
+    if verdict.skipped:
+        return f"{text}: {verdict.reason}"
+    return text
 
 
 def groups(verdict: Verdict) -> list[Sequence[Finding]]:
     """Findings that differ only in their path and commit."""
     found: dict[tuple[str, ...], list[Finding]] = {}
     for finding in verdict.findings:
-        found.setdefault((finding.kind, finding.severity, finding.message, finding.advice), []).append(
-            finding
-        )
+        key = (finding.kind, finding.severity, finding.message, finding.advice)
+        found.setdefault(key, []).append(finding)
     return list(found.values())
 
 

@@ -12,7 +12,11 @@ def plain(text: str, colour: str) -> str:
     return text
 
 
+def coloured(text: str, colour: str) -> str:
+    return f"\x1b[{_CODES[colour]}m{text}\x1b[0m"
+
+
 def painter(stream: TextIO) -> Paint:
-    if not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return plain
-    return lambda text, colour: f"\x1b[{_CODES[colour]}m{text}\x1b[0m"
+    return coloured if stream.isatty() else plain
