@@ -1,19 +1,21 @@
-"""Put a hook in place, and take it away, keeping whatever was there."""
+"""Put a git hook in place, and take it away, keeping whatever was there."""
 
 import os
 import shlex
-import subprocess
+from importlib import resources
 from pathlib import Path
 
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.git.repo import Repo
-from cco_action.hooks.launcher import launcher
+from cco_action.hooks.launcher import launcher, succeeds
 from cco_action.text import decode, encode
 
 KEPT_SUFFIX = ".before-cco"
-_MARKER = "# Managed by cco"
-_START = "start_cco() {"
+_MARKER = b"# Managed by cco"
+_MARKER_WITHIN_BYTES = 400
+# Each script defines this shell function on one line. Installing puts the path of this cco into it.
+_START_FUNCTION = "start_cco() {"
 
 
 def install(repo: Repo, hook: str) -> list[Path]:
@@ -27,88 +29,107 @@ def install(repo: Repo, hook: str) -> list[Path]:
             f"The hooks in {folder} may serve other repositories too (core.hooksPath), so cco leaves them alone.",
             f"Add this line to {folder / hook}: {command} hook {hook} || exit",
         )
-    lines = _script(hook).split("\n")
-    script = "\n".join(f'{_START} {command} "$@"; }}' if line.startswith(_START) else line for line in lines)
-    places = _places(repo, hook)
+    script = _script(hook, command)
+    places = _places_to_install(repo, hook)
     for place in places:
-        if os.path.lexists(place) and not is_ours(place):
-            _keep(place)
+        if os.path.lexists(place) and not _is_ours(place):
+            _set_aside(place)
         write_atomic(place, encode(script), 0o755)
     return places
 
 
 def uninstall(repo: Repo, hook: str) -> list[Path]:
-    places = [] if _is_shared(repo, Path(repo.path("hooks"))) else installed(repo, hook)
+    if _is_shared(repo, Path(repo.path("hooks"))):
+        return []
+    places = installed(repo, hook)
     for place in places:
-        if os.path.lexists(_kept(place)):
-            os.replace(_kept(place), place)
+        if os.path.lexists(_kept_path(place)):
+            os.replace(_kept_path(place), place)
         else:
             place.unlink()
     return places
 
 
 def installed(repo: Repo, hook: str) -> list[Path]:
-    folder = Path(repo.path("hooks"))
-    # The pre-commit framework moves a hook that it finds to <name>.legacy, and runs it from there.
-    places = [
-        folder / hook,
-        folder / f"{hook}.legacy",
-        *(each / "cco" for each in _drop_in_folders(repo, hook)),
-    ]
-    return [place for place in places if is_ours(place)]
+    """Every copy of cco's script for this hook."""
+    usual = Path(repo.path("hooks"), hook)
+    places = [usual, legacy_path(usual)]
+    places += [folder / "cco" for folder in _drop_in_folders(repo, hook)]
+    return [place for place in places if _is_ours(place)]
 
 
-def is_ours(place: Path) -> bool:
-    return place.is_file() and _MARKER in decode(place.read_bytes()[:400])
+def legacy_path(place: Path) -> Path:
+    """The pre-commit framework moves a hook that it finds to this name, and runs it from there."""
+    return place.with_name(f"{place.name}.legacy")
 
 
 def can_start(place: Path) -> bool:
     """Whether the cco that an installed hook names is still there."""
-    line = next((line for line in decode(place.read_bytes()).split("\n") if line.startswith(_START)), "")
-    done = subprocess.run(
-        ["/bin/sh", "-c", f"{line}\nstart_cco --version"], capture_output=True, stdin=subprocess.DEVNULL
-    )
-    return bool(line) and done.returncode == 0
+    definition = _start_function_line(decode(place.read_bytes()))
+    if not definition:
+        return False
+    return succeeds(["/bin/sh", "-c", f"{definition}\nstart_cco --version"])
 
 
-def _script(hook: str) -> str:
-    return decode(Path(__file__).with_name("scripts").joinpath(hook).read_bytes())
+def _script(hook: str, command: str) -> str:
+    template = decode((resources.files("cco_action.hooks") / "scripts" / hook).read_bytes())
+    return template.replace(_start_function_line(template), f'{_START_FUNCTION} {command} "$@"; }}')
+
+
+def _start_function_line(script: str) -> str:
+    for line in script.split("\n"):
+        if line.startswith(_START_FUNCTION):
+            return line
+    return ""
+
+
+def _is_ours(place: Path) -> bool:
+    return place.is_file() and _MARKER in place.read_bytes()[:_MARKER_WITHIN_BYTES]
 
 
 def _is_shared(repo: Repo, folder: Path) -> bool:
-    own = [repo.common_dir]
-    own += repo.git.text("rev-parse", "--show-toplevel", ok=(0, 128)).splitlines()
-    return not any(folder.resolve().is_relative_to(Path(each).resolve()) for each in own)
+    """Whether the hooks folder is outside both the git directory and the work tree."""
+    work_tree = repo.git.text("rev-parse", "--show-toplevel", ok=(0, 128))  # empty in a bare repository
+    own_folders = [Path(each).resolve() for each in (repo.common_dir, *work_tree.splitlines())]
+    return not any(folder.resolve().is_relative_to(own) for own in own_folders)
 
 
 def _drop_in_folders(repo: Repo, hook: str) -> list[Path]:
-    """Gitea runs every file in hooks/pre-receive.d, and GitLab in custom_hooks/pre-receive.d."""
+    """GitLab runs every file in custom_hooks/pre-receive.d, and Gitea in hooks/pre-receive.d."""
+    if hook != "pre-receive":
+        return []
     folders = [Path(repo.git_dir, "custom_hooks", f"{hook}.d"), Path(repo.path("hooks"), f"{hook}.d")]
-    return [folder for folder in folders if hook == "pre-receive" and folder.is_dir()]
+    return [folder for folder in folders if folder.is_dir()]
 
 
-def _places(repo: Repo, hook: str) -> list[Path]:
-    plain = Path(repo.path("hooks"), hook)
-    for folder in _drop_in_folders(repo, hook):
-        # Plain git does not read the folder, so with no script that does, the hook is needed as well.
-        is_read = os.access(plain, os.X_OK) and not is_ours(plain)
-        return [folder / "cco"] if is_read else [folder / "cco", plain]
-    legacy = plain.with_name(f"{hook}.legacy")
-    return [legacy if is_ours(legacy) else plain]
+def _places_to_install(repo: Repo, hook: str) -> list[Path]:
+    usual = Path(repo.path("hooks"), hook)
+    if folders := _drop_in_folders(repo, hook):
+        drop_in = folders[0] / "cco"
+        server_has_own_hook = os.access(usual, os.X_OK) and not _is_ours(usual)
+        if server_has_own_hook:
+            return [drop_in]
+        return [drop_in, usual]  # git itself does not read the folder
+    if _is_ours(legacy_path(usual)):
+        return [legacy_path(usual)]
+    return [usual]
 
 
-def _kept(place: Path) -> Path:
+def _kept_path(place: Path) -> Path:
     return place.with_name(place.name + KEPT_SUFFIX)
 
 
-def _keep(place: Path) -> None:
-    kept = _kept(place)
-    if os.path.lexists(kept) and not (
-        kept.is_file() and place.is_file() and kept.read_bytes() == place.read_bytes()
-    ):
+def _set_aside(place: Path) -> None:
+    """Rename someone else's hook to the name under which cco's script runs it."""
+    kept = _kept_path(place)
+    if os.path.lexists(kept) and not _have_same_content(kept, place):
         raise CcoError(
             "install_failed",
             f"Both {place} and {kept} hold hooks that are not cco's.",
             f"Join them in {place}, remove the other, and install again.",
         )
     os.replace(place, kept)
+
+
+def _have_same_content(first: Path, second: Path) -> bool:
+    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()

@@ -10,18 +10,24 @@ from cco_action.errors import CcoError
 
 
 def launcher() -> list[str]:
-    """Isolated mode keeps the repository's files from shadowing cco's, but it also hides a --user install."""
-    home = str(Path(cco_action.__file__).parents[1])
-    folders = list(dict.fromkeys([home, site.getusersitepackages()]))
-    start = f"import runpy, site; [*map(site.addsitedir, {folders!r})]; runpy.run_module('cco_action')"
-    for argv in ([sys.executable, "-I", "-m", "cco_action"], [sys.executable, "-I", "-c", start]):
-        if (
-            subprocess.run([*argv, "--version"], capture_output=True, stdin=subprocess.DEVNULL).returncode
-            == 0
-        ):
-            return argv
+    """The command that starts cco. Python's isolated mode (-I) keeps a repository's files off the import path."""
+    for command in ([sys.executable, "-I", "-m", "cco_action"], _user_install_command()):
+        if succeeds([*command, "--version"]):
+            return command
     raise CcoError(
         "install_failed",
         "A hook could not start this install of cco.",
         "Install cco with pipx or in a virtual environment.",
     )
+
+
+def _user_install_command() -> list[str]:
+    """Isolated mode also hides what `pip install --user` installed, so this names those folders itself."""
+    install_folder = str(Path(cco_action.__file__).parents[1])
+    folders = list(dict.fromkeys([install_folder, site.getusersitepackages()]))
+    code = f"import runpy, site; [*map(site.addsitedir, {folders!r})]; runpy.run_module('cco_action')"
+    return [sys.executable, "-I", "-c", code]
+
+
+def succeeds(command: list[str]) -> bool:
+    return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).returncode == 0

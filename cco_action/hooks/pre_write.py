@@ -11,7 +11,8 @@ from cco_action.engine.collect.writes import Write, names_in, proposed_change
 from cco_action.engine.evaluate import Judgement
 from cco_action.engine.trust import find_trust
 from cco_action.git.repo import Repo
-from cco_action.hooks.tool_calls import MAX_BYTES, read_call
+from cco_action.hooks.agents.edits import MAX_BYTES
+from cco_action.hooks.agents.tool_calls import read_call
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 from cco_action.rules.context import Subject

@@ -1,0 +1,1 @@
+"""What the pre-write hook knows of agents: their settings files, tool calls and patches."""
