@@ -1,33 +1,44 @@
-"""Write an agent's work in forms that git takes back: a patch and a bundle."""
+"""Write an agent's work in forms that git takes back: a patch and a bundle.
+
+Both write objects and refs, so `scratch` must be a throw-away repository.
+"""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from cco_action.git.process import Git
 from cco_action.text import encode
 
-File = tuple[str, str, bytes]  # path, mode, content
+
+class File(NamedTuple):
+    path: str
+    mode: str
+    content: bytes
 
 
 def patch(scratch: Git, before: Iterable[File], after: Iterable[File]) -> bytes:
-    stream = []
-    for branch, files in ((b"before", before), (b"after", after)):
-        stream.append(b"commit refs/heads/%s\ncommitter cco <cco> 0 +0000\ndata 0\n" % branch)
-        for path, mode, content in files:
-            quoted = b"".join(b"\\%03o" % byte for byte in encode(path))
-            stream += [b'M %s inline "%s"\ndata %d\n' % (mode.encode(), quoted, len(content)), content, b"\n"]
-    scratch.run("fast-import", "--quiet", stdin=b"".join(stream))
+    scratch.run("fast-import", "--quiet", stdin=_commit("before", before) + _commit("after", after))
     return scratch.run("diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", "before", "after")
 
 
+def _commit(branch: str, files: Iterable[File]) -> bytes:
+    """A commit of exactly these files, as input for `git fast-import`."""
+    parts = [encode(f"commit refs/heads/{branch}\ncommitter cco <cco> 0 +0000\ndata 0\n")]
+    for file in files:
+        octal_path = "".join(f"\\{byte:03o}" for byte in encode(file.path))  # safe for any name
+        header = f'M {file.mode} inline "{octal_path}"\ndata {len(file.content)}\n'
+        parts += [encode(header), file.content, b"\n"]
+    return b"".join(parts)
+
+
 def bundle(scratch: Git, file: str, refs: Mapping[str, str], known: Iterable[str]) -> None:
-    """The commits that `refs` reach and `known` do not, if there are any."""
-    revisions = encode("".join([*(f"{oid}\n" for oid in refs.values()), *(f"^{oid}\n" for oid in known)]))
-    if scratch.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=revisions):
-        scratch.run(
-            "update-ref",
-            "--stdin",
-            stdin=encode("".join(f"create {name} {oid}\n" for name, oid in refs.items())),
-        )
-        scratch.run(
-            "bundle", "create", "--quiet", file, "--ignore-missing", "--all", "--stdin", stdin=revisions
-        )
+    """Bundle the commits that `refs` reach and `known` do not. With none, no file is written."""
+    revisions = _lines([*refs.values(), *(f"^{oid}" for oid in known)])
+    if not scratch.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=revisions):
+        return
+    scratch.run("update-ref", "--stdin", stdin=_lines(f"create {name} {oid}" for name, oid in refs.items()))
+    scratch.run("bundle", "create", "--quiet", file, "--ignore-missing", "--all", "--stdin", stdin=revisions)
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return encode("".join(f"{line}\n" for line in lines))

@@ -1,50 +1,65 @@
-"""Put refs back one by one, where other work trees share them."""
+"""Put refs back one by one. Where other work trees share them, their files cannot simply be copied back."""
 
 import os
 
 from cco_action.git.process import Git, environment, with_config, without_user_config
-from cco_action.git.shadow import GitDir, RefState, read_refs
+from cco_action.git.shadow import STASH, SYMBOLIC, GitDir, RefState, Stash, read_refs, read_stashes
 
-_REASON = ("-m", "cco: roll back")
-_STASH = "refs/stash"
+_REFLOG_MESSAGE = "cco: roll back"
+_SETTINGS = [
+    ("core.hooksPath", os.devnull),
+    ("core.fsmonitor", "false"),
+    ("user.name", "cco"),
+    ("user.email", "cco"),
+]
 
 
-def rewind_refs(at: GitDir, old: RefState) -> list[str]:
+def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
     """Rewind HEAD and its branch, and recreate what is gone. Returns the refs that it left changed.
 
     The repository's config must be the snapshot's again before this is called.
     """
-    env = without_user_config(environment(inherit_repository=False)) | {"GIT_DIR": at.own}
-    quiet = [
-        ("core.hooksPath", os.devnull),
-        ("core.fsmonitor", "false"),
-        ("user.name", "cco"),
-        ("user.email", "cco"),
-    ]
-    git = Git(at.own, with_config(env, quiet))
+    env = without_user_config(environment(inherit_repository=False)) | {"GIT_DIR": git_dir.own}
+    git = Git(git_dir.own, with_config(env, _SETTINGS))
     now = read_refs(git)
-    if old.branch and not old.head and old.branch in now.refs:
-        git.run("update-ref", "--no-deref", "-d", old.branch)
-    if old.branch and now.branch != old.branch:
-        git.run("symbolic-ref", "HEAD", old.branch)
-    elif not old.branch and old.head and now[:2] != old[:2]:
-        git.run("update-ref", *_REASON, "--no-deref", "HEAD", old.head)
+    _restore_head(git, old, now)
     for name, value in old.refs.items():
-        if name != _STASH and (name not in now.refs or (name == old.branch and now.refs[name] != value)):
-            if value.startswith("ref: "):
-                git.run("symbolic-ref", name, value.removeprefix("ref: "))
-            else:
-                git.run("update-ref", *_REASON, "--no-deref", name, value)
+        is_deleted = name not in now.refs
+        is_own_branch_moved = name == old.branch and now.refs.get(name) != value
+        if name != STASH and (is_deleted or is_own_branch_moved):
+            _set_ref(git, name, value)
     _restore_stashes(git, old.stashes, now.stashes)
     return sorted(name for name, value in read_refs(git).refs.items() if old.refs.get(name) != value)
 
 
-def _restore_stashes(git: Git, old: list[list[str]], now: list[list[str]]) -> None:
-    """In their old order, under any new ones. A reflog only grows at the top, so all are added again first."""
-    if all(entry in now for entry in old):
+def _restore_head(git: Git, old: RefState, now: RefState) -> None:
+    if old.branch:
+        had_no_commit = old.head is None
+        if had_no_commit and old.branch in now.refs:
+            git.run("update-ref", "--no-deref", "-d", old.branch)
+        if now.branch != old.branch:
+            git.run("symbolic-ref", "HEAD", old.branch)
+    elif old.head and (now.branch or now.head != old.head):
+        _set_ref(git, "HEAD", old.head)
+
+
+def _set_ref(git: Git, name: str, value: str) -> None:
+    if value.startswith(SYMBOLIC):
+        git.run("symbolic-ref", name, value.removeprefix(SYMBOLIC))
+    else:
+        git.run("update-ref", "-m", _REFLOG_MESSAGE, "--no-deref", name, value)
+
+
+def _restore_stashes(git: Git, old: list[Stash], now: list[Stash]) -> None:
+    """The old stashes come back in their order, below any new ones.
+
+    A reflog only grows at the top. So the whole list is pushed again, and what was there is then deleted.
+    """
+    if all(stash in now for stash in old):
         return
-    wanted = [*(entry for entry in now if entry not in old), *old]
-    for oid, message in reversed(wanted):
-        git.run("update-ref", "--create-reflog", "-m", message or "stash", _STASH, oid)
-    for _ in read_refs(git).stashes[len(wanted) :]:
-        git.run("reflog", "delete", "--rewrite", f"{_STASH}@{{{len(wanted)}}}")
+    wanted = [stash for stash in now if stash not in old] + old
+    for stash in reversed(wanted):
+        git.run("update-ref", "--create-reflog", "-m", stash.message or "stash", STASH, stash.oid)
+    surplus = len(read_stashes(git)) - len(wanted)
+    for _ in range(surplus):
+        git.run("reflog", "delete", "--rewrite", f"{STASH}@{{{len(wanted)}}}")

@@ -1,11 +1,11 @@
-"""Read a repository that an agent has had its hands on, under none of its config or hooks.
+"""Read a repository that an agent may have changed, under none of its config or hooks.
 
-Git runs in a scratch directory that links to the repository's refs, index and objects.
+Git runs in a shadow: a scratch directory that links to the repository's refs, index and objects.
 """
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +15,14 @@ from cco_action.git.repo import Repo
 from cco_action.git.scratch import empty_repository
 from cco_action.text import decode, encode
 
+STASH = "refs/stash"
+SYMBOLIC = "ref: "  # starts the value of a ref that points to another ref
+
+Index = dict[str, str]  # by path, the text of an IndexEntry; few are ever parsed
+
 
 class GitDir(NamedTuple):
-    """A repository or a submodule."""
+    """The git directory of a repository or a submodule."""
 
     prefix: str  # of its files in the top work tree: "" or "libs/x/"
     own: str
@@ -27,99 +32,146 @@ class GitDir(NamedTuple):
 
     @classmethod
     def of(cls, repo: Repo, prefix: str = "") -> "GitDir":
-        own, common = map(os.path.realpath, (repo.git_dir, repo.common_dir))
         return cls(
-            prefix, own, common, repo.object_format, repo.setting("extensions.refstorage") == "reftable"
+            prefix=prefix,
+            own=os.path.realpath(repo.git_dir),
+            common=os.path.realpath(repo.common_dir),
+            object_format=repo.object_format,
+            is_reftable=repo.setting("extensions.refstorage") == "reftable",
         )
+
+
+class Stash(NamedTuple):
+    oid: str
+    message: str = ""
 
 
 class RefState(NamedTuple):
     branch: str | None  # in full; None when HEAD is detached
-    head: str | None
+    head: str | None  # None before the first commit
     refs: dict[str, str]  # to an id, or to "ref: <name>"
-    stashes: list[list[str]]  # id and message, newest first
+    stashes: list[Stash]  # newest first
+
+    @property
+    def direct_refs(self) -> dict[str, str]:
+        return {name: value for name, value in self.refs.items() if not value.startswith(SYMBOLIC)}
+
+
+class IndexEntry(NamedTuple):
+    flag: str  # as in `git ls-files -v`
+    mode: str
+    oid: str
+    stage: str
+
+    @classmethod
+    def parse(cls, text: str) -> "IndexEntry":
+        return cls(*text.split(" "))
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+    @property
+    def is_watched(self) -> bool:
+        """False with assume-unchanged or skip-worktree: git then does not notice edits of the file."""
+        return self.flag == "H"
 
 
 def read_refs(git: Git) -> RefState:
-    rows = (
-        line.split(" ")
-        for line in git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)").split("\n")
-        if line
-    )
-    refs = {name: f"ref: {target}" if target else oid for name, oid, target in rows}
-    log = (
-        git.text("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--")
-        if "refs/stash" in refs
-        else ""
-    )
-    return RefState(
-        git.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or None,
-        git.text("rev-parse", "--quiet", "--verify", "HEAD", ok=(0, 1)) or None,
-        refs,
-        [line.split(" ", 1) for line in log.split("\n") if line],
-    )
+    refs = {}
+    branch = head = None
+    listing = git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref) %(HEAD)")
+    for line in _records(listing, "\n"):
+        name, oid, target, head_mark = line.split(" ", 3)
+        refs[name] = SYMBOLIC + target if target else oid
+        if head_mark == "*":
+            branch, head = name, oid
+    if not branch:  # HEAD is detached, or its branch has no commit
+        branch = git.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or None
+        head = git.text("rev-parse", "--quiet", "--verify", "HEAD", ok=(0, 1)) or None
+    stashes = read_stashes(git) if STASH in refs else []
+    return RefState(branch, head, refs, stashes)
 
 
-def read_index(git: Git) -> dict[str, str]:
-    """Each path's "<flag> <mode> <id> <stage>"."""
-    rows = (
-        row.partition("\t") for row in decode(git.run("ls-files", "--stage", "-v", "-z")).split("\0") if row
-    )
-    return {path: entry for entry, _, path in rows}
+def read_stashes(git: Git) -> list[Stash]:
+    log = git.text("log", "--walk-reflogs", "--format=%H %gs", STASH, "--")
+    return [Stash(*line.split(" ", 1)) for line in _records(log, "\n")]
+
+
+def read_index(git: Git) -> Index:
+    index = {}
+    for record in _records(decode(git.run("ls-files", "--stage", "-v", "-z")), "\0"):
+        entry, _, path = record.partition("\t")
+        index[path] = entry
+    return index
 
 
 def read_config(git: Git, data: bytes) -> list[str]:
-    """Each "<key>\\n<value>", with no include followed."""
-    return decode(git.run("config", "--file", "-", "--no-includes", "--list", "-z", stdin=data)).split("\0")[
-        :-1
-    ]
+    """Each setting of a config file as "<key>\\n<value>". Includes are not followed."""
+    listing = git.run("config", "--file", "-", "--no-includes", "--list", "-z", stdin=data)
+    return _records(decode(listing), "\0")
 
 
-def ignored(git: Git, work_tree: str, excludes: str, paths: Iterable[str]) -> set[str]:
-    """By the work tree's .gitignore files as they are now, and by `excludes`."""
-    assert git.folder
-    Path(git.folder, "info").mkdir(exist_ok=True)
-    Path(git.folder, "info/exclude").write_bytes(encode(excludes))
+def ignored(scratch: Git, work_tree: str, excludes: str, paths: Collection[str]) -> set[str]:
+    """The paths that the work tree's .gitignore files, as they are now, or `excludes` ignore."""
+    if not paths:
+        return set()
+    assert scratch.folder
+    Path(scratch.folder, "info").mkdir(exist_ok=True)
+    Path(scratch.folder, "info/exclude").write_bytes(encode(excludes))
     names = encode("".join(f"./{path}\0" for path in paths))  # "./" keeps a leading colon plain
-    there = Git(work_tree, {**git.env, "GIT_WORK_TREE": work_tree})
-    output = (
-        there.run("check-ignore", "--no-index", "--stdin", "-z", stdin=names, ok=(0, 1)) if names else b""
-    )
-    return {name[2:] for name in decode(output).split("\0")[:-1]}
+    git = Git(work_tree, {**scratch.env, "GIT_WORK_TREE": work_tree})
+    output = git.run("check-ignore", "--no-index", "--stdin", "-z", stdin=names, ok=(0, 1))
+    return {name.removeprefix("./") for name in _records(decode(output), "\0")}
 
 
 @contextmanager
-def objects_of(at: GitDir) -> Iterator[Git]:
-    """An empty repository that can read `at`'s objects."""
-    with empty_repository(at.object_format) as git:
+def objects_of(git_dir: GitDir) -> Iterator[Git]:
+    """An empty scratch repository that can read the objects of `git_dir`."""
+    with empty_repository(git_dir.object_format) as git:
         assert git.folder
-        Path(git.folder, "objects/info/alternates").write_bytes(encode(f"{at.common}/objects\n"))
-        _link(at.common, git.folder, "shallow")
+        Path(git.folder, "objects/info/alternates").write_bytes(encode(f"{git_dir.common}/objects\n"))
+        _link(git_dir.common, git.folder, "shallow")
         yield Git(git.folder, without_user_config(git.env))
 
 
 @contextmanager
-def shadow_of(at: GitDir) -> Iterator[Git]:
+def shadow_of(git_dir: GitDir) -> Iterator[Git]:
     """For reading only: a write to a ref would go through to the real one."""
-    with objects_of(at) as git:
+    with objects_of(git_dir) as git:
         assert git.folder
-        own = common = git.folder
-        if at.is_reftable:
-            with open(f"{common}/config", "a") as config:
-                config.write("[extensions]\nrefStorage = reftable\n")
-        if os.path.isdir(f"{at.common}/refs"):
-            os.rmdir(f"{common}/refs")
-        _link(at.common, common, "refs", "packed-refs", "reftable", "logs")
-        if at.own != at.common:
-            own = f"{common}/worktrees/shadow"
-            os.makedirs(own)
-            Path(own, "commondir").write_text("../..\n")
-            _link(at.own, own, "reftable")
-        head = Path(at.own, "HEAD")
-        is_readable = os.path.isfile(head) and os.access(head, os.R_OK)
-        Path(own, "HEAD").write_bytes(head.read_bytes() if is_readable else b"")
-        _link(at.own, own, "index", *glob.glob("sharedindex.*", root_dir=at.own))
-        yield Git(common, {**git.env, "GIT_DIR": own})
+        _link_refs(git_dir, git.folder)
+        own = git.folder
+        if git_dir.own != git_dir.common:
+            own = _add_linked_work_tree(git_dir, git.folder)
+        Path(own, "HEAD").write_bytes(_read_head(git_dir))
+        _link(git_dir.own, own, "index", *glob.glob("sharedindex.*", root_dir=git_dir.own))
+        yield Git(git.folder, {**git.env, "GIT_DIR": own})
+
+
+def _link_refs(git_dir: GitDir, shadow: str) -> None:
+    if git_dir.is_reftable:
+        with open(f"{shadow}/config", "a") as config:
+            config.write("[extensions]\nrefStorage = reftable\n")
+    if os.path.isdir(f"{git_dir.common}/refs"):
+        os.rmdir(f"{shadow}/refs")
+    _link(git_dir.common, shadow, "refs", "packed-refs", "reftable", "logs")
+
+
+def _add_linked_work_tree(git_dir: GitDir, shadow: str) -> str:
+    own = f"{shadow}/worktrees/shadow"
+    os.makedirs(own)
+    Path(own, "commondir").write_text("../..\n")
+    _link(git_dir.own, own, "reftable")
+    return own
+
+
+def _read_head(git_dir: GitDir) -> bytes:
+    """Empty if it cannot be read, so that git reports the damage."""
+    head = Path(git_dir.own, "HEAD")
+    if os.path.isfile(head) and os.access(head, os.R_OK):
+        return head.read_bytes()
+    return b""
 
 
 def _link(source: str, target: str, *names: str) -> None:
@@ -127,3 +179,7 @@ def _link(source: str, target: str, *names: str) -> None:
         path = f"{source}/{name}"
         if os.path.isfile(path) or os.path.isdir(path):  # git would hang on a pipe
             os.symlink(path, f"{target}/{name}")
+
+
+def _records(output: str, separator: str) -> list[str]:
+    return [record for record in output.split(separator) if record]

@@ -2,58 +2,84 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from cco_action.errors import CcoError
+from cco_action.model.finding import Finding
 from cco_action.runner.verify import Result
+from cco_action.runner.workspace.interface import Rejection
 
 FORMAT_VERSION = 1
 
 
-class Violation(NamedTuple):
-    kind: str
-    path: str
-    message: str
-
-
 @dataclass
 class Attempt:
-    executor: str
-    model: str | None
-    diagnostic: str | None = None
+    executor: str = ""
+    model: str | None = None
+    diagnostic: str | None = None  # None if the work was kept
     message: str = ""
     cost_usd: float | None = None
     seconds: float = 0.0
-    violations: Sequence[Violation] = ()
+    violations: Sequence[Finding] = ()
     changed_files: Sequence[str] = ()
     verified: Sequence[Result] = ()
     next_command: str | None = None
 
     @property
     def name(self) -> str:
-        return " ".join(filter(None, (self.executor, self.model)))
+        if self.model:
+            return f"{self.executor} {self.model}"
+        return self.executor
+
+    @property
+    def state(self) -> str:
+        if self.diagnostic is None:
+            return "ready"
+        if self.diagnostic == "rollback_failed":
+            return "blocked"
+        return "rolled_back"
 
     def fail(self, diagnostic: str, message: str) -> None:
-        self.diagnostic, self.message = diagnostic, message
+        self.diagnostic = diagnostic
+        self.message = message
+
+    def add_rejection(self, rejection: Rejection) -> None:
+        self.changed_files = rejection.changed_files or self.changed_files
+        self.message = " ".join([self.message, *rejection.notes])
+        if rejection.next_command:
+            self.diagnostic = "rollback_failed"
+            self.next_command = rejection.next_command
 
     def as_json(self) -> dict[str, Any]:
-        keys = ("executor", "model", "diagnostic", "message", "cost_usd", "seconds")
-        verify = [
-            {"command": each.command, "status": each.status, "seconds": each.seconds}
-            for each in self.verified
-        ]
-        return {**{key: getattr(self, key) for key in keys}, **self.files_as_json(), "verify": verify}
+        return {
+            "executor": self.executor,
+            "model": self.model,
+            "diagnostic": self.diagnostic,
+            "message": self.message,
+            "cost_usd": self.cost_usd,
+            "seconds": self.seconds,
+            **self.files_as_json(),
+            "verify": [
+                {"command": result.command, "status": result.status, "seconds": result.seconds}
+                for result in self.verified
+            ],
+        }
 
     def files_as_json(self) -> dict[str, Any]:
         return {
-            "scope_violations": [{"kind": each.kind, "path": each.path} for each in self.violations],
+            "scope_violations": [{"kind": finding.kind, "path": finding.path} for finding in self.violations],
             "changed_files": list(self.changed_files),
         }
 
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
-    costs = [attempt.cost_usd for attempt in attempts if attempt.cost_usd is not None]
-    return round(sum(costs), 9) if len(costs) == len(attempts) else None
+    """None if the cost of any attempt is unknown."""
+    total = 0.0
+    for attempt in attempts:
+        if attempt.cost_usd is None:
+            return None
+        total += attempt.cost_usd
+    return round(total, 9)
 
 
 @dataclass
@@ -65,18 +91,37 @@ class Outcome:
     run_dir: str | None = None
     next_command: str | None = None
     attempts: Sequence[Attempt] = ()
-    extra: dict[str, Any] = field(default_factory=dict)
+    extra: dict[str, Any] = field(default_factory=dict)  # more keys for the JSON
     work_tree: str | None = None
     stop_reason: str | None = None  # None for a recovery
 
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":
-        next_command = "cco recover" if error.kind == "recovery_needed" else None
-        return cls("blocked", error.kind, str(error), 2, next_command=next_command)
+        outcome = cls("blocked", error.kind, str(error), exit_code=2)
+        if error.kind == "recovery_needed":
+            outcome.next_command = "cco recover"
+        return outcome
+
+    @classmethod
+    def of_attempts(cls, attempts: Sequence[Attempt], run_dir: str, success: str) -> "Outcome":
+        """The last attempt decides. `success` is the state that exits with 0."""
+        last = attempts[-1]
+        return cls(
+            state=last.state,
+            diagnostic=last.diagnostic,
+            message=last.message,
+            exit_code=0 if last.state == success else 1,
+            run_dir=run_dir,
+            next_command=last.next_command,
+            attempts=attempts,
+        )
 
     @property
     def last(self) -> Attempt:
-        return self.attempts[-1] if self.attempts else Attempt("", None)
+        """The last attempt, or an empty one if none was made."""
+        if not self.attempts:
+            return Attempt()
+        return self.attempts[-1]
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,6 @@
 """Run a program, follow its output, and leave none of its descendants alive."""
 
 import contextlib
-import ctypes
 import os
 import signal
 import subprocess
@@ -16,12 +15,12 @@ import psutil
 from cco_action.errors import CcoError
 from cco_action.git.process import user_environment
 from cco_action.report.progress import Progress
+from cco_action.runner import descendants
+from cco_action.runner.logs import Follower
+from cco_action.text import encode
 
-MARK = "CCO_RUN_ID"  # in the environment of all that a run starts
-_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
-_PR_SET_CHILD_SUBREAPER = 36
-_GRACE_SECONDS = 2
-_MAX_LINE = 4 * 1024 * 1024
+_POLL_SECONDS = 0.1
+_COULD_NOT_START = 127  # the status that a shell gives
 
 
 class Interrupted(CcoError):
@@ -35,7 +34,9 @@ class Ended(NamedTuple):
 
 
 def status_text(status: int) -> str:
-    return f"signal {-status}" if status < 0 else f"status {status}"
+    if status < 0:
+        return f"signal {-status}"
+    return f"status {status}"
 
 
 def require_supported_system() -> None:
@@ -47,8 +48,17 @@ def require_supported_system() -> None:
         )
 
 
+def _stop_signals() -> list[signal.Signals]:
+    """Not a constant, because this module must load on Windows, which has no SIGHUP."""
+    signals = [signal.SIGINT, signal.SIGTERM]
+    is_under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    if not is_under_nohup:
+        signals.append(signal.SIGHUP)
+    return signals
+
+
 class Supervisor:
-    """In its `with` block, a signal is noted and acted on at the next safe point."""
+    """Runs programs in `folder`. In its `with` block, a signal is noted, and acted on at the next safe point."""
 
     def __init__(self, folder: str, progress: Progress) -> None:
         require_supported_system()
@@ -59,22 +69,16 @@ class Supervisor:
         self.is_interrupted = False
 
     def __enter__(self) -> "Supervisor":
-        if sys.platform == "linux":  # orphans then become our children, however they left the process group
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
-        self._handlers = {
-            name: signal.signal(getattr(signal, name), self._note)
-            for name in _SIGNALS
-            if not (under_nohup and name == "SIGHUP")
-        }
+        descendants.adopt_orphans()
+        self._old_handlers = {number: signal.signal(number, self._on_signal) for number in _stop_signals()}
         return self
 
     def __exit__(self, *error: object) -> None:
         self.progress.clear()
-        for name, handler in self._handlers.items():
-            signal.signal(getattr(signal, name), handler)
+        for number, handler in self._old_handlers.items():
+            signal.signal(number, handler)
 
-    def _note(self, *_: object) -> None:
+    def _on_signal(self, *_: object) -> None:
         self.is_interrupted = True
 
     def stop_if_interrupted(self) -> None:
@@ -83,12 +87,12 @@ class Supervisor:
 
     @contextlib.contextmanager
     def undisturbed(self) -> Iterator[None]:
-        """Ctrl-C reaches git as well as cco; blocking it here blocks it for those children too."""
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [getattr(signal, name) for name in _SIGNALS])
+        """Hold signals back. Ctrl-C reaches git as well as cco, and git inherits the block."""
+        old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, _stop_signals())
         try:
             yield
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+            signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)
 
     def run(
         self,
@@ -102,11 +106,32 @@ class Supervisor:
     ) -> Ended:
         """Output goes straight to files, so no pipe can fill up or be held open."""
         self.stop_if_interrupted()
-        started, earlier = time.monotonic(), set(psutil.Process().children(recursive=True))
-        variables = {**user_environment(), "PWD": self.folder, MARK: self.mark, **(env or {})}
+        started = time.monotonic()
+        bystanders = descendants.current()
+        process = self._start(argv, stdin, stdout, stderr, env or {})
+        if not process:
+            return Ended(_COULD_NOT_START, 0.0)
+        followers = []
+        try:
+            if on_line:
+                followers = [Follower(stdout, on_line), Follower(stderr, on_line)]
+            status = self._wait(process, started + timeout, followers)
+        finally:
+            descendants.end_all(lambda: descendants.left_by(process.pid, self.mark) - bystanders)
+            process.poll()
+            for follower in followers:
+                follower.close()
+        self.stop_if_interrupted()
+        return Ended(status, round(time.monotonic() - started, 2))
+
+    def _start(
+        self, argv: Sequence[str], stdin: Path | None, stdout: Path, stderr: Path, env: Mapping[str, str]
+    ) -> "subprocess.Popen[bytes] | None":
+        """None if the program could not be started. The reason is then in `stderr`."""
+        variables = {**user_environment(), "PWD": self.folder, descendants.MARK: self.mark, **env}
         with open(stdin or os.devnull, "rb") as source, stdout.open("ab") as out, stderr.open("ab") as err:
             try:
-                process = subprocess.Popen(
+                return subprocess.Popen(
                     argv,
                     cwd=self.folder,
                     env=variables,
@@ -116,88 +141,21 @@ class Supervisor:
                     start_new_session=True,
                 )
             except (OSError, ValueError) as error:
-                err.write(f"{argv[0]} could not be started: {error}\n".encode(errors="replace"))
-                return Ended(127, 0.0)
-        with contextlib.ExitStack() as stack:
-            followers = [stack.enter_context(_following(log, on_line)) for log in (stdout, stderr) if on_line]
-            try:
-                if self.on_start:
-                    self.on_start(psutil.Process(process.pid))
-                while (
-                    process.returncode is None
-                    and not self.is_interrupted
-                    and time.monotonic() - started < timeout
-                ):
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        process.wait(0.1)
-                    for follow in followers:
-                        follow()
-                    self.progress.tick()
-                status = process.returncode
-            finally:
-                end_all(
-                    lambda: {*psutil.Process().children(recursive=True), *self._strays(process.pid)} - earlier
-                )
-                process.poll()
-        self.stop_if_interrupted()
-        return Ended(status, round(time.monotonic() - started, 2))
+                err.write(encode(f"{argv[0]} could not be started: {error}\n"))
+                return None
 
-    def _strays(self, group: int) -> set[psutil.Process]:
-        """macOS has no subreaper, so orphans are found by their process group or their environment."""
-        if sys.platform == "linux":
-            return set()
-        with contextlib.suppress(OSError):
-            os.killpg(group, signal.SIGTERM)
-        return marked(self.mark)
-
-
-@contextlib.contextmanager
-def _following(log: Path, on_line: Callable[[Path, str], None]) -> Iterator[Callable[[], None]]:
-    rest = b""
-
-    def follow(is_last: bool = False) -> None:
-        nonlocal rest
-        *lines, rest = (rest[-_MAX_LINE:] + file.read(_MAX_LINE) + b"\n" * is_last).split(b"\n")
-        for line in filter(None, lines[-200:]):  # a flood stays in the log
-            on_line(log, line.decode(errors="replace").rstrip())
-
-    with log.open("rb") as file:
-        yield follow
-        follow(is_last=True)
-
-
-def marked(mark: str) -> set[psutil.Process]:
-    found = (
-        each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get(MARK) == mark
-    )
-    return {each for each in found if each.pid != os.getpid() and is_alive(each)}
-
-
-def is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def end_all(find: Callable[[], set[psutil.Process]]) -> None:
-    """BranchRequest first, then kill. A process may fork at any moment, so look again until a look finds nothing."""
-    started = time.monotonic()
-    asked: set[psutil.Process] = set()
-    while found := find():
-        waited = time.monotonic() - started
-        for process in found:
-            with contextlib.suppress(psutil.Error):
-                if waited > _GRACE_SECONDS:
-                    process.kill()
-                elif process not in asked:
-                    process.terminate()
-            with contextlib.suppress(ChildProcessError):
-                os.waitpid(process.pid, os.WNOHANG)
-        if waited > 10 * _GRACE_SECONDS:
-            pids = ", ".join(str(process.pid) for process in found)
-            raise CcoError(
-                "executor_failed", f"The processes {pids} could not be ended.", "End them yourself."
-            )
-        asked |= found
-        time.sleep(0.01)
+    def _wait(
+        self, process: "subprocess.Popen[bytes]", deadline: float, followers: list[Follower]
+    ) -> int | None:
+        """The exit status, or None if the deadline or a signal came first."""
+        if self.on_start:
+            self.on_start(psutil.Process(process.pid))
+        while process.returncode is None:
+            if self.is_interrupted or time.monotonic() >= deadline:
+                return None
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+            for follower in followers:
+                follower.poll()
+            self.progress.tick()
+        return process.returncode

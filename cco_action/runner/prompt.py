@@ -2,38 +2,54 @@
 
 from collections.abc import Sequence
 
-from cco_action.policy.patterns import PatternList
 from cco_action.runner.contract import Contract
+from cco_action.runner.outcome import Attempt
+from cco_action.runner.summary import shortened
 
-_BOUNDARY = """\
+_PATTERN_SYNTAX = "(a trailing / means a folder, a leading ! an exception)"
+_GROUND_RULES = """\
 Do not commit, do not switch branches, and do not edit git config or hooks.
 Do not create git-ignored files, and leave no process running.
 Leave your changes in the work tree. If you break one of these rules, all of your work is rolled back."""
 
 
-def build(contract: Contract, last_failure: str | None) -> str:
+def build(contract: Contract, earlier_attempts: Sequence[Attempt]) -> str:
+    parts = [contract.goal, *_allowed_files(contract)]
+    if contract.scope.forbidden_files:
+        parts.append(_bullets("Never change these:", contract.scope.forbidden_files.texts))
+    parts.append(_bullets("Afterwards these commands must pass:", contract.verify_commands))
+    parts.append(_GROUND_RULES)
+    if earlier_attempts:
+        parts.append(_last_failure(earlier_attempts[-1]))
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _allowed_files(contract: Contract) -> list[str]:
+    """A task may have two lists, its own and its route's. A path must be in both."""
     scope = contract.scope
-    allowed = [each for each in (scope.allowed_files, scope.route and scope.route.allowed_outputs) if each]
-    parts = [contract.goal]
-    for title, patterns in zip(
-        ("Change only these files", "They must also be within these"), allowed, strict=False
-    ):
-        parts.append(
-            _listed(f"{title} (a trailing / means a folder, a leading ! an exception):", _texts(patterns))
-        )
-    parts.append(_listed("Never change these:", _texts(scope.forbidden_files)))
-    parts.append(_listed("Afterwards these commands must pass:", contract.verify_commands))
-    parts.append(_BOUNDARY)
-    if last_failure:
-        parts.append(
-            f"An earlier attempt failed and was rolled back, so you start afresh. Why it failed:\n{last_failure}"
-        )
-    return "\n\n".join(filter(None, parts)) + "\n"
+    allow_lists = [scope.allowed_files]
+    if scope.route:
+        allow_lists.append(scope.route.allowed_outputs)
+    parts = []
+    title = "Change only these files"
+    for patterns in allow_lists:
+        if patterns:
+            parts.append(_bullets(f"{title} {_PATTERN_SYNTAX}:", patterns.texts))
+            title = "They must also be within these"
+    return parts
 
 
-def _texts(patterns: PatternList | None) -> list[str]:
-    return patterns.texts if patterns else []
+def _last_failure(attempt: Attempt) -> str:
+    lines = [
+        "An earlier attempt failed and was rolled back, so you start afresh. Why it failed:",
+        f"{attempt.diagnostic}: {attempt.message}",
+    ]
+    lines += shortened([f"{finding.kind}: {finding.path}" for finding in attempt.violations])
+    lines += [result.output for result in attempt.verified if not result.passed]
+    return "\n".join(lines)
 
 
-def _listed(title: str, items: Sequence[str]) -> str:
-    return "\n".join([title, *(f"- {item}" for item in items)]) if items else ""
+def _bullets(title: str, items: Sequence[str]) -> str:
+    if not items:
+        return ""
+    return "\n- ".join([title, *items])

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from cco_action.errors import CcoError, as_cco_error
+from cco_action.errors import as_cco_error
 from cco_action.files import write_atomic
 from cco_action.report.progress import Progress
 from cco_action.runner import preflight, prompt, routing
@@ -14,11 +14,10 @@ from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.preflight import ContractSource, Plan
 from cco_action.runner.processes import Supervisor
 from cco_action.runner.routing import Choice
-from cco_action.runner.store import Store
-from cco_action.runner.summary import shortened
-from cco_action.runner.workspace.in_place import rescue
-
-ENVELOPE = "execution_envelope.json"
+from cco_action.runner.store import ENVELOPE, PATCH, Store
+from cco_action.runner.workspace.in_place.workspace import InPlace
+from cco_action.runner.workspace.interface import Workspace
+from cco_action.text import encode
 
 
 def guarded_run(
@@ -27,83 +26,68 @@ def guarded_run(
     choice: Choice,
     when_kept: Callable[[Outcome, Supervisor], None] | None = None,
 ) -> Outcome:
-    """Raises CcoError if the run cannot start."""
-    with store.locked():
-        if store.is_unfinished:
-            raise CcoError(
-                "recovery_needed", "An earlier run here did not finish its rollback.", "Run `cco recover`."
-            )
-        plan = preflight.plan(str(store.work_tree), source, choice)
+    """Raises CcoError if the run cannot start. `when_kept` may add to the outcome before it is recorded."""
+    work_tree = str(store.work_tree)
+    workspace: Workspace = InPlace(store)
+    with workspace.reserved():
+        plan = preflight.plan(work_tree, source, choice, workspace)
         run_dir = store.new_run()
-        with Supervisor(plan.layout.work_tree, Progress()) as supervisor:
-            attempts, stop_reason = _attempts(plan, store, supervisor, run_dir)
-            last = attempts[-1]
-            state = (
-                "blocked"
-                if last.diagnostic == "rollback_failed"
-                else "rolled_back"
-                if last.diagnostic
-                else "ready"
-            )
-            outcome = Outcome(
-                state,
-                last.diagnostic,
-                last.message,
-                int(state != "ready"),
-                str(run_dir),
-                last.next_command,
-                attempts,
-                work_tree=plan.layout.work_tree,
-                stop_reason=stop_reason,
-            )
-            if when_kept and state == "ready":
-                when_kept(outcome, supervisor)
-            record = {
-                "task_class": choice.task_class,
-                "stop_reason": stop_reason,
-                "total_cost_usd": total_cost(attempts),
-                "attempts": [attempt.as_json() for attempt in attempts],
-            }
-            envelope = {
-                **outcome.as_json(),
-                "goal": plan.limits.contract.goal,
-                "work_tree": plan.layout.work_tree,
-                "routing": record,
-            }
-            try:
-                write_atomic(run_dir / ENVELOPE, json.dumps(envelope, indent=2).encode() + b"\n")
-            except OSError as error:
-                outcome.message += f" {ENVELOPE} could not be written: {error.strerror}."
+        with Supervisor(work_tree, Progress()) as supervisor:
+            attempts, stop_reason = _try_tiers(plan, workspace, supervisor, run_dir)
+            outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
+            outcome.work_tree = work_tree
+            outcome.stop_reason = stop_reason
+            if outcome.state == "ready":
+                _drop_earlier_patch(run_dir)
+                if when_kept:
+                    when_kept(outcome, supervisor)
+            _write_envelope(run_dir, outcome, plan, choice)
     return outcome
 
 
-def _attempts(plan: Plan, store: Store, supervisor: Supervisor, run_dir: Path) -> tuple[list[Attempt], str]:
+def _try_tiers(
+    plan: Plan, workspace: Workspace, supervisor: Supervisor, run_dir: Path
+) -> tuple[list[Attempt], str]:
+    """The attempts that were made, and why no more were."""
+    settings = plan.limits.policy.runner
     attempts: list[Attempt] = []
     while True:
-        text = prompt.build(plan.limits.contract, _why(attempts[-1]) if attempts else None)
-        attempt = GuardedAttempt(
-            plan, plan.tiers[len(attempts)], store, supervisor, run_dir / f"attempt-{len(attempts) + 1}"
-        )
+        tier = plan.tiers[len(attempts)]
+        attempt = GuardedAttempt(plan.limits, tier, supervisor, run_dir / f"attempt-{len(attempts) + 1}")
+        text = prompt.build(plan.limits.contract, attempts)
         try:
-            attempts.append(attempt.run(text, routing.budget_left(attempts, plan.settings)))
+            attempts.append(attempt.run(workspace, text, routing.budget_left(attempts, settings)))
         except Exception as error:
-            if not attempts or store.is_unfinished:
+            if not attempts:
                 raise
             attempts[-1].message += f" The next attempt could not start: {as_cco_error(error)}"
             return attempts, "not_retryable"
-        if not attempts[-1].diagnostic:
-            with contextlib.suppress(OSError):
-                (run_dir / rescue.PATCH).unlink()  # an earlier attempt's; its own folder still has it
-        reason = (
-            "not_retryable"
-            if supervisor.is_interrupted and attempts[-1].diagnostic
-            else routing.stop_reason(attempts, len(plan.tiers), plan.settings)
-        )
+        if supervisor.is_interrupted and attempts[-1].diagnostic:
+            return attempts, "not_retryable"
+        reason = routing.stop_reason(attempts, len(plan.tiers), settings)
         if reason:
             return attempts, reason
 
 
-def _why(attempt: Attempt) -> str:
-    violations = shortened([f"{each.kind}: {each.path}" for each in attempt.violations])
-    output = [each.output for each in attempt.verified if not each.passed]
-    return "\n".join([f"{attempt.diagnostic}: {attempt.message}", *violations, *output])
+def _drop_earlier_patch(run_dir: Path) -> None:
+    """A kept run has no rejected work to offer. An earlier attempt's own folder still has its patch."""
+    with contextlib.suppress(OSError):
+        (run_dir / PATCH).unlink()
+
+
+def _write_envelope(run_dir: Path, outcome: Outcome, plan: Plan, choice: Choice) -> None:
+    envelope = {
+        **outcome.as_json(),
+        "goal": plan.limits.contract.goal,
+        "work_tree": outcome.work_tree,
+        "routing": {
+            "task_class": choice.task_class,
+            "stop_reason": outcome.stop_reason,
+            "total_cost_usd": total_cost(outcome.attempts),
+            "attempts": [attempt.as_json() for attempt in outcome.attempts],
+        },
+    }
+    try:
+        write_atomic(run_dir / ENVELOPE, encode(json.dumps(envelope, indent=2) + "\n"))
+    except OSError as error:
+        outcome.message += f" {ENVELOPE} could not be written: {error.strerror}."

@@ -1,34 +1,39 @@
 """Verify commands: which may run, and running them with no shell."""
 
+import contextlib
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
 from cco_action.policy.model import Policy
+from cco_action.runner.logs import tail as tail
 from cco_action.runner.processes import Supervisor, status_text
 
+_PYTHON_LAUNCHERS = ("", "python -m ", "python3 -m ", "uv run ", "poetry run ")
 _PYTHON_TOOLS = (
-    "pytest",
-    "ruff check",
-    "ruff format --check",
-    "mypy",
-    "flake8",
-    "pylint",
-    "pyright",
-    "black --check",
-)
+    "pytest", "ruff check", "ruff format --check", "mypy", "flake8", "pylint", "pyright", "black --check",
+)  # fmt: skip
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn")
+_PACKAGE_SCRIPTS = ("test", "run test", "run lint")
 ALLOWLIST = (
-    *(f"{start}{tool}" for start in ("", "python -m ", "python3 -m ", "uv run ", "poetry run ") for tool in _PYTHON_TOOLS),
-    "python -m unittest", "python3 -m unittest",
-    *(f"{tool} {script}" for tool in ("npm", "pnpm", "yarn") for script in ("test", "run test", "run lint")),
-    "node --test", "cargo test", "cargo check", "cargo clippy", "cargo fmt --check", "go test", "go vet",
+    *(launcher + tool for launcher, tool in product(_PYTHON_LAUNCHERS, _PYTHON_TOOLS)),
+    *(f"{manager} {script}" for manager, script in product(_PACKAGE_MANAGERS, _PACKAGE_SCRIPTS)),
+    "python -m unittest", "python3 -m unittest", "node --test",
+    "cargo test", "cargo check", "cargo clippy", "cargo fmt --check", "go test", "go vet",
     "make test", "make lint", "git diff --check",
 )  # fmt: skip
+
+# An escaped character, or text in single or double quotes.
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+# An operator or an expansion. "#" and "~" count only at the start of a word.
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*\n\0]|(?<!\S)[#~]")
+_ASSIGNMENT = re.compile(r"\w+=")
+_KEPT_OUTPUT_BYTES = 8000
+_KEPT_OUTPUT_LINES = 40
 
 
 class Result(NamedTuple):
@@ -43,29 +48,24 @@ class Result(NamedTuple):
 
     @property
     def summary(self) -> str:
-        how = (
-            "passed"
-            if self.passed
-            else "took more than runner.verify_timeout_seconds"
-            if self.status is None
-            else f"failed with {status_text(self.status)}"
-        )
-        return f"The verify command '{self.command}' {how}."
-
-
-def _rejected(command: str, problem: str, fix: str) -> CcoError:
-    return CcoError("verify_command_rejected", f"The verify command '{command}' {problem}.", fix)
+        subject = f"The verify command '{self.command}'"
+        if self.status is None:
+            return f"{subject} took more than runner.verify_timeout_seconds."
+        if self.passed:
+            return f"{subject} passed."
+        return f"{subject} failed with {status_text(self.status)}."
 
 
 def split(command: str) -> list[str]:
+    """A command's words. Raises CcoError if it would need a shell."""
     command = command.strip()  # a YAML block ends in a newline
-    if re.match(r"\w+=", command):
+    if _ASSIGNMENT.match(command):
         fix = "Start it with env, and add its first words to command_allowlist."
         raise _rejected(command, "sets a variable, and no shell runs it", fix)
-    found = _SHELL_SYNTAX.search(_QUOTED.sub("_", command))
-    if found:
+    syntax = _SHELL_SYNTAX.search(_QUOTED.sub("_", command))
+    if syntax:
         fix = "Write one entry for each command, or quote the text. For more, use a script and add it to command_allowlist."
-        raise _rejected(command, f"has the shell syntax {found[0]!r}, and no shell runs it", fix)
+        raise _rejected(command, f"has the shell syntax {syntax[0]!r}, and no shell runs it", fix)
     try:
         return shlex.split(command)
     except ValueError:
@@ -73,11 +73,7 @@ def split(command: str) -> list[str]:
 
 
 def check_allowed(commands: Sequence[str], policy: Policy) -> None:
-    prefixes = [
-        prefix
-        for entry in (*ALLOWLIST, *policy.config.get("command_allowlist", default=()))
-        if (prefix := _words(entry))
-    ]
+    prefixes = _allowed_prefixes(policy)
     for command in commands:
         argv = split(command)
         if not any(argv[: len(prefix)] == prefix for prefix in prefixes):
@@ -85,31 +81,30 @@ def check_allowed(commands: Sequence[str], policy: Policy) -> None:
             raise _rejected(command, "starts with no allowlist entry", fix)
 
 
-def _words(entry: str) -> list[str]:
-    try:
-        return shlex.split(entry)
-    except ValueError:
-        return []
-
-
 def run_all(commands: Sequence[str], policy: Policy, supervisor: Supervisor, logs: Path) -> list[Result]:
-    """Stops at the first that fails. The commands have passed `check_allowed`."""
+    """Stops at the first that fails. The commands must have passed `check_allowed`."""
     results = []
     for number, command in enumerate(commands, 1):
         supervisor.progress.stage("verify", command)
         log = logs / f"verify-{number}.log"
-        ended = supervisor.run(split(command), policy.runner.verify_timeout_seconds, log, log)
-        results.append(
-            Result(command, ended.status, ended.seconds, "\n".join(tail(log, 8000).splitlines()[-40:]))
-        )
+        ended = supervisor.run(split(command), policy.runner.verify_timeout_seconds, stdout=log, stderr=log)
+        last_lines = tail(log, _KEPT_OUTPUT_BYTES).splitlines()[-_KEPT_OUTPUT_LINES:]
+        results.append(Result(command, ended.status, ended.seconds, "\n".join(last_lines)))
         if ended.status != 0:
-            for line in results[-1].output.splitlines():
+            for line in last_lines:
                 supervisor.progress.activity(line)
             break
     return results
 
 
-def tail(log: Path, size: int) -> str:
-    with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - size))
-        return file.read().decode(errors="replace")
+def _allowed_prefixes(policy: Policy) -> list[list[str]]:
+    """An entry that is blank, or has an unclosed quote, allows nothing."""
+    prefixes = []
+    for entry in (*ALLOWLIST, *policy.config.get("command_allowlist", default=())):
+        with contextlib.suppress(ValueError):
+            prefixes.append(shlex.split(entry))
+    return [words for words in prefixes if words]
+
+
+def _rejected(command: str, problem: str, fix: str) -> CcoError:
+    return CcoError("verify_command_rejected", f"The verify command '{command}' {problem}.", fix)

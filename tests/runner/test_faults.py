@@ -20,7 +20,7 @@ KILL_THE_RUNNER = "\nkill -KILL $PPID"
 WAIT = '\necho $$ > "$OUT/pid.tmp"; mv "$OUT/pid.tmp" "$OUT/pid"; exec sleep 60'
 
 # A stage, and after how many changes to the disk. CCO_TEST_STRIDE=1 tries every one in a rollback.
-BEFORE_THE_AGENT = [("snapshot.take", 3), ("snapshot._save", 2), ("store.note", 3)]
+BEFORE_THE_AGENT = [("take_snapshot.take_snapshot", 3), ("snapshot.save", 2), ("store.write_journal", 3)]
 AFTER_THE_AGENT = [("scope.check", 0), ("verify.run_all", 1), ("attempt._keep", 0), ("attempt._keep", 4)]
 IN_THE_ROLLBACK = [
     ("rollback.roll_back", n) for n in range(0, 80, int(os.environ.get("CCO_TEST_STRIDE", "13")))
@@ -101,7 +101,7 @@ def test_recover_finishes_after_a_fault(repo, fault, stage):
 
 
 @pytest.mark.parametrize(
-    "stage", [("snapshot.take", 3), ("scope.check", 0), ("rollback.roll_back", 20)], ids=str
+    "stage", [("take_snapshot.take_snapshot", 3), ("scope.check", 0), ("rollback.roll_back", 20)], ids=str
 )
 def test_a_signal_at_any_stage_rolls_back(repo, stage):
     assert with_fault(repo, "SIGTERM", stage, repo.arguments(BAD_WORK)).code == 1
@@ -182,7 +182,7 @@ def test_recover_can_itself_be_killed(repo):
 def test_files_that_were_moved_back_stay_settled(repo):
     repo.shell("mkdir node_modules; echo a > node_modules/a")
     repo.remember()
-    with_fault(repo, "SIGKILL", ("recovery.conclude", 0), repo.arguments("mv node_modules moved"))
+    with_fault(repo, "SIGKILL", ("workspace.conclude_rollback", 0), repo.arguments("mv node_modules moved"))
     repo.assert_rolled_back(repo.recover())
 
 

@@ -1,63 +1,58 @@
-"""Copies of files, in one file: 100,000 small ones cost far less that way."""
+"""Copies of files, packed into one file. For many small files that costs far less than a copy each."""
 
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
 from cco_action.files import replacing
-from cco_action.runner.workspace.in_place.inventory import MODE, MTIME, SIZE, Stat
+from cco_action.runner.workspace.in_place.inventory import MODE, MTIME, SIZE, Stat, is_file, is_link
 
-_CHUNK = 1024 * 1024
+_CHUNK_BYTES = 1024 * 1024
 
 
-def read_now(path: str, found: Stat) -> bytes:
+def read_from_disk(path: str, info: Stat) -> bytes:
     """A file's content, or a link's target. A pipe or a socket has none."""
-    if stat.S_ISLNK(found[MODE]):
+    if is_link(info):
         return os.fsencode(os.readlink(path))
-    return Path(path).read_bytes() if stat.S_ISREG(found[MODE]) else b""
+    if is_file(info):
+        return Path(path).read_bytes()
+    return b""
 
 
 class Copies:
-    def __init__(self, file: Path, spans: dict[str, list[int]]) -> None:
-        self._file = file
-        self.spans = spans  # offset and length, by path
+    def __init__(self, pack: Path, spans: dict[str, list[int]]) -> None:
+        self._pack = pack
+        self.spans = spans  # offset and length in the pack, by path
 
     @classmethod
-    def make(cls, file: Path, files: Iterable[tuple[str, Stat]]) -> "Copies":
+    def make(cls, pack: Path, files: Mapping[str, Stat]) -> "Copies":
         spans = {}
-        with file.open("wb") as pack:
-            for path, found in files:
-                start = pack.tell()
-                if _append(pack, path, found):
-                    spans[path] = [start, pack.tell() - start]
-        return cls(file, spans)
+        with pack.open("wb") as stream:
+            for path, info in files.items():
+                start = stream.tell()
+                if _append(stream, path, info):
+                    spans[path] = [start, stream.tell() - start]
+        return cls(pack, spans)
 
     def __contains__(self, path: str) -> bool:
         return path in self.spans
 
-    def _chunks(self, path: str) -> Iterator[bytes]:
-        start, left = self.spans[path]
-        with self._file.open("rb") as pack:
-            pack.seek(start)
-            while left:
-                chunk = pack.read(min(left, _CHUNK))
-                if not chunk:
-                    raise OSError(f"The snapshot {self._file} is cut short")
-                left -= len(chunk)
-                yield chunk
-
     def read(self, path: str) -> bytes:
         return b"".join(self._chunks(path))
 
-    def equals(self, path: str, now: Stat) -> bool:
-        if path not in self.spans or self.spans[path][1] != now[SIZE]:
+    def equals_disk(self, path: str, now: Stat) -> bool:
+        """False also if there is no copy, or if the file cannot be read."""
+        if path not in self.spans:
+            return False
+        _, length = self.spans[path]
+        if length != now[SIZE]:
             return False
         try:
-            if not stat.S_ISREG(now[MODE]):
-                return self.read(path) == read_now(path, now)
+            if not is_file(now):
+                return self.read(path) == read_from_disk(path, now)
             with open(path, "rb") as file:
                 return all(file.read(len(chunk)) == chunk for chunk in self._chunks(path))
         except OSError:
@@ -65,19 +60,31 @@ class Copies:
 
     def restore(self, path: str, old: Stat, to: str) -> None:
         os.makedirs(os.path.dirname(to), exist_ok=True)
-        if stat.S_ISLNK(old[MODE]):
+        if is_link(old):
             os.symlink(self.read(path), to)
             return
         with replacing(to, stat.S_IMODE(old[MODE])) as file:
             file.writelines(self._chunks(path))
         os.utime(to, ns=(old[MTIME], old[MTIME]))
 
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        start, remaining = self.spans[path]
+        with self._pack.open("rb") as stream:
+            stream.seek(start)
+            while remaining:
+                chunk = stream.read(min(remaining, _CHUNK_BYTES))
+                if not chunk:
+                    raise OSError(f"The snapshot {self._pack} is cut short")
+                remaining -= len(chunk)
+                yield chunk
 
-def _append(pack: BinaryIO, path: str, found: Stat) -> bool:
-    if stat.S_ISLNK(found[MODE]):
-        pack.write(read_now(path, found))
+
+def _append(pack: BinaryIO, path: str, info: Stat) -> bool:
+    """False if there is nothing to copy, or if the file cannot be opened."""
+    if is_link(info):
+        pack.write(read_from_disk(path, info))
         return True
-    if not stat.S_ISREG(found[MODE]):
+    if not is_file(info):
         return False
     try:
         source = open(path, "rb", buffering=0)  # noqa: SIM115 - only a failure to open is passed over

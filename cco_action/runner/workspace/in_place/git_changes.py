@@ -1,129 +1,157 @@
-"""What an attempt did to a git directory, leaving out what git does in the background."""
+"""What an attempt did to the git directories, leaving out what git and editors do in the background."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from cco_action.git.process import Git, GitFailed
-from cco_action.git.shadow import GitDir, RefState, objects_of, read_config, read_index, read_refs, shadow_of
-from cco_action.runner.outcome import Violation
-from cco_action.runner.workspace.in_place.copies import read_now
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit
+from cco_action.git.shadow import (
+    STASH,
+    GitDir,
+    Index,
+    IndexEntry,
+    RefState,
+    objects_of,
+    read_config,
+    read_index,
+    read_refs,
+    shadow_of,
+)
+from cco_action.model.finding import Finding
+from cco_action.runner.workspace.in_place.copies import read_from_disk
+from cco_action.runner.workspace.in_place.inventory import Edit, differing_keys
 from cco_action.runner.workspace.in_place.layout import Zone
-from cco_action.runner.workspace.in_place.snapshot import Snapshot, checked_out_elsewhere
+from cco_action.runner.workspace.in_place.snapshot import GitState, Snapshot
 from cco_action.text import decode, encode
 
+_TAGS = "refs/tags/"
 _BACKGROUND_REFS = ("refs/remotes/", "refs/prefetch/")
 _BACKGROUND_KEYS = re.compile(
     r"branch\..+\.(remote|merge|rebase|pushremote|vscode-merge-base|gk-[\w-]+|github-pr-[\w-]+)"
     r"|lfs\.repositoryformatversion|lfs\..+\.access"
 )
 
-
-def _violation(path: str, message: str) -> Violation:
-    return Violation("protected_path", path, message)
+Staged = dict[str, IndexEntry | None]  # the new entry of each path, or None for one that was removed
 
 
-def inspect(
-    snapshot: Snapshot, edits: Sequence[Edit], droppings: Sequence[str]
-) -> tuple[list[Violation], dict[str, str | None]]:
-    """The violations, and each path whose index entry changed, with the new entry."""
+class GitChanges(NamedTuple):
+    violations: list[Finding]
+    staged: Staged
+
+
+def inspect(snapshot: Snapshot, edits: Sequence[Edit], leftovers: Collection[str]) -> GitChanges:
+    """`leftovers` are names in .git that the agent's CLI always writes."""
     layout = snapshot.layout
-    violations: list[Violation] = []
-    staged: dict[str, str | None] = {}
-    touched = set()
-    for edit in edits:
-        zone, name = layout.place(edit.path)
-        if zone in (Zone.REFS, Zone.PRIVATE):
-            touched.add(layout.owner(edit.path))
-        elif (
-            zone is Zone.CONTROL
-            and any(edit.files[1:])
-            and name.removeprefix(".git/") not in droppings
-            and not is_background_config(snapshot, edit)
-        ):
-            violations.append(_violation(name, "git's own files are not the agent's to change"))
-    for at, refs, index in zip(layout.git_dirs, snapshot.refs, snapshot.indexes, strict=True):
-        if at in touched:
-            try:
-                with shadow_of(at) as git:
-                    violations += _moved_refs(snapshot, at, git, refs)
-                    staged |= {
-                        at.prefix + path: entry for path, entry in restaged(index, read_index(git)).items()
-                    }
-            except GitFailed as error:
-                violations.append(
-                    _violation(f"{layout.label(at)}/", f"git can no longer read it: {error.cause}")
-                )
-    return violations, staged
+    changes = GitChanges(list(_changed_control_files(snapshot, edits, leftovers)), staged={})
+    touched = layout.with_new_git_state(edit.path for edit in edits)
+    for old in snapshot.git_states:
+        if old.git_dir not in touched:
+            continue
+        try:
+            with shadow_of(old.git_dir) as git:
+                changes.violations.extend(_moved_refs(snapshot, old, git))
+                for path, entry in newly_staged(old.index_entries, read_index(git)).items():
+                    changes.staged[old.git_dir.prefix + path] = entry
+        except GitFailed as error:
+            message = f"git can no longer read it: {error.cause}"
+            changes.violations.append(_violation(f"{layout.label(old.git_dir)}/", message))
+    return changes
 
 
-def restaged(old: dict[str, str], new: dict[str, str]) -> dict[str, str | None]:
-    """An index flag alone changes no content."""
-    paths = {path for path, _ in old.items() ^ new.items()}
-    return {path: new.get(path) for path in paths if old.get(path, "")[2:] != new.get(path, "")[2:]}
+def newly_staged(old: Index, new: Index) -> Staged:
+    staged: Staged = {}
+    for path in differing_keys(old, new):
+        if path not in new:
+            staged[path] = None
+        elif path not in old or not _differ_only_in_flag(old[path], new[path]):
+            staged[path] = IndexEntry.parse(new[path])
+    return staged
+
+
+def _differ_only_in_flag(old: str, new: str) -> bool:
+    return IndexEntry.parse(old)._replace(flag="") == IndexEntry.parse(new)._replace(flag="")
 
 
 def is_background_config(snapshot: Snapshot, edit: Edit) -> bool:
-    path, old, new = edit
-    at = snapshot.layout.owner(path)
-    if not (
-        at
-        and path == f"{at.common}/config"
-        and old
-        and new
-        and old[MODE] == new[MODE]
-        and path in snapshot.copies
-    ):
+    """Whether this is git's config file, changed only in keys that a push, an editor or LFS sets."""
+    git_dir = snapshot.layout.owner(edit.path)
+    if not git_dir or edit.path != f"{git_dir.common}/config":
+        return False
+    if not edit.new or not edit.keeps_mode or edit.path not in snapshot.copies:
         return False
     try:
-        with objects_of(at) as git:
-            sides = [read_config(git, data) for data in (snapshot.copies.read(path), read_now(path, new))]
+        with objects_of(git_dir) as git:
+            before = _settings_that_count(git, snapshot.copies.read(edit.path))
+            after = _settings_that_count(git, read_from_disk(edit.path, edit.new))
     except GitFailed:
         return False
-    before, after = (
-        [item for item in side if not _BACKGROUND_KEYS.fullmatch(item.partition("\n")[0])] for side in sides
-    )
     return before == after
 
 
-def _moved_refs(snapshot: Snapshot, at: GitDir, git: Git, old: RefState) -> Iterator[Violation]:
-    new, label = read_refs(git), snapshot.layout.label(at)
-    if new.branch != old.branch or (not old.branch and new.head != old.head):
+def _settings_that_count(git: Git, config: bytes) -> list[str]:
+    settings = read_config(git, config)
+    return [setting for setting in settings if not _BACKGROUND_KEYS.fullmatch(setting.partition("\n")[0])]
+
+
+def _violation(path: str, message: str) -> Finding:
+    return Finding("protected_path", path, message=message)
+
+
+def _changed_control_files(
+    snapshot: Snapshot, edits: Sequence[Edit], leftovers: Collection[str]
+) -> Iterator[Finding]:
+    for edit in edits:
+        zone, name = snapshot.layout.place(edit.path)
+        if zone is not Zone.CONTROL or not edit.without_folders():
+            continue
+        if name.removeprefix(".git/") in leftovers or is_background_config(snapshot, edit):
+            continue
+        yield _violation(name, "git's own files are not the agent's to change")
+
+
+def _moved_refs(snapshot: Snapshot, state: GitState, git: Git) -> Iterator[Finding]:
+    old = state.refs
+    new = read_refs(git)
+    label = snapshot.layout.label(state.git_dir)
+    has_moved_detached = not old.branch and new.head != old.head
+    if new.branch != old.branch or has_moved_detached:
         yield _violation(f"{label}/HEAD", "the agent switched branches or moved HEAD")
-    moved = {name for name, _ in old.refs.items() ^ new.refs.items() if not name.startswith(_BACKGROUND_REFS)}
-    if moved and at == snapshot.layout.top:
-        moved -= {*snapshot.other_branches, *checked_out_elsewhere(snapshot.layout)} - {old.branch}
-    moved -= {
-        name
-        for name in moved
-        if name.startswith("refs/tags/") and name not in old.refs and _was_fetched(at, git, name, old, new)
-    }
-    if [entry[0] for entry in old.stashes] != [entry[0] for entry in new.stashes]:
-        moved.add("refs/stash")
+
+    moved = {name for name in differing_keys(old.refs, new.refs) if not name.startswith(_BACKGROUND_REFS)}
+    if moved and state.git_dir == snapshot.layout.top:
+        moved -= _branches_of_others(snapshot)
+    new_tags = [name for name in moved if name.startswith(_TAGS) and name not in old.refs]
+    moved -= {tag for tag in new_tags if _was_fetched(tag, state, new, git)}
+    if [stash.oid for stash in old.stashes] != [stash.oid for stash in new.stashes]:
+        moved.add(STASH)
     for name in sorted(moved):
         yield _violation(f"{label}/{name}", "the agent committed, or changed a ref")
 
 
-def _was_fetched(at: GitDir, git: Git, tag: str, old: RefState, new: RefState) -> bool:
-    """FETCH_HEAD names the last fetch's tags. An earlier fetch's stand on commits that came with a remote's branch."""
-    record = Path(at.own, "FETCH_HEAD")
-    line = rf"^{new.refs[tag]}\t[^\t]*\ttag '{re.escape(tag.removeprefix('refs/tags/'))}' of "
-    if record.is_file() and re.search(line, decode(record.read_bytes()), re.MULTILINE):
+def _branches_of_others(snapshot: Snapshot) -> set[str]:
+    """Those that other work trees had, or have now. Their users may move them during a run."""
+    branches = {*snapshot.other_branches, *snapshot.layout.branches_of_other_work_trees()}
+    return branches - {snapshot.top.refs.branch}
+
+
+def _was_fetched(tag: str, old: GitState, new: RefState, git: Git) -> bool:
+    if _is_in_fetch_head(tag, new.refs[tag], old.git_dir):
         return True
+    # FETCH_HEAD knows only the last fetch. An earlier one's tag is on a commit that is new and came from a remote.
+    remote_tips = [oid for name, oid in new.direct_refs.items() if name.startswith(_BACKGROUND_REFS)]
+    old_tips = list(old.refs.direct_refs.values())
+    return _is_reachable(git, tag, remote_tips) and not _is_reachable(git, tag, old_tips)
 
-    def is_reached(state: RefState, prefixes: tuple[str, ...]) -> bool:
-        tips = [
-            f"^{oid}"
-            for name, oid in state.refs.items()
-            if name.startswith(prefixes) and not oid.startswith("ref: ")
-        ]
-        return not git.run(
-            "rev-list",
-            "--ignore-missing",
-            "--max-count=1",
-            "--stdin",
-            stdin=encode("\n".join([tag, *tips, ""])),
-        )
 
-    return is_reached(new, _BACKGROUND_REFS) and not is_reached(old, ("refs/",))
+def _is_in_fetch_head(tag: str, oid: str, git_dir: GitDir) -> bool:
+    fetch_head = Path(git_dir.own, "FETCH_HEAD")
+    if not fetch_head.is_file():
+        return False
+    line = rf"^{re.escape(oid)}\t[^\t]*\ttag '{re.escape(tag.removeprefix(_TAGS))}' of "
+    return bool(re.search(line, decode(fetch_head.read_bytes()), re.MULTILINE))
+
+
+def _is_reachable(git: Git, ref: str, tips: list[str]) -> bool:
+    revisions = f"{ref}\n" + "".join(f"^{tip}\n" for tip in tips)
+    return not git.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=encode(revisions))

@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from cco_action.git.shadow import GitDir
+from cco_action.git.shadow import GitDir, shadow_of
 from cco_action.text import decode
 
 
@@ -15,30 +16,56 @@ class Zone(Enum):
     CONTROL = "config, hooks, and whatever else in a git directory is not known to be harmless"
     REFS = "ref storage, which work trees share; judged by what git reads from it"
     PRIVATE = "HEAD, the index and git's notes to itself; also judged by what git reads"
-    STORE = "objects: new ones are harmless, and old ones must not get lost"
+    OBJECTS = "new ones are harmless, and old ones must not get lost"
     FOREIGN = "another work tree's, or another program's"
 
 
-_ZONES = (
-    (Zone.CONTROL, r"objects/info/(http-)?alternates"),
-    (Zone.STORE, r"(modules/.+/)?(objects|lfs|annex)(/.*)?"),
-    (Zone.FOREIGN, r"(worktrees|cco|fsmonitor--daemon[^/]*|cursor|gk|gitbutler)(/.*)?"),
-    (
-        Zone.REFS,
-        r"(refs|reftable|logs/refs|rr-cache)(/.*)?|logs|info/refs|(packed-refs|shallow|gc|maintenance)(\.[\w.]+)?",
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.DOTALL)
+
+
+# Names inside a git directory. The first match decides, and a name with none is CONTROL.
+_ZONES = {
+    Zone.CONTROL: _any_of(r"objects/info/(http-)?alternates"),
+    Zone.OBJECTS: _any_of(r"(modules/.+/)?(objects|lfs|annex)(/.*)?"),
+    Zone.FOREIGN: _any_of(r"(worktrees|cco|fsmonitor--daemon[^/]*|cursor|gk|gitbutler)(/.*)?"),
+    Zone.REFS: _any_of(
+        r"(refs|reftable|logs/refs|rr-cache)(/.*)?",
+        r"(packed-refs|shallow|gc|maintenance)(\.[\w.]+)?",
+        r"logs|info/refs",
     ),
-    (
-        Zone.PRIVATE,
-        r"(logs/)?HEAD|index|sharedindex\.\w+|(FETCH|ORIG)_HEAD|AUTO_MERGE|(COMMIT|TAG)_EDITMSG|[^/]+\.lock|\.DS_Store",
+    Zone.PRIVATE: _any_of(
+        r"(logs/)?HEAD|(FETCH|ORIG)_HEAD|AUTO_MERGE|(COMMIT|TAG)_EDITMSG",
+        r"index|sharedindex\.\w+",
+        r"[^/]+\.lock|\.DS_Store",
     ),
-)
-_SHARED = re.compile(
-    r"(config|hooks|info|description|objects|lfs|annex|refs|reftable|logs/refs|packed-refs|shallow)(/.*)?|logs"
+}
+# What a linked work tree uses of the main one's git directory.
+_SHARED = _any_of(
+    r"(config|hooks|info|description|objects|lfs|annex)(/.*)?",
+    r"(refs|reftable|logs/refs|packed-refs|shallow)(/.*)?",
+    r"logs",
 )
 
 
 def is_inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + "/")
+
+
+def _relative(path: str, folder: str) -> str:
+    return path[len(folder) + 1 :]
+
+
+def _zone_in_git_dir(name: str) -> Zone:
+    for zone, pattern in _ZONES.items():
+        if pattern.fullmatch(name):
+            return zone
+    return Zone.CONTROL
+
+
+class Place(NamedTuple):
+    zone: Zone
+    name: str  # for people: from the top of the work tree, as in "src/a.py" or ".git/config"
 
 
 class Layout(NamedTuple):
@@ -50,43 +77,70 @@ class Layout(NamedTuple):
         return self.git_dirs[0]
 
     @property
+    def git_folders(self) -> set[str]:
+        return {git_dir.own for git_dir in self.git_dirs} | {git_dir.common for git_dir in self.git_dirs}
+
+    @property
     def roots(self) -> list[str]:
-        folders = {self.work_tree, *(folder for each in self.git_dirs for folder in (each.own, each.common))}
-        return sorted(
-            each for each in folders if not any(is_inside(each, other) for other in folders - {each})
-        )
+        """The folders to scan. None of them is inside another."""
+        roots: list[str] = []
+        for folder in sorted({self.work_tree, *self.git_folders}):  # a parent sorts before its children
+            if not any(is_inside(folder, root) for root in roots):
+                roots.append(folder)
+        return roots
 
     def owner(self, path: str) -> GitDir | None:
-        inside = [each for each in self.git_dirs if is_inside(path, each.own)]
-        if inside:
-            return max(inside, key=lambda each: len(each.own))
-        return next((each for each in self.git_dirs if is_inside(path, each.common)), None)
+        """The innermost git directory that holds a path. None for a file of the work tree."""
+        holders = [git_dir for git_dir in self.git_dirs if is_inside(path, git_dir.own)]
+        if holders:
+            return max(holders, key=lambda git_dir: len(git_dir.own))
+        for git_dir in self.git_dirs:
+            if is_inside(path, git_dir.common):
+                return git_dir
+        return None
 
-    def place(self, path: str) -> tuple[Zone, str]:
-        """A path's zone, and its name for people."""
-        at = self.owner(path)
-        if not at:
-            return Zone.TREE, path[len(self.work_tree) + 1 :]
-        is_own = is_inside(path, at.own)
-        name = path[len(at.own if is_own else at.common) + 1 :]
-        zone = next(
-            (zone for zone, pattern in _ZONES if re.fullmatch(pattern, name, re.DOTALL)), Zone.CONTROL
-        )
-        if not is_own and not _SHARED.fullmatch(name):
-            zone = Zone.FOREIGN
-        return zone, f"{self.label(at)}/{name}".rstrip("/")
+    def place(self, path: str) -> Place:
+        git_dir = self.owner(path)
+        if not git_dir:
+            return Place(Zone.TREE, _relative(path, self.work_tree))
+        if is_inside(path, git_dir.own):
+            name = _relative(path, git_dir.own)
+            zone = _zone_in_git_dir(name)
+        else:
+            name = _relative(path, git_dir.common)
+            zone = _zone_in_git_dir(name) if _SHARED.fullmatch(name) else Zone.FOREIGN
+        return Place(zone, f"{self.label(git_dir)}/{name}".rstrip("/"))
 
-    def label(self, at: GitDir) -> str:
-        home = next((folder for folder in (self.top.own, self.top.common) if is_inside(at.own, folder)), None)
-        return ".git" + at.own[len(home) :] if home else f"{at.prefix}.git"
+    def label(self, git_dir: GitDir) -> str:
+        """A git directory's name for people, as in ".git/modules/lib"."""
+        for top_folder in (self.top.own, self.top.common):
+            if is_inside(git_dir.own, top_folder):
+                return ".git" + git_dir.own.removeprefix(top_folder)
+        return f"{git_dir.prefix}.git"
+
+    def with_new_git_state(self, paths: Iterable[str]) -> set[GitDir | None]:
+        """The git directories whose refs, HEAD or index may differ, if these paths do."""
+        return {self.owner(path) for path in paths if self.place(path).zone in (Zone.REFS, Zone.PRIVATE)}
 
     def other_work_trees(self) -> dict[str, str]:
-        """Each one's git directory, with its folder."""
+        """The folder of each, by its git directory, as they are now."""
         top = self.top
-        found = {top.common: os.path.dirname(top.common)} if top.own != top.common else {}
-        for link in Path(top.common, "worktrees").glob("*/gitdir"):
-            if str(link.parent) != top.own and link.is_file():
-                found[str(link.parent)] = os.path.dirname(
-                    os.path.realpath(link.parent / decode(link.read_bytes()).rstrip("\n"))
-                )
-        return found
+        trees = {}
+        if top.own != top.common:
+            trees[top.common] = os.path.dirname(top.common)
+        for pointer in Path(top.common, "worktrees").glob("*/gitdir"):
+            git_folder = pointer.parent
+            if str(git_folder) != top.own and pointer.is_file():
+                dot_git = git_folder / decode(pointer.read_bytes()).rstrip("\n")
+                trees[str(git_folder)] = os.path.dirname(os.path.realpath(dot_git))
+        return trees
+
+    def branches_of_other_work_trees(self) -> list[str]:
+        """Those that they have checked out, or are rebasing, now."""
+        branches = []
+        for git_folder in self.other_work_trees():
+            with shadow_of(self.top._replace(own=git_folder)) as git:
+                branches.append(git.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1, 128)))
+            for file in Path(git_folder).glob("rebase-*/head-name"):
+                branches.append(decode(file.read_bytes()).strip())
+        return branches

@@ -1,4 +1,4 @@
-"""Keep git's object files through a run. They never change, so a second name for one is as good as a copy."""
+"""Keep git's object files through a run. They never change, so a hard link to one is as good as a copy."""
 
 import contextlib
 import os
@@ -9,36 +9,41 @@ from pathlib import Path
 from cco_action.runner.workspace.in_place.inventory import SIZE, Stat
 from cco_action.runner.workspace.in_place.layout import Layout
 
-OBJECT = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
+OBJECT_FILE = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
 
 
 def fallback_folder(layout: Layout) -> Path:
     return Path(layout.top.own, "cco", "objects")
 
 
-def second_names(objects: dict[str, Stat], folder: Path, layout: Layout, room: float) -> dict[str, str]:
-    """A link cannot cross file systems. Then objects are copied while there is room, and the rest are
+def preserve(objects: dict[str, Stat], folder: Path, layout: Layout, budget_bytes: float) -> dict[str, str]:
+    """Link each object file into `folder`. Returns where each is kept, by its path.
+
+    A link cannot cross file systems. Then objects are copied while the budget lasts, and the rest are
     linked inside the git directory, where they outlive a `git gc --prune` but not the loss of .git.
     """
-    names = {}
-    for path, found in sorted(objects.items(), key=lambda item: item[1][SIZE]):
+    kept = {}
+    for path in sorted(objects, key=lambda path: objects[path][SIZE]):
+        size = objects[path][SIZE]
         name = os.urandom(8).hex()
-        outside, inside = folder / name, fallback_folder(layout) / name
-        with contextlib.suppress(FileNotFoundError):  # git has just packed it
-            if _link(path, outside):
-                names[path] = str(outside)
-            elif found[SIZE] > room and _link(path, inside):
-                names[path] = str(inside)
-            else:
-                names[path] = str(shutil.copy2(path, outside))
-                room -= found[SIZE]
-    return names
+        in_snapshot = folder / name
+        in_git_dir = fallback_folder(layout) / name
+        if _try_link(path, in_snapshot):
+            kept[path] = str(in_snapshot)
+        elif size > budget_bytes and _try_link(path, in_git_dir):
+            kept[path] = str(in_git_dir)
+        else:
+            with contextlib.suppress(FileNotFoundError):  # git has just packed it
+                shutil.copy2(path, in_snapshot)
+                kept[path] = str(in_snapshot)
+                budget_bytes -= size
+    return kept
 
 
-def _link(path: str, name: Path) -> bool:
+def _try_link(path: str, link: Path) -> bool:
     try:
-        name.parent.mkdir(parents=True, exist_ok=True)
-        os.link(path, name)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        os.link(path, link)
     except OSError:
         return False
     return True

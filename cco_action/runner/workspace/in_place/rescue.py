@@ -1,6 +1,5 @@
 """Save the agent's work in git's own forms before a rollback. The rollback itself keeps the files."""
 
-import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,44 +7,40 @@ from pathlib import Path
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.git import export
-from cco_action.git.shadow import GitDir, RefState, objects_of, read_index, read_refs, shadow_of
+from cco_action.git.process import Git
+from cco_action.git.shadow import RefState, objects_of, read_index, read_refs, shadow_of
 from cco_action.model.spelling import fold
 from cco_action.policy.builtin import NESTED_GIT
-from cco_action.runner.workspace.in_place.copies import read_now
-from cco_action.runner.workspace.in_place.git_changes import restaged
-from cco_action.runner.workspace.in_place.inventory import MODE, SIZE, Edit
-from cco_action.runner.workspace.in_place.layout import Zone
-from cco_action.runner.workspace.in_place.scope import changed_files, git_mode, ignored_in
-from cco_action.runner.workspace.in_place.snapshot import Snapshot
+from cco_action.runner.store import PATCH
+from cco_action.runner.workspace.in_place.copies import read_from_disk
+from cco_action.runner.workspace.in_place.git_changes import newly_staged
+from cco_action.runner.workspace.in_place.ignored import ignored_files
+from cco_action.runner.workspace.in_place.inventory import SIZE, Edit, git_mode, has_content
+from cco_action.runner.workspace.in_place.snapshot import GitState, Snapshot
 
-PATCH = "rejected.patch"
 MAX_PATCH_BYTES = 256 * 1024 * 1024
 
 
 def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[str]:
-    """Returns notes on what git could not put in these forms."""
+    """Write a patch, a bundle and the staged files. Returns notes on what could not be put in these forms."""
     notes: list[str] = []
-    layout = snapshot.layout
-    touched = {
-        layout.owner(edit.path) for edit in edits if layout.place(edit.path)[0] in (Zone.REFS, Zone.PRIVATE)
-    }
-    with _noting(notes, f"There is no {PATCH}, but the files are saved"):
-        write_atomic(folder / PATCH, _patch(snapshot, edits, notes))
-    for number, (at, refs, index) in enumerate(
-        zip(layout.git_dirs, snapshot.refs, snapshot.indexes, strict=True)
-    ):
-        if at not in touched:
+    with _noting_failure(notes, f"There is no {PATCH}, but the files are saved"):
+        notes += _save_patch(snapshot, edits, folder / PATCH)
+    touched = snapshot.layout.with_new_git_state(edit.path for edit in edits)
+    for number, old in enumerate(snapshot.git_states):
+        if old.git_dir not in touched:
             continue
-        bundle = folder / (f"commits-{number}.bundle" if number else "commits.bundle")
-        with _noting(notes, f"The commits in {layout.label(at)} could not be bundled"):
-            _save_commits(at, refs, bundle)
-        with _noting(notes, f"What was staged in {layout.label(at)} could not be read"):
-            _save_staged(at, index, folder / "staged")
+        label = snapshot.layout.label(old.git_dir)
+        bundle = "commits.bundle" if number == 0 else f"commits-{number}.bundle"
+        with _noting_failure(notes, f"The commits in {label} could not be bundled"):
+            _save_commits(old, folder / bundle)
+        with _noting_failure(notes, f"What was staged in {label} could not be read"):
+            _save_staged(old, folder / "staged")
     return notes
 
 
 @contextmanager
-def _noting(notes: list[str], what: str) -> Iterator[None]:
+def _noting_failure(notes: list[str], what: str) -> Iterator[None]:
     """A repository that git cannot read must still be rolled back."""
     try:
         yield
@@ -53,50 +48,88 @@ def _noting(notes: list[str], what: str) -> Iterator[None]:
         notes.append(f"{what}: {error.cause}")
 
 
-def _patch(snapshot: Snapshot, edits: Sequence[Edit], notes: list[str]) -> bytes:
-    """Ignored files stay out: they may hold secrets, and a patch gets passed around."""
-    changed = changed_files(snapshot, edits)
-    before: list[export.File] = []
-    after: list[export.File] = []
-    room = MAX_PATCH_BYTES
+class _Patch:
+    """The files on both sides of a patch, up to its size limit."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._copies = snapshot.copies
+        self._room = MAX_PATCH_BYTES
+        self.before: list[export.File] = []
+        self.after: list[export.File] = []
+
+    def add(self, name: str, edit: Edit) -> bool:
+        """False if the file is too large, or if one side of it cannot be read."""
+        path, old, new = edit
+        size = sum(side[SIZE] for side in (old, new) if side)
+        if size > self._room or (old and path not in self._copies):
+            return False
+        try:
+            if new and has_content(new):
+                self.after.append(export.File(name, git_mode(new), read_from_disk(path, new)))
+            if old:
+                self.before.append(export.File(name, git_mode(old), self._copies.read(path)))
+        except OSError:
+            return False
+        self._room -= size
+        return True
+
+
+def _save_patch(snapshot: Snapshot, edits: Sequence[Edit], file: Path) -> list[str]:
+    """Returns a note for each file that did not fit."""
+    patch = _Patch(snapshot)
+    notes = []
     with objects_of(snapshot.layout.top) as git:
-        untracked = [name for name in changed if name not in snapshot.tracked]
-        left_out = ignored_in(git, snapshot, [name for name in untracked if changed[name].new])
-        left_out |= {name for name in untracked if changed[name].old}
-        for name, (path, old, new) in changed.items():
-            if name in left_out or not set(NESTED_GIT).isdisjoint(fold(name).split("/")):
-                continue
-            size = sum(side[SIZE] for side in (old, new) if side)
-            try:
-                if size > room or (old and path not in snapshot.copies):
-                    raise OSError("too large")
-                is_storable = new and (stat.S_ISREG(new[MODE]) or stat.S_ISLNK(new[MODE]))
-                after += [(name, git_mode(new), read_now(path, new))] if new and is_storable else []
-                before += [(name, git_mode(old), snapshot.copies.read(path))] if old else []
-                room -= size
-            except OSError:
+        for name, edit in _files_for_the_patch(git, snapshot, edits).items():
+            if not patch.add(name, edit):
                 notes.append(f"{name} is saved, but too large or unreadable for the patch.")
-        return export.patch(git, before, after)
+        write_atomic(file, export.patch(git, patch.before, patch.after))
+    return notes
 
 
-def _save_staged(at: GitDir, old: dict[str, str], folder: Path) -> None:
-    with shadow_of(at) as git:
-        for path, entry in restaged(old, read_index(git)).items():
-            is_plain = not {"..", ""} & set(path.split("/"))
-            if entry and is_plain and " 160000 " not in entry:
-                write_atomic(folder / (at.prefix + path), git.run("cat-file", "blob", entry.split()[2]))
+def _files_for_the_patch(git: Git, snapshot: Snapshot, edits: Sequence[Edit]) -> dict[str, Edit]:
+    """Ignored files stay out: they may hold secrets, and a patch gets passed around."""
+    changed = snapshot.changed_files(edits)
+    untracked = {name for name in changed if name not in snapshot.tracked}
+    # The tree was clean, so an untracked file that was there before was ignored, whatever the rules say now.
+    left_out = {name for name in untracked if changed[name].old}
+    left_out |= ignored_files(git, snapshot, untracked - left_out)
+    left_out |= {name for name in changed if _is_in_nested_git_dir(name)}
+    return {name: edit for name, edit in changed.items() if name not in left_out}
 
 
-def _save_commits(at: GitDir, old: RefState, bundle: Path) -> None:
-    with shadow_of(at) as git:
-        now = read_refs(git)
-    tips = {
-        name: oid
-        for name, oid in now.refs.items()
-        if not oid.startswith("ref: ") and old.refs.get(name) != oid
-    }
-    tips |= {f"refs/stashes/{n}": entry[0] for n, entry in enumerate(now.stashes) if entry not in old.stashes}
-    tips |= {"refs/detached": now.head} if now.head and not now.branch else {}
-    known = [oid for oid in (*old.refs.values(), old.head) if oid and not oid.startswith("ref: ")]
-    with objects_of(at) as git:
+def _is_in_nested_git_dir(name: str) -> bool:
+    return any(part in NESTED_GIT for part in fold(name).split("/"))
+
+
+def _save_staged(old: GitState, folder: Path) -> None:
+    with shadow_of(old.git_dir) as git:
+        for path, entry in newly_staged(old.index_entries, read_index(git)).items():
+            if not entry or entry.is_submodule or _could_leave_its_folder(path):
+                continue
+            write_atomic(folder / (old.git_dir.prefix + path), git.run("cat-file", "blob", entry.oid))
+
+
+def _could_leave_its_folder(path: str) -> bool:
+    """The agent may have written the index by hand."""
+    return any(part in ("..", "") for part in path.split("/"))
+
+
+def _save_commits(old: GitState, bundle: Path) -> None:
+    with shadow_of(old.git_dir) as git:
+        tips = _new_tips(old.refs, read_refs(git))
+    known = list(old.refs.direct_refs.values())
+    if old.refs.head:
+        known.append(old.refs.head)
+    with objects_of(old.git_dir) as git:
         export.bundle(git, str(bundle), tips, known)
+
+
+def _new_tips(old: RefState, now: RefState) -> dict[str, str]:
+    """The refs for the bundle. A stash and a detached HEAD have no name of their own, so they get one."""
+    tips = {name: oid for name, oid in now.direct_refs.items() if old.refs.get(name) != oid}
+    for number, stash in enumerate(now.stashes):
+        if stash not in old.stashes:
+            tips[f"refs/stashes/{number}"] = stash.oid
+    if now.head and not now.branch:
+        tips["refs/detached"] = now.head
+    return tips

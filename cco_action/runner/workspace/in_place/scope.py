@@ -1,126 +1,126 @@
-"""The scope check: the gate's path rules, put to what is on disk and in the index."""
+"""The scope check. The gate judges what is on disk and in the index.
 
-import stat
-from collections.abc import Callable, Iterable, Mapping, Sequence
+Only what no commit can hold is judged here: git's own state, ignored files, and pipes and the like.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from cco_action.engine.collect.ancestry import Position
 from cco_action.engine.judge.writes import Content, DiskWork, judge_run
-from cco_action.git.process import Git
 from cco_action.git.repo import Repo
-from cco_action.git.shadow import ignored, objects_of
-from cco_action.model.tree import LINK, Entry
-from cco_action.policy.model import Policy
-from cco_action.runner.contract import Contract
-from cco_action.runner.outcome import Violation
+from cco_action.git.shadow import objects_of
+from cco_action.model.finding import Finding
+from cco_action.model.tree import Entry
+from cco_action.runner.contract import Limits
 from cco_action.runner.workspace.in_place import git_changes
-from cco_action.runner.workspace.in_place.copies import read_now
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit, Stat
-from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.copies import read_from_disk
+from cco_action.runner.workspace.in_place.git_changes import Staged
+from cco_action.runner.workspace.in_place.ignored import ignored_files
+from cco_action.runner.workspace.in_place.inventory import SIZE, Edit, git_mode, has_content
 from cco_action.runner.workspace.in_place.snapshot import Snapshot
-from cco_action.text import decode
+from cco_action.runner.workspace.interface import ScopeResult
 
 _NEW_IGNORED = "git would not show this file; if a tool makes it, add it to runner.scratch"
+_NOT_A_FILE = "this is neither a file nor a link, or cannot be read"
+_MAX_REMEMBERED_BYTES = 4 * 1024 * 1024
 
 
-class Limits(NamedTuple):
-    policy: Policy
-    contract: Contract
-    position: Position
+class _Work(NamedTuple):
+    """All that the gate's answer depends on."""
+
+    changed: Mapping[str, Edit]
+    staged: Staged
+    contents: Mapping[str, bytes]  # stamps alone could hide a quick second write
 
 
-class Checked(NamedTuple):
-    violations: list[Violation]
-    changed: dict[str, Edit]  # by path in the work tree
-    edits: list[Edit]  # all of them, scratch files and git's own included
+class ScopeCheck:
+    """The checks of one attempt. Verify commands seldom change the work, and then it is not judged twice."""
 
+    def __init__(self, snapshot: Snapshot, limits: Limits, leftover_git_files: Collection[str]) -> None:
+        self._snapshot = snapshot
+        self._limits = limits
+        self._leftover_git_files = leftover_git_files
+        self._passed: _Work | None = None
 
-def git_mode(found: Stat) -> str:
-    return LINK if stat.S_ISLNK(found[MODE]) else "100755" if found[MODE] & 0o100 else "100644"
+    def check(self, edits: Sequence[Edit]) -> ScopeResult:
+        violations, staged = git_changes.inspect(self._snapshot, edits, self._leftover_git_files)
+        changed = self._snapshot.changed_files(edits)
+        for name, edit in changed.items():
+            if edit.new and not has_content(edit.new):
+                violations.append(Finding("outside_allowed", name, message=_NOT_A_FILE))
+        if changed or staged:
+            violations += self._judge_unless_passed(changed, staged)
+        one_for_each_path = {finding.path: finding for finding in violations}
+        return ScopeResult(list(one_for_each_path.values()), sorted(changed))
 
+    def _judge_unless_passed(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
+        work = _remember(changed, staged)
+        if work and work == self._passed:
+            return []
+        findings = self._judge(changed, staged)
+        if not findings:
+            self._passed = work
+        return findings
 
-def changed_files(snapshot: Snapshot, edits: Iterable[Edit]) -> dict[str, Edit]:
-    places = ((edit.files, *snapshot.layout.place(edit.path)) for edit in edits)
-    return {
-        name: edit
-        for edit, zone, name in places
-        if zone is Zone.TREE and any(edit[1:]) and not snapshot.is_scratch(name)
-    }
-
-
-def check(snapshot: Snapshot, limits: Limits, droppings: Sequence[str]) -> Checked:
-    edits = snapshot.edits()
-    violations, staged = git_changes.inspect(snapshot, edits, droppings)
-    changed = changed_files(snapshot, edits)
-    for name, edit in changed.items():
-        if edit.new and not stat.S_ISREG(edit.new[MODE]) and not stat.S_ISLNK(edit.new[MODE]):
-            violations.append(
-                Violation("outside_allowed", name, "this is neither a file nor a link, or cannot be read")
-            )
-    if changed or staged:
+    def _judge(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
+        snapshot = self._snapshot
+        policy, contract, _ = self._limits
+        new_files = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
         with objects_of(snapshot.layout.top) as git, Repo(git) as repo:
-            new = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
-            hidden = ignored_in(git, snapshot, new)
-            judged = partial(_judge, snapshot, limits, repo, changed, staged)
-            violations += _with_ignored(
-                judged, hidden, rules_changed=any(name.endswith(".gitignore") for name in changed)
-            )
-    return Checked(list({each.path: each for each in violations}.values()), changed, edits)
+            ignored = ignored_files(git, snapshot, new_files)
+            work = self._disk_work(changed, staged)
+            findings = judge_run(repo, policy, contract.scope, work, contract.lifted)
+        edited_ignore_rules = any(name.endswith(".gitignore") for name in changed)
+        findings = _with_new_ignored(findings, ignored, edited_ignore_rules)
+        return [_as_whole_repository(finding) for finding in findings]
+
+    def _disk_work(self, changed: Mapping[str, Edit], staged: Staged) -> DiskWork:
+        written = {name: (self._old_content(edit), _new_content(edit)) for name, edit in changed.items()}
+        entries = {name: Entry(entry.mode, entry.oid) if entry else None for name, entry in staged.items()}
+        return DiskWork(self._snapshot.top.refs.head, self._limits.position, written, entries)
+
+    def _old_content(self, edit: Edit) -> Content | None:
+        if not edit.old:
+            return None
+        copies = self._snapshot.copies
+        if edit.path not in copies:
+            return Content(git_mode(edit.old), lambda: b"")
+        return Content(git_mode(edit.old), partial(copies.read, edit.path))
 
 
-def ignored_in(git: Git, snapshot: Snapshot, names: Iterable[str]) -> set[str]:
-    """A submodule has ignore rules of its own, and its parent's .gitignore does not reach into it."""
-    layout, left, hidden = snapshot.layout, set(names), set()
-    for at in sorted(layout.git_dirs, key=lambda each: -len(each.prefix)):
-        inside = {name for name in left if name.startswith(at.prefix)}
-        left -= inside
-        excludes, own = snapshot.excludes, f"{at.common}/info/exclude"
-        if at.prefix and own in snapshot.copies:
-            excludes += "\n" + decode(snapshot.copies.read(own))
-        if inside:
-            folder = f"{layout.work_tree}/{at.prefix}".removesuffix("/")
-            found = ignored(git, folder, excludes, (name.removeprefix(at.prefix) for name in inside))
-            hidden |= {at.prefix + name for name in found}
-    return hidden
+def _new_content(edit: Edit) -> Content | None:
+    if not edit.new:
+        return None
+    return Content(git_mode(edit.new), partial(read_from_disk, edit.path, edit.new))
 
 
-def _with_ignored(
-    judged: Callable[[], list[Violation]], hidden: set[str], rules_changed: bool
-) -> list[Violation]:
-    """A file that the agent hid by editing the ignore rules keeps the kind that it would have had."""
-    found = {each.path: each for each in judged()}
-    for name in hidden:
-        if name not in found or not (rules_changed or found[name].kind == "protected_path"):
-            found[name] = Violation("new_ignored_file", name, _NEW_IGNORED)
-    # A nested repository is one violation, not one for each of its files.
-    return [
-        each._replace(path="".join(each.path.partition("/.git/")[:2])) for _, each in sorted(found.items())
-    ]
+def _remember(changed: Mapping[str, Edit], staged: Staged) -> _Work | None:
+    """None if the files are too large to hold, or cannot be read."""
+    files = {edit.path: edit.new for edit in changed.values() if edit.new}
+    if sum(info[SIZE] for info in files.values()) > _MAX_REMEMBERED_BYTES:
+        return None
+    try:
+        return _Work(changed, staged, {path: read_from_disk(path, info) for path, info in files.items()})
+    except OSError:
+        return None
 
 
-def _judge(
-    snapshot: Snapshot,
-    limits: Limits,
-    repo: Repo,
-    changed: Mapping[str, Edit],
-    staged: Mapping[str, str | None],
-) -> list[Violation]:
-    written = {}
-    for name, (path, old, new) in changed.items():
-        read_old = partial(snapshot.copies.read, path) if path in snapshot.copies else bytes
-        written[name] = (
-            old and Content(git_mode(old), read_old),
-            new and Content(git_mode(new), partial(read_now, path, new)),
-        )
-    entries = {name: Entry(*entry.split()[1:3]) if entry else None for name, entry in staged.items()}
-    work = DiskWork(snapshot.refs[0].head, limits.position, written, entries)
-    findings = judge_run(repo, limits.policy, limits.contract.scope, work, limits.contract.lifted)
-    return [
-        Violation(
-            each.kind,
-            each.path or "",
-            each.message if each.kind == "policy_invalid" else f"rule {each.rule}, {each.source}",
-        )
-        for each in findings
-    ]
+def _with_new_ignored(findings: list[Finding], ignored: set[str], edited_ignore_rules: bool) -> list[Finding]:
+    """One finding for each path, sorted. Being ignored is mostly the more useful thing to say of a file.
+
+    The gate's finding stays if the path is protected, or if the agent may have hidden the file itself.
+    """
+    by_path = {finding.path or "": finding for finding in findings}
+    for name in ignored:
+        finding = by_path.get(name)
+        if finding and (edited_ignore_rules or finding.kind == "protected_path"):
+            continue
+        by_path[name] = Finding("new_ignored_file", name, message=_NEW_IGNORED)
+    return [by_path[path] for path in sorted(by_path)]
+
+
+def _as_whole_repository(finding: Finding) -> Finding:
+    """A nested repository is one violation, not one for each file in its .git."""
+    folder, dot_git, _ = (finding.path or "").partition("/.git/")
+    return finding._replace(path=folder + dot_git)

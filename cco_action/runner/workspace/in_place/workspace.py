@@ -1,0 +1,165 @@
+"""The workspace interface, for the user's own work tree."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from cco_action.engine.cache import cache_folder
+from cco_action.errors import CcoError, as_cco_error
+from cco_action.git import worktree
+from cco_action.git.repo import Repo
+from cco_action.git.shadow import GitDir
+from cco_action.runner.agents.base import Leftovers
+from cco_action.runner.contract import Limits
+from cco_action.runner.store import PATCH, Journal, Store
+from cco_action.runner.workspace.in_place.clean_tree import require_clean
+from cco_action.runner.workspace.in_place.inventory import Edit
+from cco_action.runner.workspace.in_place.layout import Layout
+from cco_action.runner.workspace.in_place.rollback import RollbackReport, roll_back
+from cco_action.runner.workspace.in_place.scope import ScopeCheck
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
+from cco_action.runner.workspace.in_place.take_snapshot import take_snapshot
+from cco_action.runner.workspace.interface import Rejection, ScopeResult, WorkArea
+from cco_action.text import listed
+
+SNAPSHOT = "snapshot"  # its folder, inside the attempt's
+_SHOWN_NOTES = 10
+_SHOWN_ERRORS = 5
+_SHOWN_PATHS = 10
+
+
+class InPlace:
+    """A `Workspace`. Only one run at a time can have the work tree, which must be clean."""
+
+    _layout: Layout  # `check_ready` finds these two
+    _excludes: str
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @contextlib.contextmanager
+    def reserved(self) -> Iterator[None]:
+        with self._store.locked():
+            if self._store.is_unfinished:
+                cause = "An earlier run here did not finish its rollback."
+                raise CcoError("recovery_needed", cause, "Run `cco recover`.")
+            yield
+
+    def check_ready(self, repo: Repo, limits: Limits) -> None:
+        git_dirs = []
+        for prefix, repository in worktree.with_submodules(repo):
+            require_clean(repository, prefix, limits)
+            git_dirs.append(GitDir.of(repository, prefix))
+        self._layout = Layout(str(self._store.work_tree), git_dirs)
+        self._excludes = worktree.excludes(repo)
+
+    def begin(self, folder: Path, limits: Limits, leftovers: Leftovers, run_mark: str) -> WorkArea:
+        journal = Journal(str(folder), run_mark)
+        try:
+            snapshot = take_snapshot(folder / SNAPSHOT, self._layout, self._excludes, limits)
+            self._store.write_journal(journal)
+        except BaseException:
+            shutil.rmtree(folder / SNAPSHOT, ignore_errors=True)
+            raise
+        return _SnapshottedTree(snapshot, self._store, journal, limits, leftovers)
+
+
+class _SnapshottedTree:
+    """A `WorkArea`: the work tree, and the snapshot that can put it back."""
+
+    def __init__(
+        self, snapshot: Snapshot, store: Store, journal: Journal, limits: Limits, leftovers: Leftovers
+    ) -> None:
+        self.root = snapshot.layout.work_tree
+        self._snapshot = snapshot
+        self._store = store
+        self._journal = journal
+        self._folder = Path(journal.attempt)
+        self._leftovers = leftovers
+        self._scope = ScopeCheck(snapshot, limits, leftovers.git_files)
+        self._checked_edits: list[Edit] = []
+
+    def process_started(self, process: psutil.Process) -> None:
+        self._store.write_journal(self._journal._replace(process=(process.pid, process.create_time())))
+
+    def agent_ended(self) -> None:
+        # The hooks trust this cache, and the agent could have written to it.
+        shutil.rmtree(cache_folder(self._snapshot.layout.top.own), ignore_errors=True)
+
+    def check_scope(self) -> ScopeResult:
+        self._checked_edits = self._snapshot.edits()
+        return self._scope.check(self._checked_edits)
+
+    def keep(self) -> None:
+        self._save_what_git_lacks()
+        self._unstage()
+        self._remove_leftover_folders()
+        close_attempt(self._snapshot, self._store)
+
+    def reject(self) -> Rejection:
+        report = roll_back(self._snapshot, self._folder)
+        return conclude_rollback(report, self._snapshot, self._store)
+
+    def _save_what_git_lacks(self) -> None:
+        """The old content of a changed file such as .env would be gone with the snapshot."""
+        changed = self._snapshot.changed_files(self._checked_edits)
+        edits = [edit for name, edit in changed.items() if not self._snapshot.git_has_content(name)]
+        self._snapshot.export_old(edits, self._folder / "before")
+
+    def _unstage(self) -> None:
+        """Kept work is left unstaged, so each index goes back to what it was."""
+        git_dirs = self._snapshot.layout.git_dirs
+        indexes = {f"{git_dir.own}/index" for git_dir in git_dirs}
+        shared_indexes = tuple(f"{git_dir.own}/sharedindex." for git_dir in git_dirs)
+        for path, old, _ in self._checked_edits:
+            if old and (path in indexes or path.startswith(shared_indexes)):
+                self._snapshot.restore(path, old, to=path)
+            elif path in indexes:
+                os.unlink(path)
+
+    def _remove_leftover_folders(self) -> None:
+        leftovers = {f"{self.root}/{name}" for name in self._leftovers.empty_folders}
+        for edit in self._checked_edits:
+            if edit.path in leftovers and not edit.old:
+                with contextlib.suppress(OSError):  # one that is not empty stays
+                    os.rmdir(edit.path)
+
+
+def close_attempt(snapshot: Snapshot, store: Store) -> None:
+    """After this there is no way back, and another run may start."""
+    store.remove_journal()
+    snapshot.discard()
+
+
+def conclude_rollback(report: RollbackReport, snapshot: Snapshot, store: Store) -> Rejection:
+    """The journal stays until everything is back, so that no new run starts on a half-restored tree."""
+    attempt_folder = snapshot.folder.parent
+    with contextlib.suppress(OSError):
+        shutil.copyfile(attempt_folder / PATCH, attempt_folder.parent / PATCH)
+    if not report.errors and not report.unrestored:
+        try:
+            close_attempt(snapshot, store)
+        except OSError as error:
+            report.errors.append(as_cco_error(error).cause)
+
+    notes = report.notes[:_SHOWN_NOTES]
+    if report.errors:
+        notes += ["The rollback failed:", *report.errors[:_SHOWN_ERRORS]]
+        notes.append("Put that right, then run cco recover.")
+        return Rejection(report.changed_files, notes, "cco recover")
+    if report.unrestored:
+        notes.append(_unrestored_note(report))
+        return Rejection(report.changed_files, notes, "cco recover --abandon")
+    return Rejection(report.changed_files, notes)
+
+
+def _unrestored_note(report: RollbackReport) -> str:
+    return (
+        "These had no copy (they are in a dependency folder, or past runner.snapshot_budget_mb) and could not be "
+        f"restored: {listed(report.unrestored, _SHOWN_PATHS)}. All else is back, and what the run made is in "
+        f"{report.folder}. Reinstall or restore them by hand, then run cco recover --abandon."
+    )

@@ -1,0 +1,62 @@
+"""What the pipeline asks of the place where an agent works."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import psutil
+
+from cco_action.git.repo import Repo
+from cco_action.model.finding import Finding
+from cco_action.runner.agents.base import Leftovers
+from cco_action.runner.contract import Limits
+
+
+class ScopeResult(NamedTuple):
+    violations: list[Finding]
+    changed_files: list[str]  # sorted, from the root of the project
+
+
+class Rejection(NamedTuple):
+    """What became of work that was not kept."""
+
+    changed_files: Sequence[str]
+    notes: Sequence[str]  # sentences for the user
+    next_command: str | None = None  # set only if the user's files are not all as they were
+
+
+class WorkArea(Protocol):
+    """The files of one attempt. It ends with `keep` or with `reject`."""
+
+    @property
+    def root(self) -> str:
+        """The folder in which the agent and the verify commands run."""
+
+    def process_started(self, process: psutil.Process) -> None:
+        """Called for each program, so that a later command can find it if cco is killed."""
+
+    def agent_ended(self) -> None:
+        """Drop whatever the agent wrote that later steps must not trust."""
+
+    def check_scope(self) -> ScopeResult:
+        """Judge all that has changed since the attempt began."""
+
+    def keep(self) -> None:
+        """Hand the user the work that the last scope check saw. If this raises, `reject` follows."""
+
+    def reject(self) -> Rejection:
+        """Save the work in the attempt's folder, and leave the user's files as they were."""
+
+
+class Workspace(Protocol):
+    """Where the attempts of one run take place. A run calls these methods in this order."""
+
+    def reserved(self) -> AbstractContextManager[None]:
+        """Held for the whole run. Raises CcoError if another run is in the way."""
+
+    def check_ready(self, repo: Repo, limits: Limits) -> None:
+        """The last step of preflight. Raises CcoError if the user's repository does not allow a run."""
+
+    def begin(self, folder: Path, limits: Limits, leftovers: Leftovers, run_mark: str) -> WorkArea:
+        """Prepare an attempt, whose records go in `folder`. If this raises, nothing of the user's has changed."""
