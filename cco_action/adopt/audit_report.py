@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cco_action.adopt.audit import Audit
 from cco_action.escape import markdown_code, markdown_text, printable
@@ -11,73 +11,91 @@ from cco_action.text import counted
 
 SHOWN = 15
 K = TypeVar("K", bound=Hashable)
-Row = tuple[str, str, str]  # a count or an id, a name, and a remark
+_MAX_SUBJECT = 70
 
 
-def _tally(audit: Audit, key: Callable[[Finding], K]) -> list[tuple[K, int]]:
-    """A change counts once for each key, however many of its paths share it."""
-    return Counter(
-        each for change in audit.changes for each in dict.fromkeys(map(key, change.findings))
-    ).most_common()
+class Row(NamedTuple):
+    lead: str  # a count or a commit id
+    name: str
+    remark: str
 
 
-def _outline(audit: Audit) -> tuple[str, dict[str, list[Row]], list[str]]:
-    refused = [change for change in audit.changes if change.findings]
-    title = f"{len(refused):,} of {counted(len(audit.changes), 'change')} on {audit.branch} would have been refused from an agent"
-    sections = {
-        "By rule": [
-            (f"{n:,}", rule, f"{kind}, {source}")
-            for (kind, rule, source), n in _tally(audit, lambda f: (f.kind, f.rule, f.source))
-        ],
-        "By path": [
-            (f"{n:,}", path or "", kind) for (path, kind), n in _tally(audit, lambda f: (f.path, f.kind))
-        ],
-        "Newest": [
-            (
-                each.commit.id[:10],
-                each.commit.message.partition("\n")[0][:70],
-                counted(len(each.findings), "finding"),
-            )
-            for each in refused
-        ],
-    }
+def text(audit: Audit) -> str:
+    lines = [f"cco: {_title(audit)}."]
+    for heading, rows in _sections(audit).items():
+        width = max(len(row.lead) for row in rows)
+        lines += ["", f"{heading}:"]
+        lines += [f"  {row.lead:>{width}}  {row.name}  ({row.remark})" for row in rows[:SHOWN]]
+        if len(rows) > SHOWN:
+            lines.append(f"  ... and {len(rows) - SHOWN:,} more")
+    if notes := _notes(audit):
+        lines += ["", *notes]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def markdown(audit: Audit) -> str:
+    blocks = [f"### cco: {markdown_text(_title(audit))}"]
+    for heading, rows in _sections(audit).items():
+        items = [_markdown_item(row) for row in rows[:SHOWN]]
+        if len(rows) > SHOWN:
+            items.append(f"- ... and {len(rows) - SHOWN:,} more")
+        blocks += [f"#### {heading}", "\n".join(items)]
+    return "\n\n".join(blocks + _notes(audit)) + "\n"
+
+
+def _markdown_item(row: Row) -> str:
+    name = markdown_code(row.name or " ")  # a code span cannot be empty
+    return f"- {row.lead}: {name} ({markdown_text(row.remark)})"
+
+
+def _title(audit: Audit) -> str:
+    refused = sum(1 for change in audit.changes if change.findings)
+    changes = counted(len(audit.changes), "change")
+    return f"{refused:,} of {changes} on {audit.branch} would have been refused from an agent"
+
+
+def _sections(audit: Audit) -> dict[str, list[Row]]:
+    """The rows under each heading that has any."""
+    sections = {"By rule": _by_rule(audit), "By path": _by_path(audit), "Newest": _newest(audit)}
+    return {heading: rows for heading, rows in sections.items() if rows}
+
+
+def _by_rule(audit: Audit) -> list[Row]:
+    counts = _count_changes(audit, lambda finding: (finding.kind, finding.rule, finding.source))
+    return [Row(f"{count:,}", rule, f"{kind}, {source}") for (kind, rule, source), count in counts]
+
+
+def _by_path(audit: Audit) -> list[Row]:
+    counts = _count_changes(audit, lambda finding: (finding.path, finding.kind))
+    return [Row(f"{count:,}", path or "", kind) for (path, kind), count in counts]
+
+
+def _newest(audit: Audit) -> list[Row]:
+    rows = []
+    for change in audit.changes:
+        if change.findings:
+            subject = change.commit.message.partition("\n")[0][:_MAX_SUBJECT]
+            rows.append(Row(change.commit.id[:10], subject, counted(len(change.findings), "finding")))
+    return rows
+
+
+def _count_changes(audit: Audit, key: Callable[[Finding], K]) -> list[tuple[K, int]]:
+    """How many changes have a finding with each key, the most common first."""
+    counts: Counter[K] = Counter()
+    for change in audit.changes:
+        for distinct_key in dict.fromkeys(map(key, change.findings)):
+            counts[distinct_key] += 1
+    return counts.most_common()
+
+
+def _notes(audit: Audit) -> list[str]:
     notes = []
     if audit.is_cut_short:
         notes.append(
             "This clone is shallow, so older changes are left out; git fetch --unshallow brings them."
         )
-    if refused:
+    if any(change.findings for change in audit.changes):
         notes.append(
             "People's changes are never refused for these. Edit .cco.yaml and audit again; --json lists every finding."
         )
-    return title, {name: rows for name, rows in sections.items() if rows}, notes
-
-
-def _more(rows: list[Row]) -> list[str]:
-    return [f"... and {len(rows) - SHOWN:,} more"] if len(rows) > SHOWN else []
-
-
-def text(audit: Audit) -> str:
-    title, sections, notes = _outline(audit)
-    lines = [f"cco: {title}."]
-    for name, rows in sections.items():
-        width = max(len(row[0]) for row in rows)
-        lines += [
-            "",
-            f"{name}:",
-            *(f"  {first:>{width}}  {what}  ({remark})" for first, what, remark in rows[:SHOWN]),
-        ]
-        lines += [f"  {line}" for line in _more(rows)]
-    return "".join(f"{printable(line)}\n" for line in [*lines, *([""] if notes else []), *notes])
-
-
-def markdown(audit: Audit) -> str:
-    title, sections, notes = _outline(audit)
-    blocks = [f"### cco: {markdown_text(title)}"]
-    for name, rows in sections.items():
-        items = [
-            f"- {first}: {markdown_code(what or ' ')} ({markdown_text(remark)})"
-            for first, what, remark in rows[:SHOWN]
-        ]
-        blocks += [f"#### {name}", "\n".join([*items, *(f"- {line}" for line in _more(rows))])]
-    return "\n\n".join([*blocks, *notes]) + "\n"
+    return notes

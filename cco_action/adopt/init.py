@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
-from cco_action.adopt.doctor.tasks import ORDER
+from cco_action.adopt.starter_tasks import task_files
 from cco_action.engine.trust import find_trust, short_name
 from cco_action.errors import UsageError
 from cco_action.evidence import layout
@@ -15,8 +15,10 @@ from cco_action.git import worktree
 from cco_action.git.porcelain import Porcelain
 from cco_action.git.repo import Repo
 from cco_action.policy import names
+from cco_action.text import encode
 
 _ACTION_REF = re.compile(r"[\w.-]+/[\w./-]+@[\w./-]+|docker://[\w./:@-]+", re.ASCII)
+_ROUTE_FILES = (names.ROUTER, names.EVALS)
 
 
 class Written(NamedTuple):
@@ -31,51 +33,63 @@ def init(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> Writt
             f"'{action_ref}' does not say where an Action is hosted.",
             "Write it as OWNER/REPOSITORY@COMMIT, or docker://IMAGE.",
         )
-    root, paths = Path(repo.work_tree), worktree.visible_files(repo)
-    files = {names.CONFIG: starter.config(paths, [*map(short_name, repo.refs)])}
-    files |= {} if os.path.lexists(root / names.CONFIG) else {starter.SCHEMA_COPY: starter.schema()}
-    files |= {starter.WORKFLOW: starter.workflow(action_ref)} if github else {}
-    files |= starter.task_files(paths, ORDER) if tasks else {}
+    root = Path(repo.work_tree)
+    files = _starter_files(repo, github, action_ref, tasks)
     kept = [name for name in files if os.path.lexists(root / name)]
-    # The starter routes and profiles refer to each other, so they are of no use beside a project's own.
-    own_routes = tasks and not {names.ROUTER, names.EVALS}.isdisjoint(kept)
-    created = [
-        name
-        for name in files
-        if name not in kept and not (own_routes and name in (names.ROUTER, names.EVALS))
-    ]
+    created = [name for name in files if name not in kept]
+    if any(name in kept for name in _ROUTE_FILES):
+        # The starter routes and profiles refer to each other, so neither is of use beside a project's own.
+        created = [name for name in created if name not in _ROUTE_FILES]
     for name in created:
-        write_atomic(root / name, files[name].encode())
-    # Git does not read a .gitignore that is a link, and appending to it would change some other file.
-    ignore, why = root / ".gitignore", "cco's copies of the latest run; branches would conflict in them"
-    if not ignore.is_symlink() and Porcelain(repo.work_tree).ignore(ignore, list(layout.LATEST), why):
-        created.append(ignore.name)
-    return Written(created, kept, _next_steps(repo, tasks=names.ROUTER in created))
+        write_atomic(root / name, encode(files[name]))
+    if _ignore_latest_run(root):
+        created.append(".gitignore")
+    return Written(created, kept, _next_steps(repo, has_new_routes=names.ROUTER in created))
 
 
-def _next_steps(repo: Repo, tasks: bool) -> list[str]:
+def _starter_files(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> dict[str, str]:
+    paths = worktree.visible_files(repo)
+    branches = [short_name(ref) for ref in repo.refs]
+    files = {names.CONFIG: starter.config(paths, branches)}
+    if not os.path.lexists(Path(repo.work_tree, names.CONFIG)):  # only the starter policy names the schema
+        files[starter.SCHEMA_COPY] = starter.schema()
+    if github:
+        files[starter.WORKFLOW] = starter.workflow(action_ref)
+    if tasks:
+        files.update(task_files(paths))
+    return files
+
+
+def _ignore_latest_run(root: Path) -> bool:
+    """Returns whether .gitignore changed."""
+    gitignore = root / ".gitignore"
+    if gitignore.is_symlink():
+        return False  # git would not read it, and appending to it would change some other file
+    comment = "cco's copies of the latest run; branches would conflict in them"
+    return bool(Porcelain(str(root)).ignore(gitignore, list(layout.LATEST), comment))
+
+
+def _next_steps(repo: Repo, has_new_routes: bool) -> list[str]:
     workflow = Path(repo.work_tree, starter.WORKFLOW)
-    github = workflow.is_file()
     steps = []
     if find_trust(repo).is_lost:
         steps.append("Say which branch is the default: git config cco.policyRef BRANCH")
     steps.append("See what it would have refused, and adjust .cco.yaml: cco audit")
-    if github and starter.PLACEHOLDER.encode() in workflow.read_bytes():
+    if workflow.is_file() and encode(starter.PLACEHOLDER) in workflow.read_bytes():
         steps.append(
             f"In {starter.WORKFLOW}, replace {starter.PLACEHOLDER} with the repository and commit where you host cco."
         )
-    if tasks:
+    if has_new_routes:
         steps.append(
             "Add a task, which each agent's branch must now name: cco create-task --title TITLE --type code"
         )
-    steps += [
-        "Commit these files and push them to the default branch; cco reads policy only from there.",
-        "Guard commits in this clone: cco install pre-commit",
-    ]
-    if github:
+    steps.append("Commit these files and push them to the default branch; cco reads policy only from there.")
+    steps.append("Guard commits in this clone: cco install pre-commit")
+    if workflow.is_file():
         steps.append(
             "On GitHub, make the status cco/gate required. In a public repository, also allow pull_request_target."
         )
     else:
         steps.append("Enforce it: cco init --github, or on your own server: cco install pre-receive")
-    return [*steps, "Check that the gate really protects the repository: cco doctor"]
+    steps.append("Check that the gate really protects the repository: cco doctor")
+    return steps

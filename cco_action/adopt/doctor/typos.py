@@ -5,91 +5,133 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.adopt.doctor.tasks import Check
+from cco_action.adopt.doctor.check import Check, warning
 from cco_action.policy import names
 from cco_action.policy.glob import is_wild
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.policy.tasks import OPEN_STATUSES
 
-_MAX_COMPARED = 2000
-
-
-def _lists(policy: Policy) -> Iterator[PatternList]:
-    for key in ("protected", "human_gated", "write_once", "append_only"):
-        yield PatternList(policy.config.patterns(key), Dialect.DENY)
-    gated = policy.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
-    yield from (policy.immutable, policy.controlled, PatternList(gated, Dialect.DENY_ACROSS))
-    yield from (route.allowed_outputs for name in policy.route_names if (route := policy.route(name)))
-    for task in policy.tasks.all():
-        yield from (task.allowed_files, task.forbidden_files) if task.status in OPEN_STATUSES else ()
+_MAX_NAMES_COMPARED = 2000
+_REGEX_OR_SEVERAL_PATTERNS = re.compile(r"^\^|\$$|,\s|\s-\s|\(.*\|.*\)")
 
 
 def probable_typos(policy: Policy, root: str, paths: Sequence[str]) -> Iterator[Check]:
-    known = PathSet(paths)
-    children: dict[str, set[str]] = {}
-    for path in paths:
-        while path:
-            path, _, name = path.rpartition("/")
-            children.setdefault(path, set()).add(name)
-    for each in _lists(policy):
-        for pattern in each.patterns:
-            if fix := _fix(pattern.text, each.dialect, root, children, known):
-                yield Check("warn", "pattern", f"{pattern.source}: '{pattern.text}' matches no file.", fix)
+    files = _Files(root, paths)
+    for patterns in _path_lists(policy):
+        for pattern in patterns.patterns:
+            if fix := _fix(pattern.text, patterns.dialect, files):
+                yield warning("pattern", f"{pattern.source}: '{pattern.text}' matches no file.", fix)
 
 
-def _fix(text: str, dialect: Dialect, root: str, children: dict[str, set[str]], known: PathSet) -> str | None:
-    def matches(glob: str) -> bool:
-        return bool(PatternList([Pattern(glob)], dialect).select(known))
+def _path_lists(policy: Policy) -> Iterator[PatternList]:
+    """Every list of paths that the project wrote itself."""
+    for key in ("protected", "human_gated", "write_once", "append_only"):
+        yield PatternList(policy.config.patterns(key), Dialect.DENY)
+    yield policy.immutable
+    yield policy.controlled
+    gated = policy.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
+    yield PatternList(gated, Dialect.DENY_ACROSS)
+    for name in policy.route_names:
+        if route := policy.route(name):
+            yield route.allowed_outputs
+    for task in policy.tasks.all():
+        if task.status in OPEN_STATUSES:
+            yield task.allowed_files
+            yield task.forbidden_files
 
-    body = text.removeprefix("!")
-    literal = body.removeprefix("./").strip("/")
-    is_ignored = literal not in children and os.path.lexists(os.path.join(root, literal))
-    if matches(body) or is_ignored:
+
+class _Files:
+    """The files of the work tree that git does not ignore."""
+
+    def __init__(self, root: str, paths: Sequence[str]) -> None:
+        self._root = root
+        self._paths = PathSet(paths)
+        self.names = self._paths.names
+        self.extensions = self._paths.extensions
+        self.folders: dict[str, set[str]] = {}  # the names in each folder; the root is ""
+        for path in paths:
+            while path:
+                path, _, name = path.rpartition("/")
+                self.folders.setdefault(path, set()).add(name)
+
+    def match(self, glob: str, dialect: Dialect) -> bool:
+        return bool(PatternList([Pattern(glob)], dialect).select(self._paths))
+
+    def exists_on_disk_only(self, glob: str) -> bool:
+        """As an ignored file or folder does."""
+        path = glob.removeprefix("./").strip("/")
+        return path not in self.folders and os.path.lexists(os.path.join(self._root, path))
+
+
+def _fix(text: str, dialect: Dialect, files: _Files) -> str | None:
+    glob = text.removeprefix("!")
+    if files.match(glob, dialect) or files.exists_on_disk_only(glob):
         return None
+    negation = text.removesuffix(glob)
     denies = dialect in (Dialect.DENY, Dialect.DENY_ACROSS)
-    if meant := next(filter(matches, _corrections(body, denies, children, known)), None):
-        return f"Did you mean '{text.removesuffix(body)}{meant}'?"
-    if re.search(r"^\^|\$$|,\s|\s-\s|\(.*\|.*\)", body):
+    for guess in _guesses(glob, denies, files):
+        if files.match(guess, dialect):
+            return f"Did you mean '{negation}{guess}'?"
+    if _REGEX_OR_SEVERAL_PATTERNS.search(glob):
         return "Write globs, not regular expressions, and each in a list item of its own."
     return None
 
 
-def _corrections(body: str, denies: bool, children: dict[str, set[str]], known: PathSet) -> Iterator[str]:
-    parts = body.removeprefix("./").removeprefix("/").split("/")
-    if "{" in body:
+def _guesses(glob: str, denies: bool, files: _Files) -> Iterator[str]:
+    """What the writer may have meant, the most likely first."""
+    if "{" in glob:
         return
-    if "/".join(parts) in children:
-        yield f"{body}/"  # in a list that allows, a bare name covers only a file
-    if denies and body.endswith("/") and not is_wild(body):
-        yield f"**/{body.lstrip('/')}"  # a folder's pattern starts at the root
+    path = glob.removeprefix("./").removeprefix("/")
+    if path in files.folders:
+        yield f"{glob}/"  # in a list that allows, a bare name covers only a file
+    if denies and glob.endswith("/") and not is_wild(glob):
+        yield f"**/{glob.lstrip('/')}"  # a folder's pattern starts at the root, and the folder may be deeper
+    if denies and "/" not in glob:
+        yield from _respelt_bare_name(glob, files)
+    else:
+        yield from _respelt_path(path, denies, files)
+    yield from _respelt_extension(glob, files)
+
+
+def _respelt_bare_name(name: str, files: _Files) -> list[str]:
+    """A bare name is denied at any depth, so it is compared with every name."""
+    if not name or is_wild(name) or name in files.folders.get("", ()):
+        return []
+    return _similar_names(name, files.names, loosely=True)
+
+
+def _respelt_path(path: str, denies: bool, files: _Files) -> list[str]:
+    """The path, with its first part that does not exist replaced by a similar one that does."""
+    parts = path.split("/")
     folder = ""
-    for at, part in enumerate(parts):
-        siblings = children.get(folder, set())
+    for index, part in enumerate(parts):
         if is_wild(part):
             break
+        siblings = files.folders.get(folder, set())
         if part and part not in siblings:
-            if denies and "/" not in body:
-                siblings = known.names  # a bare name is denied at any depth
-            # A file that is allowed is often a new one, named like its neighbours.
-            for close in _close(part, siblings, loosely=denies or at < len(parts) - 1):
-                yield "/".join([*parts[:at], close, *parts[at + 1 :]])
-            break
+            # A file that a list allows is often a new one, named like its neighbours.
+            may_be_new = not denies and index == len(parts) - 1
+            similar = _similar_names(part, siblings, loosely=not may_be_new)
+            return ["/".join([*parts[:index], name, *parts[index + 1 :]]) for name in similar]
         folder = f"{folder}/{part}".lstrip("/")
-    stem, dot, extension = body.rpartition(".")
-    if dot and is_wild(stem) and extension.isalnum():  # two letters swapped, or yml for yaml
-        swapped = (
-            other
-            for other in known.extensions
-            if sorted(other) == sorted(extension) or {other, extension} == {"yml", "yaml"}
-        )
-        yield from (f"{stem}.{other}" for other in sorted(swapped))
+    return []
 
 
-def _close(name: str, others: set[str], loosely: bool) -> list[str]:
-    """The same letters in another order or case; or else, `loosely`, about one letter off."""
-    near = sorted(other for other in others if abs(len(other) - len(name)) <= 1)
-    same_letters = [other for other in near if sorted(other.lower()) == sorted(name.lower())]
+def _respelt_extension(glob: str, files: _Files) -> Iterator[str]:
+    stem, dot, extension = glob.rpartition(".")
+    if not dot or not is_wild(stem) or not extension.isalnum():
+        return
+    for other in sorted(files.extensions):
+        has_letters_swapped = sorted(other) == sorted(extension)
+        if has_letters_swapped or {other, extension} == {"yml", "yaml"}:
+            yield f"{stem}.{other}"
+
+
+def _similar_names(name: str, others: set[str], loosely: bool) -> list[str]:
+    """Those with the same letters in another order or case. Failing that, `loosely`, about one letter off."""
+    about_as_long = sorted(other for other in others if abs(len(other) - len(name)) <= 1)
+    same_letters = [other for other in about_as_long if sorted(other.lower()) == sorted(name.lower())]
     if same_letters or not loosely:
         return same_letters
-    return difflib.get_close_matches(name, near[:_MAX_COMPARED], n=2, cutoff=0.8)
+    return difflib.get_close_matches(name, about_as_long[:_MAX_NAMES_COMPARED], n=2, cutoff=0.8)
