@@ -223,7 +223,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_finding_kind_has_its_section_and_says_whether_it_can_be_approved():
     page = DOCS / "findings.md"
-    kinds = {*ADVICE, *first_arguments(PACKAGE / "gate", "Finding", "finding")}
+    kinds = {*ADVICE, *first_arguments(PACKAGE / "rules", "Finding", "finding")}
     table = "".join(re.findall(r"^\| `.*", page.read_text(), re.M))
     assert set(headings(page, "h3")) == kinds
     assert set(re.findall(r"`(\w+)`", table)) == kinds

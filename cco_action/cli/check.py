@@ -73,10 +73,10 @@ def check_command(options: Namespace) -> int:
 
 def branch_request(repo: Repo, options: Namespace) -> BranchRequest:
     """What the options ask the engine to judge."""
-    if options.staged:
-        stage, head = "commit", None
-    else:
-        stage, head = options.stage, repo.resolve(options.head or "HEAD", "The head")
+    stage = "commit" if options.staged else options.stage
+    head = None  # the index
+    if not options.staged:
+        head = repo.resolve(options.head or "HEAD", "The head")
     branch = _branch_name(repo, options, head)
     actor = current_actor(options.actor, options.agent)
     if not branch and not actor.declared:

@@ -74,9 +74,9 @@ def _print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
 def _run(store: Store, options: Namespace) -> Outcome:
     choice = _executor_choice(options)
     if options.task_id:
-        from cco_action.tasks.task_run import TaskRun
+        from cco_action.tasks.guarded.task_run import TaskRun
 
-        task = TaskRun(str(store.work_tree), options.task_id, options.commit)
+        task = TaskRun(options.task_id, options.commit)
         return guarded_run(store, task.contract, choice, task.when_kept)
     if options.commit:
         raise UsageError(

@@ -6,10 +6,20 @@ from collections.abc import Callable
 from cco_action.cli.options import word
 from cco_action.cli.task_output import answer_in_project
 from cco_action.cli.tasks import add_allow_unrouted, add_dry_run, add_task_id
-from cco_action.tasks import assertions, completion, effects, evaluation, guidance, notes, start, verification
-from cco_action.tasks.answer import Answer, checked
+from cco_action.tasks.answer import Answer
 from cco_action.tasks.project import Project
-from cco_action.tasks.record import Recorder, opened
+from cco_action.tasks.record.recorder import Recorder, open_run
+from cco_action.tasks.steps import (
+    assertions,
+    completion,
+    dispatch,
+    effects,
+    evaluation,
+    notes,
+    planning,
+    start,
+    verification,
+)
 
 
 def _add_task_and_run(parser: ArgumentParser) -> None:
@@ -37,7 +47,7 @@ def _answer_in_run(options: Namespace, step: Callable[[Recorder], Answer]) -> in
     """Take one step in the run that the options name, under the project's lock."""
 
     def work(project: Project) -> Answer:
-        with opened(project, options.task_id, options.run_id) as recorder:
+        with open_run(project, options.task_id, options.run_id) as recorder:
             return step(recorder)
 
     return answer_in_project(options, work)
@@ -64,7 +74,9 @@ def dispatch_task_options(parser: ArgumentParser) -> None:
 def dispatch_task_command(options: Namespace) -> int:
     return answer_in_project(
         options,
-        lambda project: notes.dispatch_task(project, options.task_id, options.run_id, options.allow_unrouted),
+        lambda project: dispatch.dispatch_task(
+            project, options.task_id, options.run_id, options.allow_unrouted
+        ),
     )
 
 
@@ -74,7 +86,7 @@ def context_pack_options(parser: ArgumentParser) -> None:
 
 
 def context_pack_command(options: Namespace) -> int:
-    return _answer_in_run(options, lambda recorder: notes.context_pack(recorder, options.summary))
+    return _answer_in_run(options, lambda recorder: planning.context_pack(recorder, options.summary))
 
 
 def plan_task_options(parser: ArgumentParser) -> None:
@@ -82,7 +94,7 @@ def plan_task_options(parser: ArgumentParser) -> None:
 
 
 def plan_task_command(options: Namespace) -> int:
-    return _answer_in_run(options, lambda recorder: notes.plan_task(recorder, options.summary))
+    return _answer_in_run(options, lambda recorder: planning.plan_task(recorder, options.summary))
 
 
 def trace_step_options(parser: ArgumentParser) -> None:
@@ -183,9 +195,7 @@ def verify_context_options(parser: ArgumentParser) -> None:
 
 
 def verify_context_command(options: Namespace) -> int:
-    return _answer_in_run(
-        options, lambda r: checked([*r.tampering(), *verification.context_failures(r)], guidance.next_step(r))
-    )
+    return _answer_in_run(options, verification.verify_context)
 
 
 def verify_lifecycle_options(parser: ArgumentParser) -> None:
@@ -193,10 +203,7 @@ def verify_lifecycle_options(parser: ArgumentParser) -> None:
 
 
 def verify_lifecycle_command(options: Namespace) -> int:
-    return _answer_in_run(
-        options,
-        lambda r: checked([*r.tampering(), *verification.lifecycle_failures(r)], guidance.next_step(r)),
-    )
+    return _answer_in_run(options, verification.verify_lifecycle)
 
 
 def artifact_assert_options(parser: ArgumentParser) -> None:

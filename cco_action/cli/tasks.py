@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from cco_action.cli.options import word
 from cco_action.cli.task_output import answer_in_project
 from cco_action.policy.tasks import STATUSES
-from cco_action.tasks import authoring, checks, start, writes
+from cco_action.tasks.commands import authoring, checks, reopening, routing, writes
 
 # Each repeatable option of create-task, with its key in tasks.yaml and its help.
 _TASK_LISTS = (
@@ -72,10 +72,10 @@ def create_spec_options(parser: ArgumentParser) -> None:
 
 
 def create_spec_command(options: Namespace) -> int:
-    spec = (options.title, options.intent, options.acceptance, options.non_goal)
+    spec = authoring.Spec(options.title, options.intent, options.acceptance, options.non_goal)
     activate = not options.no_activate
     return answer_in_project(
-        options, lambda project: authoring.create_spec(project, *spec, activate, options.dry_run)
+        options, lambda project: authoring.create_spec(project, spec, activate, options.dry_run)
     )
 
 
@@ -89,7 +89,9 @@ def route_task_options(parser: ArgumentParser) -> None:
 def route_task_command(options: Namespace) -> int:
     return answer_in_project(
         options,
-        lambda project: start.route_task(project, options.task_id, options.task_type, options.allow_unrouted),
+        lambda project: routing.route_task(
+            project, options.task_id, options.task_type, options.allow_unrouted
+        ),
     )
 
 
@@ -120,7 +122,7 @@ def reopen_task_options(parser: ArgumentParser) -> None:
 
 
 def reopen_task_command(options: Namespace) -> int:
-    return answer_in_project(options, lambda project: start.reopen_task(project, options.task_id))
+    return answer_in_project(options, lambda project: reopening.reopen_task(project, options.task_id))
 
 
 def run_checks_options(parser: ArgumentParser) -> None:

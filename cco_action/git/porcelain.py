@@ -7,7 +7,7 @@ import git
 
 from cco_action.git.process import GitFailed
 
-_PATHS_AT_ONCE = 200
+_PATHS_AT_ONCE = 200  # so that a command line stays within the system's limit
 
 
 class Porcelain:
@@ -18,19 +18,16 @@ class Porcelain:
         try:
             return str(self._git.execute(["git", command, *args], env=env))
         except git.GitCommandError as error:
+            # GitPython wraps what git printed as "stderr: '...'".
             said = str(error.stderr or error.stdout).strip().removeprefix("stderr: ").strip("'")
-            raise GitFailed(command, error.status if isinstance(error.status, int) else None, said) from None
+            status = error.status if isinstance(error.status, int) else None
+            raise GitFailed(command, status, said) from None
 
     def commit(self, subject: str, trailers: Mapping[str, str], env: Mapping[str, str] | None = None) -> str:
+        """Commit the index, and return the commit's id."""
         footer = "\n".join(f"{key}: {value}" for key, value in trailers.items())
-        self._run(
-            "commit",
-            "--quiet",
-            "--allow-empty",
-            "--cleanup=whitespace",
-            f"--message={subject}\n\n{footer}",
-            env=env,
-        )
+        message = f"--message={subject}\n\n{footer}"
+        self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", message, env=env)
         return self._run("rev-parse", "HEAD")
 
     def create_branch(self, name: str) -> None:
@@ -39,22 +36,35 @@ class Porcelain:
     def stage(self, paths: Sequence[str]) -> None:
         """Exactly these files, as they are on disk, even if they are ignored or gone."""
         for start in range(0, len(paths), _PATHS_AT_ONCE):
-            self._run(
-                "update-index", "--add", "--remove", "--replace", "--", *paths[start : start + _PATHS_AT_ONCE]
-            )
+            batch = paths[start : start + _PATHS_AT_ONCE]
+            self._run("update-index", "--add", "--remove", "--replace", "--", *batch)
 
     def is_ignored(self, path: str) -> bool:
-        return bool(
-            self._git.execute(["git", "check-ignore", "--no-index", "--", path], with_exceptions=False)
-        )
+        return bool(self._ignored([path]))
 
     def ignore(self, file: Path, paths: Sequence[str], why: str) -> bool:
-        """Add those of these paths that git does not ignore yet to .gitignore or info/exclude."""
-        lines = [f"/{path}" for path in paths if not self.is_ignored(path)]
+        """Add the paths that git does not ignore yet to .gitignore or info/exclude. False if there are none."""
+        ignored = self._ignored(paths)
+        lines = [f"/{path}" for path in paths if path not in ignored]
         if lines:
-            old = file.read_bytes() if file.exists() else b""
-            start = [] if not old else [""] if old.endswith(b"\n") else ["", ""]
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("a", encoding="utf-8", newline="\r\n" if b"\r\n" in old else "\n") as stream:
-                stream.write("\n".join([*start, f"# {why}", *lines, ""]))
+            _append_paragraph(file, [f"# {why}", *lines])
         return bool(lines)
+
+    def _ignored(self, paths: Sequence[str]) -> list[str]:
+        # The exit status is 1 if none is ignored, which is no error.
+        output = self._git.execute(["git", "check-ignore", "--no-index", "--", *paths], with_exceptions=False)
+        return str(output).splitlines()
+
+
+def _append_paragraph(file: Path, lines: Sequence[str]) -> None:
+    """Add lines after a blank one, with the line ends that the file already has."""
+    old = file.read_bytes() if file.exists() else b""
+    text = "\n".join(lines) + "\n"
+    if old.endswith(b"\n"):
+        text = "\n" + text
+    elif old:
+        text = "\n\n" + text
+    newline = "\r\n" if b"\r\n" in old else "\n"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("a", encoding="utf-8", newline=newline) as stream:
+        stream.write(text)

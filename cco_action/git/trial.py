@@ -10,45 +10,57 @@ from cco_action.git.process import Git
 from cco_action.git.repo import Repo
 from cco_action.text import decode, encode
 
-_ANYONE = {f"GIT_{role}_{key}": "cco" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+# git refuses to commit without an identity, and the user may have none.
+_IDENTITY = {
+    "GIT_AUTHOR_NAME": "cco",
+    "GIT_AUTHOR_EMAIL": "cco",
+    "GIT_COMMITTER_NAME": "cco",
+    "GIT_COMMITTER_EMAIL": "cco",
+}
+_PLAIN_ENTRY = "H"  # how `ls-files -v` tags a file that has no flag
 
 
 def commit(repo: Repo, tree: str, parents: Sequence[str]) -> str:
-    options = [word for parent in parents for word in ("-p", parent)]
-    return Git(repo.git.folder, {**repo.git.env, **_ANYONE}).text(
-        "commit-tree", "--no-gpg-sign", *options, "-m", "Trial", tree
-    )
+    options = []
+    for parent in parents:
+        options += ["-p", parent]
+    git = Git(repo.git.folder, {**repo.git.env, **_IDENTITY})
+    return git.text("commit-tree", "--no-gpg-sign", *options, "-m", "Trial", tree)
 
 
 def tree_of_work_tree(repo: Repo, is_scratch: Callable[[str], bool]) -> str:
-    """What `git add --all` would stage, but for untracked scratch files. The real index is left alone."""
+    """What `git add --all` would stage, except untracked scratch files. The real index is left alone."""
     with tempfile.TemporaryDirectory(prefix="cco-") as folder:
         index = os.path.join(folder, "index")
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(repo.path("index"), index)
         git = Git(repo.work_tree, {**repo.git.env, "GIT_INDEX_FILE": index})
-        flagged = [
-            row[2:]
-            for row in _rows(git.run("ls-files", "-v", "-z"))
-            if row[0] != "H" and os.path.lexists(f"{repo.work_tree}/{row[2:]}")
-        ]
-        for flag in (
-            ("--no-assume-unchanged", "--no-skip-worktree") if flagged else ()
-        ):  # they would hide an edit
-            git.run("update-index", flag, "-z", "--stdin", stdin=_joined(flagged))
+        _clear_flags(git, repo.work_tree)
         git.run("add", "--update", "--sparse")
-        new = [
-            path.rstrip("/")
-            for path in _rows(git.run("ls-files", "--others", "--exclude-standard", "-z"))
-            if not is_scratch(path)
-        ]
-        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_joined(new))
+        untracked = _list_files(git, "--others", "--exclude-standard")
+        # A nested repository is listed with a slash at its end.
+        new_paths = [path.rstrip("/") for path in untracked if not is_scratch(path)]
+        _update_index(git, new_paths, "--add", "--replace")
         return git.text("write-tree")
 
 
-def _rows(output: bytes) -> list[str]:
-    return decode(output).split("\0")[:-1]
+def _clear_flags(git: Git, work_tree: str) -> None:
+    """These flags would hide an edit. A file that is not on disk keeps them, as in a sparse checkout."""
+    flagged = []
+    for row in _list_files(git, "-v"):
+        tag, _, path = row.partition(" ")
+        if tag != _PLAIN_ENTRY and os.path.lexists(os.path.join(work_tree, path)):
+            flagged.append(path)
+    # git clears only one kind of flag in each call.
+    _update_index(git, flagged, "--no-assume-unchanged")
+    _update_index(git, flagged, "--no-skip-worktree")
 
 
-def _joined(paths: Sequence[str]) -> bytes:
-    return encode("".join(f"{path}\0" for path in paths))
+def _list_files(git: Git, *options: str) -> list[str]:
+    return decode(git.run("ls-files", *options, "-z")).split("\0")[:-1]
+
+
+def _update_index(git: Git, paths: Sequence[str], *options: str) -> None:
+    if paths:
+        listing = "".join(f"{path}\0" for path in paths)
+        git.run("update-index", *options, "-z", "--stdin", stdin=encode(listing))

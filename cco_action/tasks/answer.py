@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-
-class Failure(NamedTuple):
-    label: str
-    detail: str
-    fix: str
+from cco_action.model.finding import Finding
 
 
 class Answer(NamedTuple):
@@ -17,11 +13,25 @@ class Answer(NamedTuple):
     marker: str | None = None  # a line that scripts look for
 
 
-def checked(failures: Sequence[Failure], next_step: str | None, **fields: Any) -> Answer:
-    errors = [failure._asdict() for failure in failures]
-    status = "failed" if failures else "passed"
-    return Answer(
-        {"status": status, **fields, "errors": errors},
-        failures[0].fix if failures else next_step,
-        not failures,
-    )
+def detail_of(finding: Finding) -> str:
+    if finding.path:
+        return f"{finding.path}: {finding.message}"
+    return finding.message
+
+
+def labelled(findings: Sequence[Finding]) -> list[str]:
+    """One line for each finding, for a page of evidence."""
+    return [f"{finding.kind}: {detail_of(finding)}" for finding in findings]
+
+
+def findings_as_json(findings: Sequence[Finding]) -> list[dict[str, str]]:
+    """The task commands have their own names for a finding's keys."""
+    return [{"label": each.kind, "detail": detail_of(each), "fix": each.advice} for each in findings]
+
+
+def pass_or_fail(findings: Sequence[Finding], next_step: str | None, **fields: Any) -> Answer:
+    """The answer of a verification. After a failure, the next step is the first finding's fix."""
+    if findings:
+        errors = findings_as_json(findings)
+        return Answer({"status": "failed", **fields, "errors": errors}, findings[0].advice, ok=False)
+    return Answer({"status": "passed", **fields, "errors": []}, next_step)

@@ -2,16 +2,18 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from cco_action.policy import names
 from cco_action.report.progress import Progress
 from cco_action.runner.processes import Supervisor
 from cco_action.runner.verify import tail
-from cco_action.tasks.record import Recorder
+from cco_action.tasks.record.recorder import Recorder
 
 MARKER = "[SYNC_OK]"
 TIMEOUT_SECONDS = 60
+_MAX_OUTPUT_BYTES = 16 * 1024 * 1024
 
 
 def hook_path(root: Path, governance_root: str) -> Path:
@@ -19,6 +21,7 @@ def hook_path(root: Path, governance_root: str) -> Path:
 
 
 def hook_problem(root: Path, governance_root: str | None) -> str | None:
+    """Why the hook cannot be started, or None if it can."""
     if not governance_root:
         return f"{names.FABRIC_LINK} gives no governance_root."
     hook = hook_path(root, governance_root)
@@ -28,25 +31,33 @@ def hook_problem(root: Path, governance_root: str | None) -> str | None:
 
 
 def run_hook(recorder: Recorder, summary: str) -> str | None:
-    """Why the postflight did not succeed, if it did not."""
-    root, governance_root = recorder.project.root, recorder.run.pins["postflight"]["governance_root"]
+    """Returns why the postflight failed, or None if it succeeded."""
+    root = recorder.project.root
+    governance_root = recorder.run.pins["postflight"]["governance_root"]
     problem = hook_problem(root, governance_root)
     if problem:
         return problem
+    env = {"CCO_TASK_ID": recorder.task_id, "CCO_TASK_RUN_ID": recorder.run.id}
+    status, output = _run([str(hook_path(root, governance_root)), summary], root, env)
+    if status is None:
+        return f"The hook took more than {TIMEOUT_SECONDS} seconds."
+    if status != 0:
+        return f"The hook ended with status {status}."
+    if MARKER not in output:
+        return "The hook did not print its marker of success."
+    return None
+
+
+def _run(argv: list[str], root: Path, env: Mapping[str, str]) -> tuple[int | None, str]:
+    """The exit status, which is None after a timeout, and the standard output."""
     with tempfile.TemporaryDirectory(prefix="cco-") as logs, Supervisor(str(root), Progress()) as supervisor:
-        out, err = Path(logs, "out"), Path(logs, "err")
+
+        def show_line(_log: object, line: str) -> None:
+            # Scripts look for the marker in cco's output, so it must not show unless the hook succeeds.
+            if MARKER not in line:
+                supervisor.progress.activity(line)
+
+        stdout, stderr = Path(logs, "out"), Path(logs, "err")
         supervisor.progress.stage("postflight")
-        ended = supervisor.run(
-            [str(hook_path(root, governance_root)), summary], TIMEOUT_SECONDS, out, err,
-            env={"CCO_TASK_ID": recorder.task_id, "CCO_TASK_RUN_ID": recorder.run.id},
-            on_line=lambda log, line: supervisor.progress.activity(line) if MARKER not in line else None,
-        )  # fmt: skip
-        if ended.status != 0:
-            return (
-                f"The hook ended with status {ended.status}."
-                if ended.status
-                else f"The hook took more than {TIMEOUT_SECONDS} seconds."
-            )
-        return (
-            None if MARKER in tail(out, 16 * 1024 * 1024) else "The hook did not print its marker of success."
-        )
+        ended = supervisor.run(argv, TIMEOUT_SECONDS, stdout, stderr, env=env, on_line=show_line)
+        return ended.status, tail(stdout, _MAX_OUTPUT_BYTES)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from functools import cached_property
 from pathlib import Path
 
 from cco_action.engine.policies import Loaded, PolicyReader
@@ -16,34 +15,50 @@ from cco_action.tasks.transaction import Files
 
 
 class Project:
-    def __init__(self, repo: Repo) -> None:
+    """`policy` is the work tree's, and `trust.policy` is the default branch's. Each is read on first use."""
+
+    def __init__(self, repo: Repo, trust: Trust | None = None) -> None:
+        """A caller that has read the default branch's policy passes `trust`, so that it is not read again."""
         self.repo = repo
         self.root = Path(os.path.realpath(repo.work_tree))
         self.files = Files(self.root, repo.git_dir)
+        self._given_trust = trust
+        self._trust = trust
+        self._policy: Policy | None = None
 
-    def command(self, name: str, task_id: str, *words: str) -> str:
-        """A command line that works in the folder where the user stands."""
-        root = [] if Path.cwd().is_relative_to(self.root) else ["--project-root", str(self.root)]
-        return shlex.join(["cco", name, *root, "--task-id", task_id, *words])
+    @property
+    def trust(self) -> Trust:
+        if self._trust is None:
+            self._trust = find_trust(self.repo)
+        return self._trust
+
+    @property
+    def policy(self) -> Policy:
+        if self._policy is None:
+            self._policy = self._read_policy()
+        return self._policy
+
+    def forget_policy(self) -> None:
+        """The next use reads the files again."""
+        self._policy = None
 
     def load(self) -> Loaded:
+        """The work tree's policy with its errors, for a caller that reports all of them."""
         with self.files.locked():
             return PolicyReader(self.repo).load_work_tree()
 
-    @cached_property
-    def policy(self) -> Policy:
+    def _read_policy(self) -> Policy:
+        if self._given_trust and self._has_same_policy_files(self._given_trust):
+            return self._given_trust.require_policy()
         policy, errors = self.load()
         if errors:
             raise errors[0]
         return policy
 
-    def forget_policy(self) -> None:
-        """The next use reads the files again."""
-        vars(self).pop("policy", None)
-
-    @cached_property
-    def trust(self) -> Trust:
-        return find_trust(self.repo)
+    def _has_same_policy_files(self, trust: Trust) -> bool:
+        trusted_files = self.repo.files(trust.commit)
+        with self.files.locked():
+            return all(self.files.read(name) == trusted_files.read(name) for name in names.POLICY_FILES)
 
     def task(self, task_id: str) -> Task:
         task = self.policy.tasks.get(task_id)
@@ -64,3 +79,10 @@ class Project:
                 "Ask a person to add it, or to correct the task's type.",
             )
         return route
+
+    def command(self, name: str, task_id: str, *words: str) -> str:
+        """A command line that works in the folder where the user stands."""
+        line = ["cco", name]
+        if not Path.cwd().is_relative_to(self.root):
+            line += ["--project-root", str(self.root)]
+        return shlex.join([*line, "--task-id", task_id, *words])

@@ -11,20 +11,29 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
+from cco_action.text import decode, encode
 
 LOCK_SECONDS = 120
+_FILES_LOCK = "files"
+_JOURNAL_VERSION = 1
 
 
-def _read(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+class Edit(NamedTuple):
+    """One file of the journal. A file that did not exist has empty `old` content."""
+
+    old: bytes
+    new: bytes
 
 
 class Files:
+    """The files of a work tree, named from its root."""
+
     def __init__(self, root: Path, git_dir: str) -> None:
         self._root = root
         self._folder = Path(git_dir, "cco", "tasks")
@@ -32,7 +41,8 @@ class Files:
         self._locks: dict[str, FileLock] = {}
 
     @contextlib.contextmanager
-    def locked(self, name: str = "files") -> Iterator[None]:
+    def locked(self, name: str = _FILES_LOCK) -> Iterator[None]:
+        """The holder of a lock may take it again."""
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = self._locks.setdefault(name, FileLock(self._folder / f"{name}.lock", timeout=LOCK_SECONDS))
         try:
@@ -44,8 +54,8 @@ class Files:
                 "Wait for it, or end it.",
             ) from None
         try:
-            if name == "files" and self._journal.exists():
-                self._resume()
+            if name == _FILES_LOCK and self._journal.exists():
+                self._finish_interrupted_write()
             yield
         finally:
             lock.release()
@@ -54,41 +64,42 @@ class Files:
         return _read(self._root / name)
 
     def write(self, files: Mapping[str, bytes]) -> None:
+        """Write all of these files, or none."""
         with self.locked():
             old = {name: _read(self._target(name)) for name in files}
-            entries = {
-                name: [base64.b64encode(data).decode() for data in (old[name] or b"", new)]
-                for name, new in files.items()
-            }
-            write_atomic(self._journal, json.dumps({"version": 1, "files": entries}).encode())
+            self._write_journal({name: Edit(old[name] or b"", new) for name, new in files.items()})
             try:
-                self._put(files)
+                self._replace(files)
             except BaseException:
-                self._put({name: data for name, data in old.items() if _read(self._target(name)) != data})
+                self._restore(old)
                 self._journal.unlink()
                 raise
             self._journal.unlink()
 
-    def _resume(self) -> None:
+    def _restore(self, old: Mapping[str, bytes | None]) -> None:
+        changed = {name: data for name, data in old.items() if _read(self._target(name)) != data}
+        self._replace(changed)
+
+    def _write_journal(self, edits: Mapping[str, Edit]) -> None:
+        entries = {}
+        for name, edit in edits.items():
+            entries[name] = [decode(base64.b64encode(data)) for data in edit]
+        write_atomic(self._journal, encode(json.dumps({"version": _JOURNAL_VERSION, "files": entries})))
+
+    def _read_journal(self) -> dict[str, Edit]:
         journal = json.loads(self._journal.read_bytes())
-        if journal["version"] != 1:
+        if journal["version"] != _JOURNAL_VERSION:
             cause = f"A newer cco left a half-finished command in {self._journal}."
             raise CcoError("io_error", cause, "Run any task command with that cco.")
-        entries = journal["files"]
-        versions = {name: [base64.b64decode(text) for text in pair] for name, pair in entries.items()}
-        now = {name: _read(self._target(name)) or b"" for name in versions}
+        edits = {}
+        for name, (old, new) in journal["files"].items():
+            edits[name] = Edit(base64.b64decode(old), base64.b64decode(new))
+        return edits
 
-        def is_under_way(names: list[str]) -> bool:
-            is_untouched = all(now[name] in versions[name] for name in names)
-            return is_untouched and any(now[name] != versions[name][0] for name in names)
-
-        # If nothing was moved yet, the command did not happen. If someone has changed one of the files
-        # since, that change stays, and only the other folders that were begun are made whole.
-        folders: dict[str, list[str]] = {}
-        for name in versions:
-            folders.setdefault(os.path.dirname(name), []).append(name)
-        for names in filter(is_under_way, [list(versions), *folders.values()]):
-            self._put({name: versions[name][1] for name in names})
+    def _finish_interrupted_write(self) -> None:
+        edits = self._read_journal()
+        on_disk = {name: _read(self._target(name)) or b"" for name in edits}
+        self._replace({name: edits[name].new for name in files_to_finish(edits, on_disk)})
         self._journal.unlink()
 
     def _target(self, name: str) -> Path:
@@ -101,21 +112,60 @@ class Files:
             )
         return path
 
-    def _put(self, files: Mapping[str, bytes | None]) -> None:
-        """All are written aside first, so that only renames remain, and no scratch file is left in the work tree."""
-        staged = {}
+    def _replace(self, files: Mapping[str, bytes | None]) -> None:
+        """None deletes a file.
+
+        All contents are first written inside the git directory. That leaves only renames to be
+        interrupted, and no scratch file in the work tree.
+        """
+        moves = []
         for number, (name, data) in enumerate(files.items()):
-            target, scratch = self._target(name), self._folder / f"new-{number}"
+            target = self._target(name)
             if data is None:
                 target.unlink(missing_ok=True)
                 continue
+            scratch = self._folder / f"new-{number}"
             write_atomic(scratch, data)
             if target.exists():
                 shutil.copymode(target, scratch)
-            staged[scratch] = target
-        for scratch, target in staged.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if scratch.stat().st_dev == target.parent.stat().st_dev:
-                os.replace(scratch, target)
-            else:
-                write_atomic(target, scratch.read_bytes(), scratch.stat().st_mode)
+            moves.append((scratch, target))
+        for scratch, target in moves:
+            _move(scratch, target)
+
+
+def files_to_finish(edits: Mapping[str, Edit], on_disk: Mapping[str, bytes]) -> list[str]:
+    """The files of an interrupted write that must get their new content.
+
+    If no file was moved yet, the command did not happen. If someone has edited one of the files since,
+    that edit stays, and only the other folders that were begun are finished.
+    """
+
+    def can_finish(names: list[str]) -> bool:
+        is_begun = any(on_disk[name] != edits[name].old for name in names)
+        is_edited_since = any(on_disk[name] not in edits[name] for name in names)
+        return is_begun and not is_edited_since
+
+    if can_finish(list(edits)):
+        return list(edits)
+    folders: dict[str, list[str]] = {}
+    for name in edits:
+        folders.setdefault(os.path.dirname(name), []).append(name)
+    finished = []
+    for names in folders.values():
+        if can_finish(names):
+            finished += names
+    return finished
+
+
+def _read(path: Path) -> bytes | None:
+    if not path.is_file():
+        return None
+    return path.read_bytes()
+
+
+def _move(scratch: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if scratch.stat().st_dev == target.parent.stat().st_dev:
+        os.replace(scratch, target)
+    else:  # a rename cannot cross file systems
+        write_atomic(target, scratch.read_bytes(), scratch.stat().st_mode)

@@ -1,0 +1,67 @@
+"""A task of the default branch, as the runner's contract."""
+
+from functools import partial
+
+from cco_action.engine.judge.tasks import judge_task
+from cco_action.errors import CcoError
+from cco_action.evidence import pins
+from cco_action.policy.model import Policy
+from cco_action.policy.tasks import Task
+from cco_action.runner.contract import Contract
+from cco_action.tasks import outputs
+from cco_action.tasks.project import Project
+from cco_action.tasks.steps.start import StartableTask, require_startable
+
+
+def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Contract, StartableTask]:
+    """Raises CcoError for a task that could not be completed, before the agent spends anything on it."""
+    task = trusted.tasks.get(task_id)
+    if not task:
+        fix = "Check the id. If the task is only on a local branch, push it to the default branch first."
+        raise CcoError("contract_invalid", f"The default branch has no task {task_id}.", fix)
+    scope, findings = judge_task(trusted, task)
+    if findings:
+        raise CcoError(findings[0].kind, findings[0].message, findings[0].advice)
+
+    startable = _same_task_in_work_tree(project, trusted, task)
+    contract = Contract(
+        _goal(task, pins.spec_texts(trusted, project.files.read)),
+        scope,
+        pins.verify_commands(startable.pins),
+        missing_outputs=partial(outputs.missing, project.root, task.listed("outputs")),
+    )
+    return contract, startable
+
+
+def _same_task_in_work_tree(project: Project, trusted: Policy, task: Task) -> StartableTask:
+    """The run pins the work tree's task, and the gate will compare that with the default branch's."""
+    out_of_date = CcoError(
+        "task_not_ready",
+        f"The task {task.id}, its eval profile or the spec is not here as on the default branch.",
+        "Bring this branch up to date with the default branch.",
+    )
+    if not project.policy.tasks.get(task.id):
+        raise out_of_date
+    startable = require_startable(project, task.id)
+    trusted_files = project.repo.files(project.trust.commit)
+    trusted_pins = pins.task_pins(trusted, task) | {"spec": pins.spec_pin(trusted, trusted_files.read)}
+    if any(startable.pins[key] != value for key, value in trusted_pins.items()):
+        raise out_of_date
+    return startable
+
+
+def _goal(task: Task, spec_texts: list[str]) -> str:
+    paragraphs = [
+        f"Task {task.id}: {task.title}",
+        *task.listed("description"),
+        *spec_texts,
+        _titled_list("It is done when:", task.listed("acceptance")),
+        _titled_list("These must exist afterwards:", task.listed("outputs")),
+    ]
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+
+
+def _titled_list(title: str, items: list[str]) -> str:
+    if not items:
+        return ""
+    return "\n- ".join([title, *items])

@@ -1,0 +1,101 @@
+"""What `cco run --task-id` does before the agent starts, and after its work is kept."""
+
+from cco_action.engine.trust import Trust
+from cco_action.errors import as_cco_error
+from cco_action.runner.contract import Contract
+from cco_action.runner.outcome import Outcome
+from cco_action.runner.preflight import trusted_policy
+from cco_action.runner.processes import Supervisor
+from cco_action.tasks.answer import Answer
+from cco_action.tasks.guarded import commit
+from cco_action.tasks.guarded.contract import task_contract
+from cco_action.tasks.guarded.evidence import record_steps_before_eval
+from cco_action.tasks.project import Project
+from cco_action.tasks.record.recorder import Recorder
+from cco_action.tasks.steps.completion import complete_task
+from cco_action.tasks.steps.effects import check_effects, record_effects
+from cco_action.tasks.steps.evaluation import record_eval
+from cco_action.tasks.steps.start import StartableTask, begin_run
+from cco_action.tasks.work import Work, current_work
+
+_MAX_ERRORS_SHOWN = 5
+
+
+class TaskRun:
+    """The runner calls `contract` first, and `when_kept` if it keeps the agent's work.
+
+    Both go by the policy and the refs that the runner read before the agent started.
+    """
+
+    _project: Project
+    _startable: StartableTask
+
+    def __init__(self, task_id: str, should_commit: bool) -> None:
+        self._task_id = task_id
+        self._should_commit = should_commit
+
+    def contract(self, trust: Trust) -> Contract:
+        policy = trusted_policy(trust)
+        self._project = Project(trust.repo, trust)
+        contract, self._startable = task_contract(self._project, policy, self._task_id)
+        if self._should_commit:
+            commit.require_no_other_task(trust, self._startable.task)
+        return contract
+
+    def when_kept(self, outcome: Outcome, supervisor: Supervisor) -> None:
+        """Complete the task, and add the result to `outcome`. The work stays, whatever happens here."""
+        task = self._startable.task
+        supervisor.progress.stage("complete", task.id)
+        outcome.extra |= {"task_id": task.id, "run_id": None, "commit": None, "branch": None}
+        self._project.forget_policy()
+        try:
+            with self._project.repo:
+                self._complete(outcome)
+        except Exception as error:
+            _fail(outcome, str(as_cco_error(error)), outcome.next_command)
+
+    def _complete(self, outcome: Outcome) -> None:
+        project, task = self._project, self._startable.task
+        with project.files.locked():
+            recorder = begin_run(project, self._startable)
+            outcome.extra["run_id"] = recorder.run.id
+            record_steps_before_eval(recorder, outcome.attempts)
+            work = current_work(project)
+            evaluation = record_eval(recorder, work, outcome.last.verified)
+            if not evaluation.ok:
+                _fail(outcome, _errors(evaluation), recorder.command("eval-task"))
+                return
+            record_effects(recorder, check_effects(recorder))
+
+        completion = complete_task(project, task.id, recorder.run.id, task.title, work=work)
+        if not completion.ok:
+            _fail(outcome, _errors(completion), recorder.command("complete-task", "--summary", task.title))
+            return
+        if self._should_commit:
+            self._commit(recorder, work, outcome)
+            last_sentence = f"It is committed on {outcome.extra['branch']}."
+        else:
+            last_sentence = f"Commit the work and the evidence with the trailer 'Task-Id: {task.id}'."
+        outcome.message += f" The task {task.id} is completed. {last_sentence}"
+
+    def _commit(self, recorder: Recorder, work: Work, outcome: Outcome) -> None:
+        task = self._startable.task
+        outcome.extra["branch"] = commit.switch_to_agent_branch(self._project, task)
+        commit.stage(recorder, work)
+        # This is shown only if the commit fails, as when one of the user's hooks refuses it.
+        outcome.next_command = commit.commit_command(task)
+        outcome.extra["commit"] = commit.commit_staged(self._project, task)
+        outcome.next_command = None
+
+
+def _errors(answer: Answer) -> str:
+    errors = answer.fields["errors"][:_MAX_ERRORS_SHOWN]
+    return " ".join(f"{each['label']}: {each['detail']} Fix: {each['fix']}" for each in errors)
+
+
+def _fail(outcome: Outcome, reason: str, next_command: str | None) -> None:
+    outcome.state = "blocked"
+    outcome.diagnostic = "completion_failed"
+    outcome.exit_code = 1
+    outcome.message = f"The work is kept, but cco could not finish. {reason}"
+    outcome.next_command = next_command
