@@ -15,7 +15,8 @@ from cco_action.git import parse
 from cco_action.model.spelling import fold
 from cco_action.model.tree import Entry
 from cco_action.policy import names
-from cco_action.policy.glob import BadPattern, Glob, alternatives
+from cco_action.policy.patterns.glob import Glob
+from cco_action.policy.patterns.syntax import BadPattern, alternatives
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.policy.reader import read_document, schema

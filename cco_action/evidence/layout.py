@@ -3,6 +3,7 @@
 import re
 
 from cco_action.model.spelling import fold
+from cco_action.text import file_text
 
 RUNS = ".agent-os/runs"
 
@@ -32,21 +33,31 @@ LATEST = {".agent-os/receipts/latest.md": RECEIPT, ".agent-os/handoffs/current.m
 
 
 def run_and_name(path: str) -> tuple[str, str] | None:
-    """For a file that stands directly in a run's folder."""
+    """The run's id and the file's name, for a file that stands directly in a run's folder."""
+    if not path.startswith(RUNS + "/"):
+        return None
     run_id, _, name = path.removeprefix(RUNS + "/").partition("/")
-    return (run_id, name) if path.startswith(RUNS + "/") and name and "/" not in name else None
+    if not name or "/" in name:
+        return None
+    return run_id, name
 
 
 def in_runs(path: str) -> bool:
+    """Whether the path is the folder of runs or below it, in any spelling."""
     return (fold(path) + "/").startswith(RUNS + "/")
 
 
 def is_evidence(path: str) -> bool:
-    return in_runs(path) and not EVIDENCE.isdisjoint(fold(path).split("/")[2:])
+    """Whether any name below the folder of runs is that of an evidence file."""
+    if not in_runs(path):
+        return False
+    names = fold(path).removeprefix(RUNS).split("/")
+    return not EVIDENCE.isdisjoint(names)
 
 
 def run_field(run_yaml: bytes, key: str) -> str | None:
     """A top-level value of run.yaml, read by line: older tools wrote titles that are not valid YAML."""
-    text = run_yaml.decode("utf-8-sig", "replace")
-    found = re.search(rf"""^{key}:[ \t]*["']?([^"'#\r\n]*)""", text, re.MULTILINE)
-    return found[1].strip() if found else None
+    found = re.search(rf"""^{key}:[ \t]*["']?([^"'#\r\n]*)""", file_text(run_yaml, "replace"), re.MULTILINE)
+    if not found:
+        return None
+    return found[1].strip()

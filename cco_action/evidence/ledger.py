@@ -12,8 +12,15 @@ GENERATED_BY = "knowledgeos"  # what existing .agent-os/ projects look for
 FIRST_EVENT, LAST_EVENT = "run-task", "complete-task"
 
 Record = dict[str, Any]
-_FIELDS = {"task_id": str, "run_id": str, "timestamp": str, "event_type": str, "files": dict, "hash": str}
-_LISTABLE = layout.WRITTEN - {layout.LEDGER}
+_FIELD_TYPES = {
+    "task_id": str,
+    "run_id": str,
+    "timestamp": str,
+    "event_type": str,
+    "files": dict,
+    "hash": str,
+}
+_LISTABLE = layout.WRITTEN - {layout.LEDGER}  # the ledger cannot hold its own digest
 
 
 def unix_lines(data: bytes) -> bytes:
@@ -35,8 +42,11 @@ def _hash(record: Record) -> str:
 
 def chained(records: list[Record], fields: Record, written: Mapping[str, bytes]) -> Record:
     """The next record. Files that this command did not write keep the digest that they had."""
-    files = (records[-1]["files"] if records else {}) | {name: digest(data) for name, data in written.items()}
-    previous = records[-1]["hash"] if records else None
+    files, previous = {}, None
+    if records:
+        files, previous = dict(records[-1]["files"]), records[-1]["hash"]
+    for name, data in written.items():
+        files[name] = digest(data)
     record = fields | {
         "version": FORMAT_VERSION,
         "generated_by": GENERATED_BY,
@@ -62,7 +72,10 @@ class Run(NamedTuple):
 
     @property
     def task_id(self) -> str | None:
-        return self.records[0]["task_id"] if self.records else None
+        if not self.records:
+            return None
+        task_id: str = self.records[0]["task_id"]
+        return task_id
 
     @property
     def pins(self) -> Record:
@@ -77,8 +90,12 @@ class Run(NamedTuple):
         return [record for record in self.records if record["event_type"] == event_type]
 
     def vouches_for(self, name: str) -> bool:
-        is_listed = bool(self.records) and (name == layout.LEDGER or name in self.records[-1]["files"])
-        return is_listed and name in self.files and all(problem.file != name for problem in self.problems)
+        """Whether the file is there, and as the run's commands left it."""
+        if not self.records or name not in self.files:
+            return False
+        if any(problem.file == name for problem in self.problems):
+            return False
+        return name == layout.LEDGER or name in self.records[-1]["files"]
 
     def once_had(self, name: str, data: bytes) -> bool:
         """Whether some command of the run left the file like this."""
@@ -89,26 +106,29 @@ class Run(NamedTuple):
 
 def verify(run_id: str, files: Mapping[str, bytes]) -> Run:
     """`files` are the regular files in the run's folder, by name, from a disk or from git."""
-    records = _chain(run_id, files.get(layout.LEDGER, b""))
+    records = _read_chain(run_id, files.get(layout.LEDGER, b""))
     if isinstance(records, Problem):
-        return Run(run_id, files, [], [records])
-    listed, last = records[-1]["files"], len(records)
-    problems = [
-        Problem(layout.LEDGER, last, f"It lists {name}, which is missing.")
-        for name in listed
-        if name not in files
-    ]
+        return Run(run_id, files, records=[], problems=[records])
+    return Run(run_id, files, records, _file_problems(records, files))
+
+
+def _file_problems(records: list[Record], files: Mapping[str, bytes]) -> list[Problem]:
+    digests = records[-1]["files"]
+    problems = []
+    for name in digests:
+        if name not in files:
+            problems.append(Problem(layout.LEDGER, len(records), f"It lists {name}, which is missing."))
     for name in sorted(files.keys() & _LISTABLE):
-        if name not in listed:
+        if name not in digests:
             problems.append(Problem(name, 1, "No command wrote it."))
-        elif listed[name] != digest(files[name]):
+        elif digests[name] != digest(files[name]):
             problems.append(Problem(name, 1, "It is not as a command wrote it."))
-    return Run(run_id, files, records, problems)
+    return problems
 
 
-def _chain(run_id: str, data: bytes) -> list[Record] | Problem:
-    *lines, rest = unix_lines(data).split(b"\n")
-    if rest:
+def _read_chain(run_id: str, data: bytes) -> list[Record] | Problem:
+    *lines, unfinished_line = unix_lines(data).split(b"\n")
+    if unfinished_line:
         return Problem(layout.LEDGER, len(lines) + 1, "The last record is cut short.")
     if not lines:
         return Problem(layout.LEDGER, 1, "The ledger is missing or empty.")
@@ -116,33 +136,42 @@ def _chain(run_id: str, data: bytes) -> list[Record] | Problem:
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line)
-            problem = _fault(run_id, records, record, line)
+            fault = _fault_in_record(record, line) or _fault_in_chain(record, records, run_id)
         except (ValueError, RecursionError):
-            problem = "This line is not JSON."
-        if problem:
-            return Problem(layout.LEDGER, number, problem)
+            fault = "This line is not JSON."
+        if fault:
+            return Problem(layout.LEDGER, number, fault)
         records.append(record)
     return records
 
 
-def _fault(run_id: str, before: list[Record], record: Any, line: bytes) -> str | None:
+def _fault_in_record(record: Any, line: bytes) -> str | None:
     if not isinstance(record, dict) or "version" not in record:
         return "This record is not part of a hash chain; an open run of an older tool must start again."
     if record["version"] != FORMAT_VERSION:
         return "This record has a format version that this cco does not know."
-    if not all(isinstance(record.get(key), kind) for key, kind in _FIELDS.items()):
+    if not all(isinstance(record.get(key), kind) for key, kind in _FIELD_TYPES.items()):
         return "This record lacks a field."
     if line_of(record) != line + b"\n" or record["hash"] != _hash(record):
         return "This record was edited."
-    if record.get("previous") != (before[-1]["hash"] if before else None):
-        return "A record before this one was removed, added or moved."
-    first = before[0] if before else record
-    if record["run_id"] != run_id or record["task_id"] != first["task_id"]:
-        return "This record is of another run."
     if not record["files"].keys() <= _LISTABLE:
         return "This record lists a file that no command writes."
-    if (record["event_type"] == FIRST_EVENT) != (record is first) or not isinstance(first.get("pins"), dict):
+    return None
+
+
+def _fault_in_chain(record: Record, earlier: list[Record], run_id: str) -> str | None:
+    """Whether a well-formed record can follow the earlier ones."""
+    first, previous_hash = record, None
+    if earlier:
+        first, previous_hash = earlier[0], earlier[-1]["hash"]
+    if record.get("previous") != previous_hash:
+        return "A record before this one was removed, added or moved."
+    if record["run_id"] != run_id or record["task_id"] != first["task_id"]:
+        return "This record is of another run."
+    starts_well = first["event_type"] == FIRST_EVENT and isinstance(first.get("pins"), dict)
+    starts_again = bool(earlier) and record["event_type"] == FIRST_EVENT
+    if starts_again or not starts_well:
         return f"A run starts with {FIRST_EVENT}, once."
-    if before and before[-1]["event_type"] == LAST_EVENT:
+    if earlier and earlier[-1]["event_type"] == LAST_EVENT:
         return "This record follows the run's completion."
     return None

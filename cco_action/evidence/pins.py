@@ -9,6 +9,7 @@ from cco_action.evidence.ledger import Run, unix_lines
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Task
+from cco_action.text import fingerprinted_text
 
 SPEC_FILES = ("spec.md", "acceptance.md", "non-goals.md")
 NO_SPEC = "none"
@@ -26,31 +27,34 @@ def task_pins(policy: Policy, task: Task) -> dict[str, Any]:
 
 
 def changed_pins(run: Run, policy: Policy, task: Task) -> list[str]:
-    return [
-        key.replace("_", " ") for key, value in task_pins(policy, task).items() if run.pins.get(key) != value
-    ]
+    """In words, what the policy now has otherwise than when the run began."""
+    current = task_pins(policy, task)
+    return [key.replace("_", " ") for key in current if run.pins.get(key) != current[key]]
 
 
 def verify_commands(pins: Mapping[str, Any]) -> list[str]:
-    """The task's, then its eval profile's."""
-    both = (pins["task"], pins["eval_profile"]["settings"] or {})
-    return list(dict.fromkeys(command for each in both for command in each.get("verify_commands", ())))
+    """The task's, then its eval profile's, each once."""
+    profile = pins["eval_profile"]["settings"] or {}
+    commands = [*pins["task"].get("verify_commands", ()), *profile.get("verify_commands", ())]
+    return list(dict.fromkeys(commands))
 
 
 def spec_texts(policy: Policy, read: Read) -> list[str]:
-    files = (
-        read(f"{names.SPEC_FOLDER}/{policy.active_spec}/{name}") for name in SPEC_FILES if policy.active_spec
-    )
-    return [unix_lines(data or b"").decode("utf-8-sig", "replace").strip() for data in files]
+    """One for each of SPEC_FILES, empty where the file is missing."""
+    if not policy.active_spec:
+        return []
+    texts = []
+    for name in SPEC_FILES:
+        data = read(f"{names.SPEC_FOLDER}/{policy.active_spec}/{name}") or b""
+        texts.append(fingerprinted_text(unix_lines(data)).strip())
+    return texts
 
 
 def spec_pin(policy: Policy, read: Read) -> dict[str, str]:
     if not policy.active_spec:
         return {"id": NO_SPEC, "fingerprint": NO_SPEC}
-    return {
-        "id": policy.active_spec,
-        "fingerprint": sha256("\n\n".join(spec_texts(policy, read)).encode()).hexdigest(),
-    }
+    whole_spec = "\n\n".join(spec_texts(policy, read))
+    return {"id": policy.active_spec, "fingerprint": sha256(whole_spec.encode()).hexdigest()}
 
 
 def is_work(path: str) -> bool:
@@ -63,8 +67,11 @@ def changed_since_eval(
 ) -> list[str] | None:
     """`changed` is the branch's net change now. None if the run's last eval did not pass."""
     evals = run.events("eval-task")
-    evaluated = evals[-1].get("evaluated") if evals and evals[-1].get("status") == "passed" else None
+    if not evals or evals[-1].get("status") != "passed":
+        return None
+    evaluated = evals[-1].get("evaluated")
     if not isinstance(evaluated, dict):
         return None
-    added = {path for path in changed if is_work(path)} - evaluated.keys()
-    return sorted(added | {path for path, was in evaluated.items() if version(path) != was})
+    added = {path for path in changed if is_work(path) and path not in evaluated}
+    edited = {path for path in evaluated if version(path) != evaluated[path]}
+    return sorted(added | edited)

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from cco_action.policy.patterns import Pattern
 
-Key = str | int
+Key = str | int  # of a mapping, or a position in a list
+Keys = tuple[Key, ...]  # the way from the top of a file to a value
 
 
 class Document(NamedTuple):
@@ -30,8 +31,9 @@ class Document(NamedTuple):
         return f"{self.file}:{self.line(*keys)}"
 
     def patterns(self, *keys: Key) -> list[Pattern]:
-        return [Pattern(text, self.source(*keys, n)) for n, text in enumerate(self.get(*keys, default=()))]
+        texts = self.get(*keys, default=())
+        return [Pattern(text, self.source(*keys, position)) for position, text in enumerate(texts)]
 
 
-def pointer(keys: tuple[Key, ...]) -> str:
+def pointer(keys: Keys) -> str:
     return "/".join(map(str, keys))

@@ -1,89 +1,20 @@
 """The Policy: the built-in rules joined with the policy files. Lists are built on first use."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from cco_action.model.spelling import fold
 from cco_action.policy import builtin, names
+from cco_action.policy.denial import Denial, Link
 from cco_action.policy.document import Document
-from cco_action.policy.glob import ANY_DEPTH
-from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
+from cco_action.policy.patterns import ANY_DEPTH, Dialect, Pattern, PatternList
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.policy.task_settings import TaskSettings
 from cco_action.policy.tasks import Route, Tasks, read_route
 
+__all__ = ["Link", "Policy"]
 
-class Link(NamedTuple):
-    """A symlink on the default branch, and a path that opening it passes through or ends at."""
-
-    path: str
-    target: str
-    is_end: bool  # else the target is a further link on the way
-
-
-class Denial:
-    """Several lists that deny for one reason. A `!` in one lifts nothing in another."""
-
-    def __init__(self, *lists: PatternList, links: Iterable[Link] = ()) -> None:
-        self._lists = lists
-        self._links = tuple(links)
-
-    def match(self, path: str, link: bool = False) -> Pattern | None:
-        return next((found for each in self._lists if (found := each.match(path, link))), None)
-
-    def select(self, paths: PathSet) -> dict[str, Pattern]:
-        found = self._through_links(paths) if self._links else {}
-        for each in reversed(self._lists):
-            found |= each.select(paths)
-        return found
-
-    @cached_property
-    def _by_target(self) -> dict[str, list[Link]]:
-        found: dict[str, list[Link]] = {}
-        for link in reversed(self._links):
-            found.setdefault(fold(link.target), []).append(link)
-        return found
-
-    def _through_links(self, paths: PathSet) -> dict[str, Pattern]:
-        """A path at or below a link's target is also judged by its name through the link."""
-        targets = sorted(self._by_target)
-        ends = {target.rpartition("/")[2] for target in targets}
-        found = {}
-        for path in paths.paths if "" in ends else paths.holding(ends & paths.names):
-            judged = (self.match(name, path in paths.links) for name in self._other_names(path))
-            if pattern := next(filter(None, judged), None):
-                found[path] = pattern
-        for path in paths.links:
-            folder = fold(path)
-            below = targets[bisect_left(targets, folder + "/") : bisect_left(targets, folder + "0")]
-            judged = (self.match(link.path, True) for target in below for link in self._by_target[target])
-            if pattern := next(filter(None, judged), None):
-                found[path] = pattern
-        return found
-
-    def _other_names(self, path: str) -> Iterator[str]:
-        target = folded = fold(path)
-        yield from (link.path for link in self._by_target.get(folded, ()))
-        while target:
-            target = target.rpartition("/")[0]
-            rest = folded[len(target) :] if target else "/" + path
-            yield from (link.path + rest for link in self._by_target.get(target, ()) if link.is_end)
-
-
-def _branches(patterns: Iterable[Pattern]) -> Iterator[Pattern]:
-    """People also name a branch by its full ref, or as their clone shows it."""
-    for text, source in patterns:
-        body = name = text.removeprefix("!")
-        for prefix in ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/"):
-            if body.startswith(prefix):
-                name = body.removeprefix(prefix) or ANY_DEPTH
-        yield Pattern(text.removesuffix(body) + name, source)
-
-
-def _listed(dialect: Dialect, fixed: Iterable[str] = (), added: Iterable[Pattern] = ()) -> PatternList:
-    return PatternList([*map(Pattern, fixed), *added], dialect)
+_BRANCH_PREFIXES = ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/")
 
 
 class Policy:
@@ -91,75 +22,76 @@ class Policy:
         self.documents = documents
         self.links = tuple(links)
         self.config = self.document(names.CONFIG)
-        self._write = self.document(names.WRITE_POLICY)
         self.tasks = Tasks(self.document(names.TASKS))
         self.warn_only: bool = self.config.get("mode") == "warn"
         self.judges_commits: bool = self.config.get("history") != "net"
         self.require_completion: bool = self.config.get("require_completion", default=False)
         self.approvals_at_merge: bool = self.config.get("approvals_at") == "merge"
-        self.approver_logins: list[str] | None = self._logins("approvers", "logins")
+        self.approver_logins = self._logins("approvers", "logins")
         self.approver_keys: list[str] = self.config.get("approvers", "ssh", default=[])
 
     def document(self, file: str) -> Document:
+        """An empty one for a file that the project does not have."""
         return self.documents.get(file) or Document(file, {}, {})
 
-    def _logins(self, *keys: str) -> list[str] | None:
-        logins = self.config.get(*keys)
-        return (
-            None
-            if logins is None
-            else [login.lower().removeprefix("@").replace("!@", "!") for login in logins]
-        )
-
-    # Whose change
+    # Who is an agent
 
     @cached_property
     def agent_branches(self) -> PatternList:
-        return _listed(
-            Dialect.BRANCH_DENY, builtin.AGENT_BRANCHES, _branches(self.config.patterns("agents", "branches"))
-        )
+        added = map(_short_branch, self.config.patterns("agents", "branches"))
+        return PatternList([*_built_in(builtin.AGENT_BRANCHES), *added], Dialect.BRANCH_DENY)
 
     @cached_property
     def trusted_branches(self) -> PatternList:
-        return _listed(Dialect.BRANCH_ALLOW, added=_branches(self.config.patterns("trusted_branches")))
+        patterns = map(_short_branch, self.config.patterns("trusted_branches"))
+        return PatternList(patterns, Dialect.BRANCH_ALLOW)
 
     def trusts(self, branch: str) -> bool:
         """Beside the default branch. A wide pattern never makes an agent's branch trusted."""
-        return bool(
-            self.trusted_branches
-            and self.trusted_branches.match(branch)
-            and not self.agent_branches.match(branch)
-        )
+        if not self.trusted_branches or not self.trusted_branches.match(branch):
+            return False
+        return not self.agent_branches.match(branch)
 
     def lists_as_agent(self, actor: str) -> bool:
-        entries = (*map(str.lower, builtin.AGENT_ACTORS), *(self._logins("agents", "actors") or ()))
-        return [entry for entry in entries if entry.removeprefix("!") == actor.lower()][-1:] == [
-            actor.lower()
-        ]
+        """The last entry for the login decides, and one that starts with `!` decides against."""
+        login = actor.lower()
+        added = self._logins("agents", "actors") or []
+        for entry in reversed(added):
+            if entry.removeprefix("!") == login:
+                return not entry.startswith("!")
+        return login in map(str.lower, builtin.AGENT_ACTORS)
 
     def agent_actor(self, actor: str | None) -> str | None:
         """Why this login counts as an agent, if it does."""
-        login = (actor or "").lower()
-        if login and self.lists_as_agent(login):
+        if actor and self.lists_as_agent(actor):
             return f"{actor} is an agent actor"
         people = self._logins("agents", "everyone_except")
+        login = (actor or "").lower()
         if people is not None and login not in people:
             return f"{actor or 'an unknown actor'} is not in agents.everyone_except"
         return None
+
+    def _logins(self, *keys: str) -> list[str] | None:
+        """In lower case, with no `@`. None if the key is not set, which differs from an empty list."""
+        logins = self.config.get(*keys)
+        if logins is None:
+            return None
+        return [login.lower().removeprefix("@").replace("!@", "!") for login in logins]
 
     # Paths
 
     @cached_property
     def protected(self) -> Denial:
-        added = _listed(Dialect.DENY, added=self.config.patterns("protected"))
-        fixed = _listed(Dialect.DENY, (*builtin.NESTED_GIT, *builtin.PROTECTED))
-        return Denial(fixed, added, links=self.links)
+        fixed = PatternList(_built_in(builtin.NESTED_GIT + builtin.PROTECTED), Dialect.DENY)
+        return Denial(fixed, self._config_list("protected"), links=self.links)
 
     @cached_property
     def human_gated(self) -> Denial:
+        # One list, so that a `!` in .cco.yaml can lift a built-in entry.
+        liftable = _built_in(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
         return Denial(
-            _listed(Dialect.DENY, builtin.POLICY),
-            _listed(Dialect.DENY, builtin.HUMAN_GATED, self.config.patterns("human_gated")),
+            PatternList(_built_in(builtin.POLICY), Dialect.DENY),
+            PatternList(liftable, Dialect.DENY),
             self._write_list("forbidden_without_human_gate", Dialect.DENY_ACROSS),
             links=self.links,
         )
@@ -178,14 +110,19 @@ class Policy:
 
     @cached_property
     def write_once(self) -> PatternList:
-        return _listed(Dialect.DENY, added=self.config.patterns("write_once"))
+        return self._config_list("write_once")
 
     @cached_property
     def append_only(self) -> PatternList:
-        return _listed(Dialect.DENY, added=self.config.patterns("append_only"))
+        return self._config_list("append_only")
+
+    def _config_list(self, key: str) -> PatternList:
+        return PatternList(self.config.patterns(key), Dialect.DENY)
 
     def _write_list(self, key: str, dialect: Dialect) -> PatternList:
-        return _listed(dialect, added=self._write.patterns("write_policy", key))
+        return PatternList(self.document(names.WRITE_POLICY).patterns("write_policy", key), dialect)
+
+    # Local runs
 
     @cached_property
     def runner(self) -> RunnerSettings:
@@ -204,7 +141,9 @@ class Policy:
     @property
     def active_spec(self) -> str | None:
         named: str = self.document(names.SPECS).get("active_spec", default="")
-        return None if named.lower() in ("", "none") else named
+        if named.lower() in ("", "none"):
+            return None
+        return named
 
     def eval_profile(self, name: str | None) -> dict[str, Any] | None:
         profile: dict[str, Any] | None = self.document(names.EVALS).get("evals", name or "")
@@ -215,29 +154,53 @@ class Policy:
         return list(self.document(names.ROUTER).get("workflows", default=()))
 
     def route(self, name: str) -> Route | None:
+        """By its name in any letter case. Routes that differ only in case must be named exactly."""
         router = self.document(names.ROUTER)
-        return read_route(router, name) or read_route(router, self._route_spellings.get(name.lower(), name))
-
-    @cached_property
-    def _route_spellings(self) -> dict[str, str]:
-        """Routes that differ only in case must be named exactly."""
-        found: dict[str, str] = {}
-        for name in self.route_names:
-            found[name.lower()] = "" if name.lower() in found else name
-        return found
-
-    @cached_property
-    def _branch_routes(self) -> tuple[PatternList, dict[Pattern, str]]:
-        """Last to first, because in a list the last match decides."""
-        routes: dict[Pattern, str] = {}
-        for text, route in self.config.get("routes", default={}).items():
-            (pattern,) = _branches([Pattern(text, self.config.source("routes", text))])
-            if not text.startswith("!"):
-                routes.setdefault(pattern, route)
-        return PatternList(reversed(routes), Dialect.BRANCH_ALLOW), routes
+        if route := read_route(router, name):
+            return route
+        spellings = self._route_spellings.get(name.lower(), [])
+        if len(spellings) != 1:
+            return None
+        return read_route(router, spellings[0])
 
     def route_of_branch(self, branch: str) -> tuple[str, Pattern] | None:
         """The first `routes` entry that matches: the route's name, and the entry."""
-        patterns, routes = self._branch_routes
-        found = patterns.match(branch)
-        return (routes[found], found) if found else None
+        pattern = self._routed_branches.match(branch)
+        if not pattern:
+            return None
+        return self._route_by_pattern[pattern], pattern
+
+    @cached_property
+    def _route_spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in self.route_names:
+            spellings.setdefault(name.lower(), []).append(name)
+        return spellings
+
+    @cached_property
+    def _route_by_pattern(self) -> dict[Pattern, str]:
+        routes: dict[Pattern, str] = {}
+        for text, route in self.config.get("routes", default={}).items():
+            if not text.startswith("!"):
+                pattern = Pattern(text, self.config.source("routes", text))
+                routes.setdefault(_short_branch(pattern), route)
+        return routes
+
+    @cached_property
+    def _routed_branches(self) -> PatternList:
+        # In `routes` the first match decides, and in a PatternList the last.
+        return PatternList(reversed(self._route_by_pattern), Dialect.BRANCH_ALLOW)
+
+
+def _built_in(texts: Iterable[str]) -> list[Pattern]:
+    return [Pattern(text) for text in texts]
+
+
+def _short_branch(pattern: Pattern) -> Pattern:
+    """People also name a branch by its full ref, or as their clone shows it."""
+    negation = "!" if pattern.text.startswith("!") else ""
+    for prefix in _BRANCH_PREFIXES:
+        if pattern.text.startswith(negation + prefix):
+            name = pattern.text.removeprefix(negation + prefix) or ANY_DEPTH
+            return Pattern(negation + name, pattern.source)
+    return pattern

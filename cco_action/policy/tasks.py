@@ -11,6 +11,8 @@ MAX_BRANCH_LENGTH = 4096
 OPEN_STATUSES = ("ready", "in_progress")
 STATUSES = ("backlog", *OPEN_STATUSES, "blocked", "completed", "cancelled")
 
+_NO_GATE = ("", "none", "false", "no", "off")
+
 
 class Route(NamedTuple):
     name: str
@@ -37,7 +39,9 @@ class Task(NamedTuple):
     def listed(self, key: str) -> list[str]:
         """For free text, which people write as one value or as a list."""
         value = self.record.get(key, [])
-        return [*map(str, value)] if isinstance(value, list) else [str(value)]
+        if isinstance(value, list):
+            return [str(item) for item in value]
+        return [str(value)]
 
 
 def read_route(router: Document, name: str) -> Route | None:
@@ -45,13 +49,15 @@ def read_route(router: Document, name: str) -> Route | None:
     if record is None:
         return None
     gate = record.get("human_gate", "")
+    if gate.lower() in _NO_GATE:
+        gate = None
     return Route(
-        name,
-        router.source("workflows", name),
-        PatternList(router.patterns("workflows", name, "allowed_outputs"), Dialect.ALLOW),
-        None if gate.lower() in ("", "none", "false", "no", "off") else gate,
-        record.get("eval_profile"),
-        record,
+        name=name,
+        source=router.source("workflows", name),
+        allowed_outputs=PatternList(router.patterns("workflows", name, "allowed_outputs"), Dialect.ALLOW),
+        human_gate=gate,
+        eval_profile=record.get("eval_profile"),
+        record=record,
     )
 
 
@@ -61,47 +67,56 @@ class Tasks:
     def __init__(self, document: Document) -> None:
         self._document = document
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {task["id"].lower(): n for n, task in enumerate(self._document.get("tasks", default=()))}
-
     def __bool__(self) -> bool:
-        return bool(self._numbers)
+        return bool(self._positions)
 
     def all(self) -> list[Task]:
-        return [self._build(n) for n in self._numbers.values()]
+        return [self._build(position) for position in self._positions.values()]
 
     def get(self, task_id: str) -> Task | None:
-        number = self._numbers.get(task_id.lower())
-        return None if number is None else self._build(number)
-
-    def _build(self, n: int) -> Task:
-        document = self._document
-        record = document.get("tasks", n)
-        return Task(
-            record["id"],
-            document.source("tasks", n),
-            record.get("type", ""),
-            record.get("status", ""),
-            PatternList(document.patterns("tasks", n, "allowed_files"), Dialect.ALLOW),
-            PatternList(document.patterns("tasks", n, "forbidden_files"), Dialect.DENY),
-            record,
-        )
+        position = self._positions.get(task_id.lower())
+        if position is None:
+            return None
+        return self._build(position)
 
     def named_in(self, branch: str) -> list[str]:
-        """Ids that stand as whole words. `KOS-T1` hides the `T1` inside it."""
+        """Ids that stand as whole words, in lower case. `KOS-T1` hides the `T1` inside it."""
         if not self:
             return []
         if len(branch) > MAX_BRANCH_LENGTH:
             cause = f"The branch's name is longer than {MAX_BRANCH_LENGTH:,} characters."
             raise CcoError("too_large", cause, "Rename the branch.")
         text = branch.lower()
-        breaks = [-1, *(at for at, char in enumerate(text) if not char.isalnum()), len(text)]
-        longest = max(map(len, self._numbers))
-        found, covered = [], -1
-        for n, before in enumerate(breaks):
-            ends = [end for end in breaks[n + 1 : n + 2 + longest] if text[before + 1 : end] in self._numbers]
-            if ends and ends[-1] > covered:
-                covered = ends[-1]
-                found.append(text[before + 1 : covered])
-        return found
+        separators = [at for at, character in enumerate(text) if not character.isalnum()]
+        word_starts = [0, *(at + 1 for at in separators)]
+        word_ends = [*separators, len(text)]
+        most_words = max(map(len, self._positions)) + 1  # that one id can span
+        ids = []
+        last_end = -1
+        for number, start in enumerate(word_starts):
+            possible_ends = word_ends[number : number + most_words]
+            id_ends = [end for end in possible_ends if text[start:end] in self._positions]
+            if id_ends and id_ends[-1] > last_end:
+                last_end = id_ends[-1]
+                ids.append(text[start:last_end])
+        return ids
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        records = self._document.get("tasks", default=())
+        return {record["id"].lower(): position for position, record in enumerate(records)}
+
+    def _build(self, position: int) -> Task:
+        document = self._document
+        record = document.get("tasks", position)
+        return Task(
+            id=record["id"],
+            source=document.source("tasks", position),
+            type=record.get("type", ""),
+            status=record.get("status", ""),
+            allowed_files=PatternList(document.patterns("tasks", position, "allowed_files"), Dialect.ALLOW),
+            forbidden_files=PatternList(
+                document.patterns("tasks", position, "forbidden_files"), Dialect.DENY
+            ),
+            record=record,
+        )

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from cco_action.adopt.doctor.check import Check, warning
 from cco_action.policy import names
-from cco_action.policy.glob import is_wild
 from cco_action.policy.model import Policy
-from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
+from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList, is_wild
 from cco_action.policy.tasks import OPEN_STATUSES
 
 _MAX_NAMES_COMPARED = 2000
