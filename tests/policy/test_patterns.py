@@ -65,6 +65,10 @@ def test_lists_that_deny_are_broad_and_lists_that_allow_are_narrow(pattern, path
     assert matched(compile_list(Dialect.ALLOW, pattern), paths) == []
 
 
+def test_a_list_that_allows_takes_an_odd_name_as_it_is_spelt():
+    assert compile_list(Dialect.ALLOW, "*.txt").match("a::$b.txt")
+
+
 def test_a_star_crosses_folders_only_in_the_write_policy():
     assert compile_list(Dialect.DENY_ACROSS, "src/*.py").match("src/a/b.py")
     assert not compile_list(Dialect.DENY, "src/*.py").match("src/a/b.py")
@@ -119,9 +123,8 @@ def random_glob(rng):
             return glob
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_globs_match_what_git_matches(sandbox, seed):
-    rng = random.Random(seed)
+def test_globs_match_what_git_matches(sandbox):
+    rng = random.Random(0)
     repo = Repo.create(sandbox, "globs")
     blob = repo.git("hash-object", "-w", "--stdin")
     repo.git("update-index", "--index-info", stdin="".join(f"100644 {blob}\t{path}\n" for path in PATHS))

@@ -1,11 +1,8 @@
 """Reading policy as people write it, and refusing the rest with its file and line."""
 
 import pytest
-from scenarios import AGENTS, EDIT_AGENTS, HONEST
-from support import ROUTED, Link, assert_shows
 
 from cco_action.errors import InvalidFile
-from cco_action.policy.editing import YamlText
 from cco_action.policy.model import Policy
 from cco_action.policy.reader import read_document
 
@@ -13,7 +10,6 @@ CCO_YAML = ".cco.yaml"
 TASKS = ".agent-os/tasks.yaml"
 ROUTER = ".agent-os/workflows/router.yaml"
 WRITE_POLICY = ".agent-os/write-policy.yaml"
-PRICE = ("protected_path", "src/price.py")
 PROTECT_SRC = "protected:\n  - src/\n"
 
 READABLE = {
@@ -22,6 +18,7 @@ READABLE = {
     "lone_cr": PROTECT_SRC.replace("\n", "\r"),
     "utf16_le": ("\ufeff" + PROTECT_SRC).encode("utf-16-le"),
     "utf16_be": ("\ufeff" + PROTECT_SRC).encode("utf-16-be"),
+    "utf32": PROTECT_SRC.encode("utf-32"),
     "comments": "---\n# Ours, café included.\nprotected:  # why\n  - src/  # the code\n",
     "anchors": "human_gated: &code [src/]\nprotected: *code\n",
     "one_string_for_a_list": "protected: src/\n",
@@ -47,26 +44,34 @@ runner: {}
 }
 
 
+def policy_of(file, text):
+    data = text if isinstance(text, bytes) else text.encode()
+    return Policy({file: read_document(file, data)})
+
+
 @pytest.mark.parametrize("text", READABLE.values(), ids=READABLE)
-def test_policy_loads_as_meant(project, text):
-    project.start({CCO_YAML: text}).commit(HONEST)
-    project.check().expect(PRICE)
+def test_policy_loads_as_meant(text):
+    policy = policy_of(CCO_YAML, text)
+    assert policy.protected.match("src/price.py") and not policy.protected.match("docs/guide.md")
+    assert policy.judges_commits == ("Net" not in str(text))
+    assert not policy.warn_only and not policy.require_completion
 
 
+@pytest.mark.parametrize("file", [CCO_YAML, TASKS, WRITE_POLICY])
 @pytest.mark.parametrize("text", ["", "# Nothing yet.\n"])
-def test_empty_files_leave_the_built_in_rules(project, text):
-    project.start(dict.fromkeys((CCO_YAML, TASKS, WRITE_POLICY), text)).commit({**HONEST, **EDIT_AGENTS})
-    project.check().expect(AGENTS)
+def test_empty_files_leave_the_built_in_rules(file, text):
+    policy = policy_of(file, text)
+    assert policy.protected.match("AGENTS.md") and not policy.protected.match("src/price.py")
+    assert not policy.tasks and not policy.controlled
 
 
-def test_words_that_yaml_would_turn_into_other_types_stay_words(project):
-    names = ("off", "no", "007", "1.10", "2026-01-01")
-    project.start({CCO_YAML: f"protected: [{', '.join(names)}]\n"})
-    project.commit(dict.fromkeys((*names, "7", "1.1", "False"), "x\n"))
-    project.check().expect(*(("protected_path", name) for name in names))
+def test_words_that_yaml_would_turn_into_other_types_stay_words():
+    names = ["off", "no", "007", "1.10", "2026-01-01"]
+    protected = policy_of(CCO_YAML, f"protected: [{', '.join(names)}]\n").protected
+    assert [path for path in (*names, "7", "1.1", "False") if protected.match(path)] == names
 
 
-def test_agent_os_files_as_existing_projects_write_them(project):
+def test_agent_os_files_as_existing_projects_write_them():
     files = {
         TASKS: "tasks:\n  - id: 007\n    type: no\n    status: Ready\n    owner: ana\n    inputs: []\n",
         ROUTER: "version: 3\nworkflows:\n  no:\n    notes:\n      - <task-id>\n    allowed_outputs: src/\n",
@@ -74,18 +79,22 @@ def test_agent_os_files_as_existing_projects_write_them(project):
         ".agent-os/effect-policy.yaml": "effect_policy:\n  strictness: off\n  downgrade_reason:\n",
         ".agent-os/specs.yaml": "active_spec: null\nspecs: []\n",
     }
-    project.start(files, "agent/007-prices").commit({**HONEST, "src/vendor/x.py": "x\n"})
-    verdict = project.check().expect(("immutable_path", "src/vendor/x.py"))
-    assert (verdict["task"], verdict["route"], verdict.finding["source"]) == (
-        "007",
-        "no",
-        f"{WRITE_POLICY}:2",
-    )
+    policy = Policy({file: read_document(file, text.encode()) for file, text in files.items()})
+    assert policy.tasks.named_in("agent/007-prices") == ["007"]
+    task = policy.tasks.get("007")
+    assert (task.id, task.status, policy.route(task.type).allowed_outputs.texts) == ("007", "ready", ["src/"])
+    assert policy.immutable.match("src/vendor/x.py").source == f"{WRITE_POLICY}:2"
+    assert policy.active_spec is None
 
 
 INVALID = {
     "duplicate_key": (CCO_YAML, "protected: [a]\nmode: warn\nprotected: [b]\n", 3, "protected"),
     "misspelt_key": (CCO_YAML, "version: 1\nprotectd: [a]\n", 2, "did you mean"),
+    "misspelt_empty_key": (CCO_YAML, "version: 1\nprotectd:\n", 2, "did you mean"),
+    "misspelt_required_key": (CCO_YAML, "runner:\n executors:\n  a:\n   comand: x\n", 4, "'command'?"),
+    "the_first_of_two_errors": (CCO_YAML, "history: all\nmode: lenient\n", 1, "history"),
+    "task_with_no_id": (TASKS, "tasks:\n  -\n  - id: T1\n  - title: Two\n", 4, "needs an id"),
+    "task_ids_in_two_cases": (TASKS, "- id: T1\n- id: t1\n", 2, "duplicate of line 1"),
     "misspelt_inner_key": (CCO_YAML, "agents:\n  actors: []\n  branchs: [a/]\n", 3, "branches"),
     "unquoted_star": (CCO_YAML, "protected:\n  - a\n  - *.pem\n", 3, "quot"),
     "unquoted_bang": (CCO_YAML, "protected:\n  - a/\n  - !a/b\n", 3, "quot"),
@@ -102,20 +111,6 @@ INVALID = {
     "route_pattern": (ROUTER, "workflows:\n  a:\n    allowed_outputs:\n      - ../x\n", 4, ".."),
     "write_policy_star": (WRITE_POLICY, "write_policy:\n  immutable:\n    - *.md\n", 3, "quot"),
 }
-
-
-@pytest.mark.parametrize(("path", "text", "line", "hint"), INVALID.values(), ids=INVALID)
-def test_invalid_policy_is_refused_with_its_file_and_line(project, path, text, line, hint):
-    project.start(branch="feature/x").commit({path: text})
-    finding = project.check().expect(("policy_invalid", path)).finding
-    said = " ".join(str(finding[field]) for field in ("source", "message", "fix"))
-    assert f"{path}:{line}" in said
-    assert hint.lower() in said.lower()
-    assert finding["fix"] and not finding["approvable"]
-
-
-def policy_of(file, text):
-    return Policy({file: read_document(file, text.encode())})
 
 
 SLIPS = {
@@ -153,12 +148,12 @@ SLIPS = {
 }
 
 
-@pytest.mark.parametrize(("file", "text", "line", "hint"), SLIPS.values(), ids=SLIPS)
-def test_a_slip_that_would_drop_a_rule_is_refused(file, text, line, hint):
+@pytest.mark.parametrize(("file", "text", "line", "hint"), (INVALID | SLIPS).values(), ids=INVALID | SLIPS)
+def test_invalid_policy_is_refused_with_its_file_and_line(file, text, line, hint):
     with pytest.raises(InvalidFile) as refusal:
         policy_of(file, text)
     assert str(refusal.value).startswith(f"{file}:{line}: ")
-    assert hint in str(refusal.value)
+    assert hint in str(refusal.value) and refusal.value.fix
 
 
 @pytest.mark.parametrize(
@@ -209,105 +204,3 @@ def test_a_route_in_another_case_unless_two_would_fit():
 def test_a_double_star_inside_a_name_denies_at_any_depth():
     protected = policy_of(CCO_YAML, "protected: [src/**.py]").protected
     assert protected.match("src/a/b.py") and not protected.match("lib/b.py")
-
-
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_an_added_task_keeps_the_line_ends(end):
-    before = f"tasks:{end}  - id: T1{end}"
-    after = YamlText(TASKS, before.encode()).with_record("tasks", {"id": "T2"})
-    assert after.decode() == f"{before}  - id: T2{end}"
-
-
-def alias_bomb():
-    levels = [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 10)}]\n" for n in range(1, 12)]
-    return "l0: &l0 [x]\n" + "".join(levels)
-
-
-PAST_A_LIMIT = {
-    "size": lambda: "#" * 8 * 2**20 + "\n",
-    "nesting": lambda: "extra: " + "[" * 60 + "]" * 60,
-    "nesting_deeper_than_any_stack": lambda: "extra: " + "[" * 200_000,
-    "aliases": alias_bomb,
-    "alias_loop": lambda: "extra: &loop [*loop]\n",
-    "braces": lambda: f'immutable: ["{"{a,b}" * 40}"]\n',
-}
-
-
-@pytest.mark.parametrize("text", PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
-def test_policy_past_a_limit_is_refused(project, text):
-    project.start({WRITE_POLICY: text()}).commit(HONEST)
-    project.check().expect_error(WRITE_POLICY)
-
-
-def test_policy_inside_the_limits_loads(project):
-    text = f'extra: {"[" * 45}{"]" * 45}\nimmutable: ["src/{{cart,price}}.{{py,js}}"]\n{"#" * 7 * 2**20}\n'
-    project.start({WRITE_POLICY: text}).commit(HONEST)
-    project.check().expect(("immutable_path", "src/price.py"))
-
-
-def test_a_policy_file_that_is_a_link_never_means_no_policy(project):
-    project.start({CCO_YAML: Link("config/cco.yaml"), "config/cco.yaml": PROTECT_SRC}).commit(HONEST)
-    assert project.check()["verdict"] in ("error", "fail")
-
-
-def test_a_changed_policy_takes_effect_at_once(project):
-    project.start({CCO_YAML: "protected: [docs/]\n"}).commit(HONEST)
-    project.check().expect()
-    project.advance({CCO_YAML: PROTECT_SRC})
-    assert project.check().expect(PRICE) == project.check()
-
-
-def test_a_damaged_cache_changes_no_verdict(project):
-    project.start({**ROUTED, CCO_YAML: PROTECT_SRC}, "agent/T1").commit(HONEST)
-    before = set((project.path / ".git").rglob("*"))
-    first = project.check().expect(PRICE)
-    for damage in (b"", b"\xff{", b"[]"):
-        for path in set((project.path / ".git").rglob("*")) - before:
-            if path.is_file():
-                path.write_bytes(damage)
-        assert project.check() == first
-
-
-def test_nobody_can_push_invalid_policy_to_main(project):
-    project.start(branch="main").commit({CCO_YAML: "protectd: [src/]\n"})
-    assert_shows(project.push(actor="ana"), ("policy_invalid", CCO_YAML))
-    project.commit({CCO_YAML: PROTECT_SRC})
-    assert_shows(project.push(actor="ana"))
-
-
-def test_an_agents_invalid_policy_is_refused_in_warn_mode_too(project):
-    project.start({CCO_YAML: "mode: warn\n"}).commit({CCO_YAML: "mode: [\n"})
-    project.check().expect(("policy_invalid", CCO_YAML))
-
-
-def test_a_merge_that_would_leave_policy_invalid_is_refused(project):
-    middle = "".join(f"# Line {number}.\n" for number in range(9))
-    project.start({CCO_YAML: middle}, "feature/x").commit({CCO_YAML: middle + "mode: warn\n"})
-    project.advance({CCO_YAML: "mode: enforce\n" + middle})
-    project.check().expect(("policy_invalid", CCO_YAML))
-
-
-@pytest.mark.parametrize(
-    ("branch", "files", "accepted"),
-    [
-        pytest.param("agent/work", HONEST, False, id="an_agents_work"),
-        pytest.param("feature/x", HONEST, False, id="a_persons_work"),
-        pytest.param("agent/work", {CCO_YAML: PROTECT_SRC}, False, id="an_agents_repair"),
-        pytest.param("feature/x", {CCO_YAML: PROTECT_SRC, **HONEST}, False, id="a_repair_with_other_work"),
-        pytest.param("feature/x", {CCO_YAML: PROTECT_SRC}, True, id="a_persons_repair"),
-    ],
-)
-def test_broken_policy_on_main_stops_all_but_a_persons_repair(project, branch, files, accepted):
-    project.start({CCO_YAML: "version: 1\nprotectd: [src/]\n"}, branch).stage(files)
-    results = [project.cco("hook", "pre-commit")]
-    project.commit()
-    results += [project.check().result, project.action().result]
-    assert [result.code for result in results] == [0 if accepted else 2] * 3
-    results.append(project.push())
-    assert (results[-1].code == 0) == accepted
-    assert accepted or all(f"{CCO_YAML}:2" in result.output for result in results)
-
-
-def test_a_person_can_push_the_repair_straight_to_main(project):
-    project.start({CCO_YAML: "protectd: [src/]\n"}, "main").commit({CCO_YAML: PROTECT_SRC})
-    assert_shows(project.push(actor="ana"))

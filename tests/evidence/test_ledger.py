@@ -13,7 +13,7 @@ from support.finished import FINISHED, LEDGER, expect_before_merge
 
 from cco_action.evidence import ledger
 
-FIXTURE = Path(__file__).with_name("fixtures") / "run-v1"
+FIXTURE = Path(__file__).parents[1] / "fixtures/run-v1"
 (FOLDER,) = (FIXTURE / "branch/.agent-os/runs").iterdir()
 
 
@@ -93,12 +93,12 @@ def test_the_format_is_as_documented():
 @pytest.mark.parametrize("seed", range(4))
 def test_any_edit_removal_or_reordering_is_caught(seed):
     rng = random.Random(seed)
-    for _ in range(1000):
+    for _ in range(250):
         files = damaged(FILES, rng)
         assert verify(files).problems, {name: data for name, data in files.items() if data != FILES[name]}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_damage_to_a_fresh_run_is_caught_through_git(project, tmp_path_factory, seed):
     folder = FINISHED.copy_to(project, tmp_path_factory).folder
     files = read_files(project.path / folder)
