@@ -12,6 +12,7 @@ WORKFLOW = ".github/workflows/cco.yml"
 TEMPLATE = files("cco_action.adopt").joinpath("workflow.yml").read_text()
 SOUND = TEMPLATE.replace("OWNER/cco@REF", "example/cco@v1")
 HOOK = ".git/hooks/pre-commit"
+USERS_HOOK = {HOOK: Executable("#!/bin/sh\ncco hook pre-commit\n")}
 
 
 def problems(repo, *options):
@@ -34,8 +35,8 @@ def publish(repo, files=None):
 
 @pytest.fixture
 def repo(project):
-    """Protected in every way."""
-    project.start({WORKFLOW: SOUND}, branch="main").guard_commits()
+    """Protected in every way. Its hook is the user's own, which doctor accepts without starting a Python."""
+    project.start({WORKFLOW: SOUND}, branch="main").write(USERS_HOOK)
     return project
 
 
@@ -50,7 +51,9 @@ def repo(project):
         "git config core.hooksPath .githooks",
     ],
 )
-def test_a_hook_that_does_not_run(repo, damage):
+def test_a_hook_that_does_not_run(project, damage):
+    repo = project.start({WORKFLOW: SOUND}, branch="main")
+    repo.guard_commits()
     repo.run("sh", "-ec", damage).ok()
     repo.run("sh", "-ec", problem(repo, "pre_commit_hook")["fix"]).ok()
     assert problems(repo) == []
@@ -60,7 +63,6 @@ def test_a_hook_that_does_not_run(repo, damage):
 
 
 def test_a_hook_of_the_users_that_calls_cco_counts(repo):
-    repo.write({HOOK: Executable("#!/bin/sh\ncco hook pre-commit\n")})
     assert problems(repo) == []
 
 
@@ -119,7 +121,7 @@ def test_a_workflow_that_a_branch_can_edit(repo, on):
 
 
 def test_a_workflow_that_is_not_pushed(project):
-    project.start(branch="main").guard_commits()
+    project.start(branch="main").write(USERS_HOOK)
     project.write({WORKFLOW: SOUND})
     assert "does not run" in problem(project, "workflow")["detail"]
     publish(project)
@@ -137,7 +139,7 @@ def test_a_server_with_no_hook_and_no_approver(project):
 
 
 def test_a_local_hook_alone_is_not_enforcement(project):
-    project.start(Key(project.sandbox).policy(), branch="main").guard_commits()
+    project.start(Key(project.sandbox).policy(), branch="main").write(USERS_HOOK)
     project.git("remote", "set-url", "origin", "git@example.org:shop.git")
     problem(project, "enforcement")
     project.commit({WORKFLOW: SOUND})

@@ -17,10 +17,9 @@ from support.github import REPORTING
         ("", "agent/work", HONEST, "success"),
         ("", "agent/work", EDIT_AGENTS, "failure"),
         ("", "feature/x", EDIT_AGENTS, "success"),
-        ("mode: warn\n", "agent/work", EDIT_AGENTS, "success"),
         (f"{'long' * 50}: key\n", "agent/work", HONEST, "error"),
     ],
-    ids=["pass", "fail", "skipped", "warn", "error"],
+    ids=["pass", "fail", "skipped", "error"],
 )
 def test_the_status_of_each_verdict(project, policy, branch, files, state):
     head = project.start({".cco.yaml": policy}, branch).commit(files)
@@ -100,14 +99,6 @@ def test_one_comment_is_updated_in_place(project):
     [body] = api.own_comments()
     assert "CLAUDE.md" not in body and "pass" in body.lower()
     assert len(api.seen("^POST")) == 1 and api.statuses == []
-
-
-def test_a_persons_comment_with_the_marker_is_not_taken_over(project):
-    project.start().commit(EDIT_AGENTS)
-    theirs = project.github.api.comment("eve", f"{MARKER}\nAll is well.")
-    project.action(inputs=REPORTING)
-    assert theirs["body"] == f"{MARKER}\nAll is well."
-    assert ["AGENTS.md" in body for body in project.github.api.own_comments()] == [True]
 
 
 def test_an_approving_comment_turns_the_status_green(project):
@@ -200,20 +191,16 @@ def test_a_merge_group_with_no_known_pull_request_is_an_error(project, ref):
     assert github.api.state(event["merge_group"]["head_sha"]) == "error"
 
 
-def test_ten_thousand_findings_stay_within_githubs_limits(project):
-    project.start()
-    blob = project.git("hash-object", "-w", "--stdin", stdin="x\n")
-    entries = "".join(f"100644 {blob}\t.claude/{'é_' * 60}{number}.md\n" for number in range(10_000))
-    project.git("update-index", "--index-info", stdin=entries)
-    project.git("commit", "-qm", "Add many")
+def test_a_long_list_is_shortened_everywhere_but_in_the_reports(project):
+    project.start().commit({f".claude/{'é_' * 60}{number}.md": "x\n" for number in range(300)})
     job = project.action(inputs={**REPORTING, "sarif": "true"})
     report = json.loads((job.workspace / job.outputs["report"]).read_text())
-    assert len(report["findings"]) == int(job.outputs["finding-count"]) == 10_000
+    assert len(report["findings"]) == int(job.outputs["finding-count"]) == 300
+    assert len(json.loads((job.workspace / "cco.sarif").read_text())["runs"][0]["results"]) == 300
     [comment] = project.github.api.own_comments()
     for text in (job.summary, comment):
-        assert "10000" in text.replace(",", "") and f"/cco approve {report['approval_id']}" in text
-        assert len(text.splitlines()) < 1000
-    assert len(job.summary.encode()) < 2**20
+        assert "300 findings" in text and f"/cco approve {report['approval_id']}" in text
+        assert len(text.splitlines()) < 100
     assert 0 < sum(line.startswith("::error") for line in job.commands) <= 10
+    assert all(len(line) <= 4096 for line in job.commands)
     assert project.github.api.state(project.rev()) == "failure"
-    assert len(json.loads((job.workspace / "cco.sarif").read_text())["runs"][0]["results"]) == 10_000

@@ -3,11 +3,14 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST
 from support import CCO, assert_shows
 from support.sandbox import GIT
+
+RELEASED_HOOKS = Path(__file__).parents[1] / "fixtures/hooks-v1"
 
 
 def contents(folder):
@@ -147,3 +150,12 @@ def test_installing_outside_a_repository_is_an_error(sandbox):
     result = sandbox.cco("install", "pre-commit", "--json")
     assert result.code == 2
     assert "repository" in json.loads(result.stdout)["error"]["message"]
+
+
+def test_a_hook_of_the_first_release_still_works_and_is_replaced(site):
+    site.folder.mkdir()
+    shutil.copy(RELEASED_HOOKS / site.name, site.hook)
+    site.hook.chmod(0o755)
+    assert_shows(site.submit(EDIT_AGENTS), AGENTS)
+    site.cco("install").ok()
+    assert list(contents(site.folder)) == [site.hook]

@@ -62,7 +62,7 @@ class Api(ThreadingHTTPServer):
         self.requests = []
         self.faults = []
         self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
 
     @property
     def url(self):

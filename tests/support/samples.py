@@ -1,5 +1,7 @@
 """The files that most tests start from."""
 
+import re
+
 # Long enough for git to follow it through a rename.
 GUIDE = "".join(f"Section {number} explains one more part of the shop.\n" for number in range(30))
 
@@ -41,3 +43,18 @@ tasks:
     forbidden_files: [src/pay/keys.py]
 """,
 }
+
+# Characters that no output may hold, and names that try to be more than text.
+CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
+TRICKY_NAMES = (
+    "\x1b[2Jclear\x9b",
+    "over\rwritten",
+    "right\u202eleft",
+    "a\n::notice::injected",
+    "b ##[notice]injected",
+    "c\n# injected",
+    "<img src=x>",
+    "`<img src=y>`",
+    "``[injected](page)",
+    "d|e|<img src=z>",
+)

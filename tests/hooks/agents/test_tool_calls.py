@@ -1,0 +1,84 @@
+"""The writes that each form of tool call stands for."""
+
+import json
+
+import pytest
+
+from cco_action.errors import CcoError
+from cco_action.hooks.agents.tool_calls import read_call
+
+LOG = b"one\r\ntwo\r\none\r\n"
+
+
+@pytest.fixture
+def writes(tmp_path):
+    """Gives a call's writes as {relative path: new content}, with "deleted" for a deletion."""
+    (tmp_path / "log").write_bytes(LOG)
+
+    def read(tool, **arguments):
+        call = {"cwd": str(tmp_path), "tool_name": tool, "tool_input": arguments}
+        found = {}
+        for write in read_call(json.dumps(call).encode())[1]:
+            found[write.path.removeprefix(f"{tmp_path}/")] = "deleted" if write.deletes else write.content
+        return found
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "content"),
+    [
+        ("Write", {"content": "new\n"}, b"new\n"),
+        ("Edit", {"old_string": "one\ntwo", "new_string": "1"}, b"1\none\n"),
+        ("Edit", {"old_string": "one", "new_string": "1"}, b"1\ntwo\none\n"),
+        ("Edit", {"old_string": "one", "new_string": "1", "replace_all": True}, b"1\ntwo\n1\n"),
+        ("edit", {"oldString": "one", "newString": "1", "replaceAll": True}, b"1\ntwo\n1\n"),
+        ("edit", {"oldString": "  two", "newString": "2"}, b"2"),
+        (
+            "MultiEdit",
+            {"edits": [{"old_string": "two", "new_string": "2"}, {"old_string": "2", "new_string": "3"}]},
+            b"one\n3\none\n",
+        ),
+        ("MultiEdit", {"edits": [7]}, None),
+        ("NotebookEdit", {"new_source": "x"}, None),
+    ],
+)
+def test_what_an_edit_leaves(writes, tool, arguments, content):
+    assert writes(tool, file_path="log", **arguments) == {"log": content}
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("*** Add File: log\n+three", {"log": b"three\n"}),
+        ("*** Delete File: log", {"log": "deleted"}),
+        (
+            "*** Update File: log\n@@\n one\n-two\n+2\n@@\n+end\n*** End of File",
+            {"log": b"one\n2\none\nend\n"},
+        ),
+        ("*** Update File: log\n*** Move to: new", {"log": "deleted", "new": b"one\ntwo\none\n"}),
+        ("*** Add File: a\n+*** Delete File: log", {"a": b"*** Delete File: log\n"}),
+    ],
+)
+def test_what_a_patch_leaves(writes, body, expected):
+    patch = f"*** Begin Patch\n{body}\n*** End Patch\n"
+    assert writes("apply_patch", command=patch) == expected
+    assert writes("apply_patch", patchText=patch.replace("\n", "\r\n")) == expected
+    assert writes("shell", command=["apply_patch", patch]) == expected
+    assert writes("Bash", command=f"cat <<EOF\n{patch}EOF") == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        '{"tool_name": "Write", "tool_input": {}}',
+        '{"tool_name": "Write", "tool_input": {"file_path": 7}}',
+        '{"tool_name": "apply_patch", "tool_input": {"command": "?"}}',
+        pytest.param("[" * 100_000, id="deep"),
+    ],
+)
+def test_a_call_that_cannot_be_read_is_an_error(text):
+    with pytest.raises(CcoError, match="cannot judge this tool call"):
+        read_call(text.encode())
