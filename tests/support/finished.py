@@ -84,7 +84,7 @@ class Scene:
 
     def copy_to(self, project, tmp_path_factory):
         if not self._original:
-            original = Project(Sandbox(tmp_path_factory.mktemp("scene"))).start(SHOP, "agent/T1")
+            original = Project(Sandbox(tmp_path_factory.mktemp("scene"), forks=True)).start(SHOP, "agent/T1")
             self._folder = self._build(original)
             original.guard_server()
             self._original = original

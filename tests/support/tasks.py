@@ -136,8 +136,9 @@ class Tasked(Repo):
         return self
 
     def steps(self, *lines):
-        """Several commands that must pass, in one process, which saves their start-up time."""
-        self.run("python", "-c", _BATCH, json.dumps([self.words(line) for line in lines])).ok()
+        """Several commands that must pass."""
+        for line in lines:
+            self.step(line).ok()
 
     def complete(self, *words):
         return self.step("complete-task --summary Done", *words)
@@ -149,21 +150,25 @@ class Tasked(Repo):
         return answer
 
 
-_BATCH = """
-import json, sys
-from importlib.metadata import entry_points
-(command,) = entry_points(group="console_scripts", name="cco")
-for words in json.loads(sys.argv[1]):
-    sys.argv[1:] = words
-    if command.load()():
-        sys.exit(f"{words} failed")
-"""
+_originals = {}
+
+
+def _fill_policy_cache(repo):
+    """So that no copy has to parse and validate the policy again."""
+    repo.ask("check-write --path src/a.py").ok()
+
+
+def _copy_of(name, build, sandbox, tmp_path_factory):
+    if name not in _originals:
+        _originals[name] = Tasked.start(Sandbox(tmp_path_factory.mktemp(name), forks=True))
+        build(_originals[name])
+    return _originals[name].copy_to(sandbox)
 
 
 @pytest.fixture
-def fresh(sandbox):
+def fresh(sandbox, tmp_path_factory):
     """No run yet."""
-    return Tasked.start(sandbox)
+    return _copy_of("fresh", _fill_policy_cache, sandbox, tmp_path_factory)
 
 
 @pytest.fixture
@@ -173,12 +178,7 @@ def begun(fresh):
     return fresh
 
 
-_prepared = []
-
-
 @pytest.fixture
 def ready(sandbox, tmp_path_factory):
     """Only complete-task is left."""
-    if not _prepared:
-        _prepared.append(Tasked.start(Sandbox(tmp_path_factory.mktemp("prepared"))).prepare())
-    return _prepared[0].copy_to(sandbox)
+    return _copy_of("ready", Tasked.prepare, sandbox, tmp_path_factory)

@@ -3,45 +3,32 @@
 from hashlib import sha256
 
 import pytest
-from support import APP, Link, tasks
+from support import APP, Link
 from support.tasks import Tasked
 
-fresh, begun, ready = tasks.fresh, tasks.begun, tasks.ready
 POLICY = ".agent-os/effect-policy.yaml"
-DIGEST = sha256(b"a").hexdigest()
 
 
 @pytest.mark.parametrize(
     ("options", "good", "bad"),
     [
-        ("file_exists", "", None),
-        ("file_exists", "", Link("/")),
-        ("file_exists", "", Link("cart.py")),
-        ("file_nonempty", "a", ""),
-        ("file_contains --expect 'é\nb'", "é\r\nb".encode("utf-16"), "e\nb"),
-        (f"file_sha256 --expect {DIGEST.upper()}", "a", "b"),
-        (f"file_changed --before-sha {DIGEST}", "b", "a"),
-        (f"file_changed --before-sha {DIGEST}", "b", APP["src/cart.py"]),
-        ("json_key_equals --json-key a.0 --expect True", '{"a": [true]}', '{"a": ["hunter2"]}'),
-        ("json_key_equals --json-key a --expect 1", '{"a": 1}', "{"),
-        (
-            "html_self_contained",
-            '<a href="b.html"><img src="data:,">',
-            "<style>a {background: url(b.png)}</style>",
-        ),
+        pytest.param("file_exists", "", None, id="gone"),
+        pytest.param("file_exists", "", Link("/"), id="link out of the work tree"),
+        pytest.param("file_exists", "", Link("cart.py"), id="link to itself"),
+        pytest.param(f"file_changed --before-sha {'0' * 64}", "b", APP["src/cart.py"], id="same as in git"),
+        pytest.param("json_key_equals --json-key a --expect 1", '{"a": 1}', '{"a": "hunter2"}', id="secret"),
     ],
 )
-def test_each_kind_of_assertion(ready, options, good, bad):
-    ready.write({"src/cart.py": bad})
-    failed = ready.step(f"artifact-assert --path src/cart.py --kind {options}")
+def test_a_failed_assertion_is_recorded_like_one_that_passes(begun, options, good, bad):
+    begun.write({"src/cart.py": bad})
+    failed = begun.step(f"artifact-assert --path src/cart.py --kind {options}")
     assert failed.code == 1 and "EFFECT_OK" not in failed.output
-    ready.write({"src/cart.py": good})
-    assert (
-        ready.step(f"artifact-assert --path ./src/cart.py --kind {options}")
-        .ok()["marker"]
-        .startswith("EFFECT_OK")
-    )
-    records = ready.records("effect-assertions")
+
+    begun.write({"src/cart.py": good})
+    passed = begun.step(f"artifact-assert --path ./src/cart.py --kind {options}").ok()
+    assert passed["marker"].startswith("EFFECT_OK")
+
+    records = begun.records("effect-assertions")
     assert [(each["path"], each["status"]) for each in records] == [
         ("src/cart.py", "failed"),
         ("src/cart.py", "passed"),

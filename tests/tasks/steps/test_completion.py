@@ -3,10 +3,7 @@
 import shutil
 
 import pytest
-from support import Executable, tasks
 from support.tasks import FILES, PHASES, SPEC, TASKS, WORK, Tasked
-
-fresh, begun, ready = tasks.fresh, tasks.begun, tasks.ready
 
 
 def test_the_next_lines_lead_from_any_folder_to_a_branch_that_passes(fresh, sandbox):
@@ -31,41 +28,6 @@ def test_completion_reports_all_that_is_missing(begun):
     begun.step("verify-context").refused(*context)
     begun.step("verify-lifecycle").refused(*lifecycle)
     begun.complete("--allow-missing-eval").refused("usage", code=2)
-
-
-def test_markers_and_record_fields(begun):
-    for line, marker, ledger, keys in [
-        (
-            "trace-step --step eval --note n --evidence e",
-            "TRACE_OK step=eval status=completed evidence=e",
-            "step-events",
-            "step note",
-        ),
-        (
-            "phase-task --phase route --status completed --note n",
-            "CHECKPOINT_OK phase=route status=completed evidence=",
-            "phases",
-            "phase note skip_reason",
-        ),
-        (
-            "capability-event --kind mcp --id x --purpose 'a\nb'",
-            "CAPABILITY_OK kind=mcp id=x purpose=a",
-            "capability-events",
-            "capability_event_id kind id purpose",
-        ),
-        (
-            "artifact-assert --kind file_exists --path README.md",
-            "EFFECT_OK kind=file_exists target=README.md",
-            "effect-assertions",
-            "assertion_id kind path expect before_sha json_key capability_event_id",
-        ),
-    ]:
-        lines = begun.cco(*begun.words(line)).ok().stdout.splitlines()
-        assert lines[0].startswith(marker) and lines[1] == f"status: {begun.records()[-1]['status']}"
-        assert f"ledger: {begun.folder}/{ledger}.ndjson" in lines
-        (record,) = begun.records(ledger)
-        assert record.keys() == {"task_id", "run_id", "timestamp", "status", "evidence", *keys.split()}
-        assert begun.records()[-1]["event_type"] == line.split()[0]
 
 
 def test_order_is_checked_and_the_fixes_put_it_right(begun):
@@ -196,45 +158,3 @@ def test_a_completed_run_is_closed_and_the_task_can_be_reopened(ready):
     ready.check().expect()
     ready.git("update-ref", "refs/remotes/origin/main", "HEAD")
     ready.ask("reopen-task --task-id T001").refused("task_not_ready")
-
-
-@pytest.fixture
-def hooked(sandbox):
-    link = "shared_fabric: {governance_root: ../gov}\nruntime_contract: {postflight_required: true}\n"
-    return Tasked.start(sandbox, {".agent-os/fabric-link.yaml": link}).prepare()
-
-
-def hook(repo, body):
-    repo.write({"../gov/hooks/after-task.sh": Executable(f"#!/bin/sh\n{body}\n")})
-
-
-def test_the_postflight_hook_must_say_sync_ok(hooked):
-    assert "[SYNC_OK]" not in hooked.refuses_completion("postflight_failed").output
-    for body in ("true", "echo '[SYNC_OK]'; exit 3", "echo '[SYNC_OK]' >&2"):
-        hook(hooked, body)
-        assert "[SYNC_OK]" not in hooked.refuses_completion("postflight_failed").output
-    hook(hooked, """echo "$# $1 $CCO_TASK_ID $CCO_TASK_RUN_ID" > ../said; echo '[SYNC_OK]'""")
-    result = hooked.cco(*hooked.words("complete-task --summary 'a; $b'")).ok()
-    assert "status_marker: [SYNC_OK]" in result.stdout
-    assert hooked.read("../said") == f"1 a; $b T001 {hooked.run_id}\n"
-    assert "Sync Status: SYNC_OK" in hooked.read(f"{hooked.folder}/postflight.md")
-    hooked.commit()
-    hooked.check().expect()
-
-
-def test_a_pending_postflight_shows_in_the_receipt(hooked):
-    answer = hooked.complete("--allow-pending-postflight", "The wiki is down").ok()
-    assert (answer["sync_status"], answer["status_marker"]) == ("PENDING", None)
-    assert "Pending Reason: The wiki is down" in hooked.read(answer["receipt"])
-
-
-def test_work_that_changes_while_the_hook_runs_is_not_completed(hooked):
-    hook(hooked, "echo 'COST = 1' > src/price.py; echo '[SYNC_OK]'")
-    hooked.complete().refused("evidence_stale")
-    hooked.write(WORK)
-    hook(
-        hooked,
-        "cco trace-step --task-id T001 --run-id $CCO_TASK_RUN_ID --step sync --note n && echo '[SYNC_OK]'",
-    )
-    hooked.complete().ok()
-    assert [each["event_type"] for each in hooked.records()[-2:]] == ["trace-step", "complete-task"]

@@ -1,6 +1,7 @@
 """cco run --task-id, with and without --commit."""
 
 import json
+import re
 
 import pytest
 from support import Executable, assert_shows
@@ -76,6 +77,20 @@ def test_the_commit_holds_exactly_what_was_evaluated(project, earlier, agent):
     finish(project, agent=f"{agent}; {WORK}")
     assert "pycache" not in project.git("ls-files")
     project.check().expect()
+
+
+def test_a_branch_whose_other_policy_is_behind_still_completes_its_task(project):
+    project.start(SHOP, "agent/T1").advance({".cco.yaml": SHOP[".cco.yaml"] + "# Reviewed.\n"})
+    finish(project)
+    project.check().expect()
+
+
+def test_the_policy_is_read_once_and_the_work_tree_once(project):
+    log = project.start(SHOP, "main").sandbox.root / "trace"
+    project.cco("run", "--task-id", "T1", "--commit", "--", "sh", "-c", WORK, env={"GIT_TRACE": log}).ok()
+    commands = re.findall(r"built-in: git (\S+)", log.read_text())
+    assert commands.count("ls-tree") == 1  # each load of a policy lists the links
+    assert commands.count("write-tree") == 1
 
 
 def test_a_tracked_latest_receipt_is_committed_too(project):

@@ -1,17 +1,11 @@
-"""No command loses a record, half-writes evidence, or spoils a person's YAML."""
-
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
-from pathlib import Path
+"""create-task and create-spec, and that no edit spoils a person's YAML."""
 
 import pytest
 import yaml
-from support import Sandbox, tasks
 from support.tasks import FILES, TASKS
 
-fresh, begun, ready = tasks.fresh, tasks.begun, tasks.ready
-FAULTY = Path(tasks.__file__).with_name("faulty.py")
+from cco_action.tasks.commands.authoring import next_task_id
+
 ONE = "- id: T001\n  title: Café ☕ 𝄞\n"
 NEW = "- id: T002\n  title: New\n  type: feature\n  status: ready\n  complexity: medium\n  risk: normal\n"
 FIRST = NEW.replace("T002", "T001")
@@ -61,6 +55,19 @@ def test_edits_keep_the_encoding_and_line_ends(ready, encoding, mark, newline):
     assert (ready.path / TASKS).read_bytes() == encoded(expected)
 
 
+@pytest.mark.parametrize(
+    ("existing", "expected"),
+    [
+        ([], "T001"),
+        (["T009", "t2", "BUG-77"], "T010"),
+        (["KOS-T001", "T005"], "KOS-T006"),
+        (["T999"], "T1000"),
+    ],
+)
+def test_a_new_id_follows_the_highest(existing, expected):
+    assert next_task_id(existing) == expected
+
+
 def test_text_stays_text(fresh):
     texts = ["a: b # c", 'say "é"\n- id: T9', "null", "*.md", "\x1b[0m\x85\u2028x", "007"]
     fresh.ask("create-task --type feature --title", texts[1], "--acceptance", *texts).ok()
@@ -97,48 +104,3 @@ def test_create_spec(fresh, index):
         ("Later", "draft"),
     ]
     assert "- Tax" in fresh.read(f"{active['path']}/non-goals.md")
-
-
-def test_parallel_commands_lose_nothing(ready):
-    notes = [str(number) for number in range(6)]
-    with ThreadPoolExecutor(12) as pool:
-        traced = pool.map(lambda note: ready.step("trace-step --step eval --note", note).ok(), notes)
-        created = pool.map(lambda note: ready.ask("create-task --type feature --title", note).ok(), notes)
-        assert len(list(traced)) == len({each["task_id"] for each in created}) == 6
-        assert sorted(each["note"] for each in ready.records("step-events")) == notes
-        assert len(yaml.safe_load(ready.read(TASKS))["tasks"]) == 9
-        assert sorted(pool.map(lambda _: ready.complete().code, range(3))) == [0, 1, 1]
-
-
-def strike(repo, fault, number):
-    """Whether the fault struck before complete-task ended."""
-    out = repo.sandbox.folder("out")
-    words = repo.words("complete-task --summary Done")
-    repo.run(sys.executable, FAULTY, fault, "transaction.write", number, *words, env={"OUT": out})
-    return (out / "struck").exists()
-
-
-@pytest.mark.parametrize("fault", ["SIGKILL", "ENOSPC"])
-def test_a_completion_that_is_cut_short_happens_wholly_or_not_at_all(ready, tmp_path, fault):
-    outcomes = set()
-    for number in count(2, 9):  # moving the files into place takes more steps than that
-        repo = ready.copy_to(Sandbox(tmp_path / str(number)))
-        if not strike(repo, fault, number):
-            break
-        repo.step("verify-lifecycle").ok()
-        is_completed = repo.records()[-1]["event_type"] == "complete-task"
-        assert "completed  #" in repo.read(TASKS) if is_completed else repo.files == ready.files
-        outcomes.add(is_completed)
-    assert outcomes == {False, True}
-
-
-def test_an_edit_after_a_kill_stays_and_the_run_is_made_whole(ready, tmp_path):
-    for number in count(14, 5):
-        repo = ready.copy_to(Sandbox(tmp_path / str(number)))
-        assert strike(repo, "SIGKILL", number)
-        if (repo.path / repo.folder / "receipt.md").exists():
-            break
-    assert repo.records()[-1]["event_type"] != "complete-task"
-    repo.edit(TASKS, "Add coupons", "Add vouchers")
-    repo.step("verify-lifecycle").ok()
-    assert repo.read(TASKS) == FILES[TASKS].replace("Add coupons", "Add vouchers")

@@ -1,0 +1,43 @@
+"""check-write and check-route-write."""
+
+import pytest
+from support import Link
+from support.tasks import TASKS
+
+
+@pytest.mark.parametrize(
+    ("path", "decision", "kind"),
+    [
+        ("src/price.py", "allow", None),
+        ("src/new/", "allow", None),
+        ("docs/guide.md", "route_output_denied", "route_output_denied"),
+        ("src/../docs/guide.md", "route_output_denied", "route_output_denied"),
+        ("src/vendor/lib.py", "deny", "immutable_path"),
+        ("src/link/lib.py", "deny", "immutable_path"),
+        ("AGENTS.md", "deny", "protected_path"),
+        ("../elsewhere", "deny", "outside_repository"),
+        ("src/KEY.PEM", "human_gate_required", "human_gate_required"),
+        (TASKS, "human_gate_required", "human_gate_required"),
+        (".agent-os/runs/RUN-1/step-events.ndjson", "human_gate_required", "evidence_forged"),
+        ("notes.txt", "unclassified", "unclassified_path"),
+    ],
+)
+def test_route_write_decisions(fresh, path, decision, kind):
+    fresh.write({"src/link": Link("vendor"), "src/vendor/lib.py": ""})
+    answer = fresh.ask("check-route-write --task-id T001 --path", path)
+    assert (answer["decision"], answer["kind"], answer.code) == (decision, kind, int(decision != "allow"))
+    assert answer["next"]
+
+
+def test_an_allowed_write_names_its_patterns_and_logs_nothing(fresh):
+    before = fresh.files
+    answer = fresh.ask("check-route-write --task-id t001 --path", fresh.path / "src/a.py").ok()
+    assert (answer["path"], answer["route_status"]) == ("src/a.py", "allowed_by_route")
+    assert (answer["route_output_match"], answer["receipt_pattern"]) == ("src/", "src/**")
+    assert fresh.files == before
+
+
+def test_check_write_refuses_an_unclassified_path_only_if_strict(fresh):
+    assert fresh.ask("check-write --path notes.txt").ok()["decision"] == "unclassified"
+    assert fresh.ask("check-write --path notes.txt --strict").code == 1
+    assert fresh.ask("check-write --path src/vendor/a").code == 1
