@@ -17,9 +17,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from packaging.requirements import Requirement
+from support.locks import CHECKOUT, locked
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 GIT_CONFIG = "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n"
 
 
@@ -59,12 +58,6 @@ class Shell:
 
     def head(self, ref="HEAD"):
         return self("git", "rev-parse", ref).stdout.strip()
-
-
-def locked(name):
-    """The requirements of a lock file that apply to this Python."""
-    lines = re.findall(r"^(\w.*) \\$", (CHECKOUT / "requirements" / name).read_text(), re.MULTILINE)
-    return [r for r in map(Requirement, lines) if not r.marker or r.marker.evaluate()]
 
 
 def repack(name, folder):
@@ -290,11 +283,3 @@ def test_the_framework_judges_merges(framework, other, status, said):
     framework("git", "switch", "agent/work")
     merged = framework("git", "merge", "--no-edit", other, status=status)
     assert said in merged.stdout + merged.stderr
-
-
-@pytest.mark.parametrize("lock", ["runtime.txt", "dev.txt"])
-def test_the_locks_cover_the_declared_dependencies(lock):
-    pins = {r.name.lower(): next(iter(r.specifier)).version for r in locked(lock)}
-    for needed in map(Requirement, metadata.requires("cco-action")):
-        if not needed.marker or needed.marker.evaluate({"extra": ""}):
-            assert pins.get(needed.name.lower(), "0") in needed.specifier, f"{needed}: run `make lock`"

@@ -5,6 +5,7 @@ environment, folder, signals and streams.
 """
 
 import functools
+import gc
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -45,6 +46,7 @@ def run_cco(args, cwd, env, stdin, timeout):
 
 
 def _become_cco(args, cwd, env, streams):
+    gc.freeze()  # a collection would touch, and so copy, every page of the warm process
     for number, (path, mode) in enumerate(zip(streams, ("rb", "wb", "wb"), strict=True)):
         with path.open(mode) as file:
             os.dup2(os.dup(file.fileno()), number)
