@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from cco_action.git.repo import Repo
 
-_ACTORS = ("GITHUB_USER_LOGIN", "GL_USERNAME", "GITEA_PUSHER_NAME", "GL_USER", "REMOTE_USER", "CCO_ACTOR")
+# Where git servers name the user who pushes, and last our own variable.
+_ACTOR_VARIABLES = (
+    "GITHUB_USER_LOGIN",
+    "GL_USERNAME",
+    "GITEA_PUSHER_NAME",
+    "GL_USER",
+    "REMOTE_USER",
+    "CCO_ACTOR",
+)
 _CI_BRANCHES = (
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH",
     "CI_COMMIT_REF_NAME", "GITHUB_HEAD_REF", "GITHUB_REF", "GITHUB_REF_NAME",
@@ -23,11 +31,12 @@ class Actor(NamedTuple):
 
 
 def current_actor(actor: str | None = None, agent: bool = False) -> Actor:
-    actor = actor or next((os.environ[name] for name in _ACTORS if os.environ.get(name)), None)
+    actor = actor or next((os.environ[name] for name in _ACTOR_VARIABLES if os.environ.get(name)), None)
     if agent:
         return Actor(actor, "--agent was given")
-    is_set = os.environ.get("CCO_AGENT", "").strip().lower() in ("1", "true", "yes", "on")
-    return Actor(actor, "CCO_AGENT is set" if is_set else None)
+    if os.environ.get("CCO_AGENT", "").strip().lower() in ("1", "true", "yes", "on"):
+        return Actor(actor, "CCO_AGENT is set")
+    return Actor(actor)
 
 
 def current_branch(repo: Repo) -> str | None:

@@ -18,28 +18,36 @@ def cache_folder(git_dir: str) -> str:
 
 
 class Cache:
-    def __init__(self, git_dir: str | None) -> None:
-        self._folder = git_dir and cache_folder(git_dir)
+    def __init__(self, git_dir: str) -> None:
+        self._folder = cache_folder(git_dir)
         # Two installs of one version may differ, so the time of the install is part of the key.
         self._stamp = f"{cco_action.__version__}-{os.stat(__file__).st_mtime_ns}"
 
     def get(self, key: str, compute: Callable[[], Any]) -> Any:
-        if not self._folder:
-            return compute()
         name = f"{key}-{self._stamp}"
-        path = os.path.join(self._folder, name)
-        with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
-            checksum, data = file.readline(), file.read()
-            if checksum == _checksum(name, data):
-                return json.loads(data)
+        with contextlib.suppress(OSError, ValueError):
+            return self._read(name)
         value = compute()
-        data = json.dumps(value, separators=(",", ":")).encode()
         with contextlib.suppress(OSError):
-            write_atomic(path, _checksum(name, data) + data)
-            entries = sorted(os.scandir(self._folder), key=lambda entry: entry.stat().st_mtime_ns)
-            for entry in entries[:-MAX_ENTRIES]:
-                os.unlink(entry.path)
+            self._write(name, value)
+            self._drop_the_oldest()
         return value
+
+    def _read(self, name: str) -> Any:
+        with open(os.path.join(self._folder, name), "rb") as file:
+            checksum, data = file.readline(), file.read()
+        if checksum != _checksum(name, data):
+            raise ValueError("the entry is damaged")
+        return json.loads(data)
+
+    def _write(self, name: str, value: Any) -> None:
+        data = json.dumps(value, separators=(",", ":")).encode()
+        write_atomic(os.path.join(self._folder, name), _checksum(name, data) + data)
+
+    def _drop_the_oldest(self) -> None:
+        entries = sorted(os.scandir(self._folder), key=lambda entry: entry.stat().st_mtime_ns)
+        for entry in entries[:-MAX_ENTRIES]:
+            os.unlink(entry.path)
 
 
 def _checksum(name: str, data: bytes) -> bytes:

@@ -1,127 +1,177 @@
-"""Run the rules over a change, and decide."""
+"""The one way to the rules: put a change to them, and decide what their findings come to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cco_action.engine import fixes
-from cco_action.engine.approvals import ids as approval
-from cco_action.model.change import Change, Role
+from cco_action.engine.approvals.ids import ApprovalRequest, FindApprover, request_for
+from cco_action.errors import CcoError
+from cco_action.model.change import Change
 from cco_action.model.finding import Finding
+from cco_action.model.paths import PathSet
 from cco_action.model.verdict import Verdict
 from cco_action.policy.model import Policy
-from cco_action.rules import policy_invalid
-from cco_action.rules.binding import bind
-from cco_action.rules.context import Case, Hit, Subject
-from cco_action.rules.registry import CHANGE_RULES, PATH_RULES
+from cco_action.rules.case import Case
+from cco_action.rules.context import Context, Scope
+from cco_action.rules.registry import RULES, TASK_RULES
+from cco_action.rules.rule import Rule
 
-APPROVABLE = frozenset(
-    ("evidence_forged", "unsafe_symlink", "human_gate_required", "unclassified_path", "route_output_denied", "outside_allowed")
-)  # fmt: skip
-_NOT_FOR_VOUCHED = ("human_gate_required", "unclassified_path", "route_output_denied", "outside_allowed")
-MAX_PATHS_IN_ONE_FIX = 50
+_RULES_FOR_EVERYONE = [rule for rule in RULES if rule.for_everyone]
+_RULES_FOR_AGENTS = [rule for rule in RULES if not rule.for_everyone]
+_ALWAYS_ENFORCED = {rule.kind for rule in _RULES_FOR_EVERYONE}
 
 
-def path_hits(case: Case) -> dict[str, list[Hit]]:
-    """Every objection to each path, in the rules' order. All entries judge paths through this."""
-    hits: dict[str, list[Hit]] = {}
-    for rule in PATH_RULES:
-        for hit in rule(case):
-            if hit.kind not in _NOT_FOR_VOUCHED or hit.path not in case.runs.vouched:
-                hits.setdefault(hit.path, []).append(hit)
-    head, trusted = case.change.head, case.change.trusted
-    return {
-        path: found
-        for path, found in hits.items()
-        if not any(head.entry(path) == each.entry(path) for each in trusted)
-    }
-
-
-def is_approvable(hit: Hit) -> bool:
-    # A hosted agent often cannot rewrite its history, so what the head no longer shows can be approved.
-    return hit.kind in APPROVABLE or not any(step.final for step in hit.steps)
-
-
-class Judgement:
-    """Everything that the rules object to, before approvals, the stage and the mode are applied."""
-
-    def __init__(self, change: Change, policy: Policy, subject: Subject) -> None:
-        self._subject = subject
-        scope, whole = bind(change, policy, subject)
-        self._case = Case(change, policy, scope)
-        self._invalid = policy_invalid.findings(change)
-        self._hits = path_hits(self._case)
-        for finding in self._invalid:
-            self._hits.pop(finding.path or "", None)
-        if change.commits or change.paths.paths:
-            whole += [finding for rule in CHANGE_RULES for finding in rule(self._case)]
-        else:
-            whole = []  # a branch with nothing on it yet
-        self._whole = [each for each in whole if subject.stage == "merge" or not each.before_merge]
-        # The id is that of the merge stage, so that one approval holds from the push to the merge.
-        paths = [path for path, hits in self._hits.items() if is_approvable(hits[0])]
-        is_needed = paths or any(each.approvable for each in self._whole)
-        paths = change.paths.paths if any(each.approvable for each in whole) else paths
-        self.approval_request = approval.request(change, policy, paths) if is_needed else None
-
-    def verdict(self, approved_by: str | None = None) -> Verdict:
-        change, policy, scope = self._case.change, self._case.policy, self._case.scope
-        subject = self._subject
-        defers = policy.approvals_at_merge and subject.stage != "merge"
-        hits = self._chosen(lifted=bool(approved_by), defers=defers)
-        findings = [
-            *(each for each in self._whole if not (approved_by and each.approvable)),
-            *(self._finding(hit) for hit in hits),
-        ]
-        findings = [
-            each._replace(severity="warning") if policy.warn_only or (defers and each.approvable) else each
-            for each in findings
-        ]
-        undoable = [hit for hit in hits if not _only_the_merge_writes(hit)][:MAX_PATHS_IN_ONE_FIX]
-        return Verdict(
-            reason=subject.reason,
-            branch=subject.branch,
-            task=scope.task.id if scope.task else None,
-            route=scope.route.name if scope.route else None,
-            base=change.base.root,
-            head=change.head.root,
-            findings=[*self._invalid, *findings],
-            undo=self._undo(undoable) if undoable else "",
-            approval_id=self.approval_request.id if self.approval_request and not approved_by else None,
-            approved_by=approved_by,
-            stage=subject.stage,
-        )
-
-    def _chosen(self, lifted: bool, defers: bool) -> list[Hit]:
-        """One objection for each path: the first that stands."""
-        chosen = []
-        for path in sorted(self._hits):
-            hits = self._hits[path]
-            firm = [hit for hit in hits if not is_approvable(hit)]
-            chosen += (firm if lifted or (defers and firm) else hits)[:1]
-        order = list(fixes.ADVICE)
-        return sorted(chosen, key=lambda hit: order.index(hit.kind))
-
-    def _finding(self, hit: Hit) -> Finding:
-        commit = next((step.after.root for step in hit.steps if not step.final), None)
-        message = hit.message
-        if not any(step.final for step in hit.steps):
-            message += " A later commit takes it back, but it stays in the history."
-        merge_only = _only_the_merge_writes(hit)
-        advice = fixes.MERGE_WRITES_IT if merge_only else fixes.ADVICE[hit.kind]
-        undo = "" if merge_only else self._undo([hit])
-        return Finding(hit.kind, hit.path, *hit.pattern, message, advice, is_approvable(hit), commit, undo)
-
-    def _undo(self, hits: Sequence[Hit]) -> str:
-        change, policy, scope = self._case.change, self._case.policy, self._case.scope
-        return fixes.undo(change, scope.task, [hit.path for hit in hits], rewrite=policy.judges_commits)
-
-
-def _only_the_merge_writes(hit: Hit) -> bool:
-    return all(step.role is Role.MERGED for step in hit.steps)
-
-
-def of_findings(policy: Policy, subject: Subject, findings: Iterable[Finding]) -> Verdict:
-    """A verdict that needs no change, such as one on a ref update."""
-    severity = "warning" if policy.warn_only else "error"
-    return Verdict(
-        subject.reason, subject.branch, findings=[each._replace(severity=severity) for each in findings]
+def evaluate(change: Change, context: Context, approvers: Sequence[FindApprover] = ()) -> Verdict:
+    """`approvers` are asked, in turn, only if there is something to approve."""
+    authorship = context.authorship
+    whole = Case(change, context)
+    findings = _findings(whole, _RULES_FOR_EVERYONE)
+    verdict = Verdict(
+        reason=authorship.reason,
+        branch=context.branch,
+        base=change.base.root,
+        head=change.head.root,
+        stage=context.stage,
     )
+    if not authorship.is_agent and not authorship.agent_commits:
+        return verdict._replace(findings=findings, skipped=True)
+
+    case = whole if authorship.is_agent else Case(_agents_part(change, context), context)
+    findings += _findings(case, _RULES_FOR_AGENTS)
+    verdict = _with_task_and_route(verdict, case.scope)
+    if context.strict:
+        return verdict._replace(findings=_first_on_each_path(findings))
+
+    request = _approval_request(case, findings)
+    if request:
+        verdict = _with_approval(verdict, request, approvers)
+    standing = _standing(findings, context, approved=bool(verdict.approved_by))
+    return fixes.with_fixes(verdict._replace(findings=standing), case)
+
+
+def evaluate_task(change: Change, context: Context) -> tuple[Scope, list[Finding]]:
+    """The limits of the change's task or route, and what stands against working on it."""
+    case = Case(change, context)
+    return case.scope, [finding for rule in TASK_RULES for finding in rule.check(case)]
+
+
+def watched_paths(paths: PathSet, policy: Policy) -> set[str]:
+    """With no task and no route, no rule objects to any other path, whatever its content."""
+    return {path for rule in RULES for path in rule.watches(paths, policy)}
+
+
+def rule_summaries() -> dict[str, str]:
+    """Each kind of finding, and what it means."""
+    return {rule.kind: rule.summary for rule in RULES}
+
+
+def _agents_part(change: Change, context: Context) -> Change:
+    part = change.only(context.authorship.agent_commits)
+    if context.policy.judges_commits:
+        return part
+    return part.without_commit_steps()
+
+
+def _findings(case: Case, rules: Iterable[Rule]) -> list[Finding]:
+    """In the order of the rules, and for each rule by path."""
+    findings = []
+    for rule in rules:
+        if case.context.stage in rule.stages:
+            findings += sorted(_check(case, rule), key=lambda finding: finding.path or "")
+    return findings
+
+
+def _check(case: Case, rule: Rule) -> Iterator[Finding]:
+    if rule.needs_work and case.change.is_empty:
+        return
+    for finding in rule.check(case):
+        if not finding.path or not _is_exempt(case, rule, finding.path):
+            yield finding
+
+
+def _is_exempt(case: Case, rule: Rule, path: str) -> bool:
+    if rule.for_everyone:
+        return False
+    if rule.spares_evidence and path in case.runs.vouched:
+        return True
+    return case.change.is_as_trusted(path)
+
+
+def _first_on_each_path(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings with a subject are about a part of a file, so a path may have any number of those."""
+    kept = []
+    paths_taken = set()
+    for finding in findings:
+        if finding.path and not finding.subject:
+            if finding.path in paths_taken:
+                continue
+            paths_taken.add(finding.path)
+        kept.append(finding)
+    return kept
+
+
+def _with_task_and_route(verdict: Verdict, scope: Scope) -> Verdict:
+    if scope.task:
+        verdict = verdict._replace(task=scope.task.id)
+    if scope.route:
+        verdict = verdict._replace(route=scope.route.name)
+    return verdict
+
+
+def _approval_request(case: Case, findings: Sequence[Finding]) -> ApprovalRequest | None:
+    stage = case.context.stage
+    approvable = [finding for finding in _first_on_each_path(findings) if finding.approvable]
+    if not approvable or stage == "write":  # what is not yet written has no content to approve
+        return None
+    # The request is that of the merge stage, so that one approval holds from the push to the merge.
+    for rule in _RULES_FOR_AGENTS:
+        if rule.approvable and stage not in rule.stages and "merge" in rule.stages:
+            approvable += _check(case, rule)
+    if any(finding.path is None for finding in approvable):
+        paths = case.change.paths.paths  # a finding about the whole change covers every path
+    else:
+        paths = [finding.path for finding in approvable if finding.path]
+    return request_for(case.change, case.policy, paths)
+
+
+def _with_approval(verdict: Verdict, request: ApprovalRequest, approvers: Sequence[FindApprover]) -> Verdict:
+    notes = []
+    for find_approver in approvers:
+        try:
+            name = find_approver(request)
+        except CcoError as error:
+            notes.append(f"Approvals could not be read, so they lift nothing. {error}")
+            continue
+        if name:
+            return verdict._replace(approved_by=name)
+    return verdict._replace(approval_id=request.id, notes=notes)
+
+
+def _standing(findings: list[Finding], context: Context, approved: bool) -> list[Finding]:
+    """What is left after approvals, with the severity that the stage and the mode give it."""
+    policy = context.policy
+    if approved:
+        findings = [finding for finding in findings if not finding.approvable]
+    elif policy.approvals_at_merge and context.stage != "merge":
+        findings = _with_approvals_deferred(findings)
+    findings = _first_on_each_path(findings)
+    if policy.warn_only:
+        return [_softened(finding) for finding in findings]
+    return findings
+
+
+def _with_approvals_deferred(findings: list[Finding]) -> list[Finding]:
+    """What an approval can lift becomes a warning, unless that would hide a firm finding on its path."""
+    firm_paths = {finding.path for finding in findings if finding.path and not finding.approvable}
+    deferred = []
+    for finding in findings:
+        if not finding.approvable:
+            deferred.append(finding)
+        elif finding.path not in firm_paths:
+            deferred.append(finding.as_warning())
+    return deferred
+
+
+def _softened(finding: Finding) -> Finding:
+    if finding.kind in _ALWAYS_ENFORCED:
+        return finding
+    return finding.as_warning()

@@ -18,7 +18,7 @@ class Trust(NamedTuple):
     ref: str | None  # the default branch, in full
     commit: str | None
     policy: Policy
-    broken: InvalidFile | None
+    broken: InvalidFile | None  # the first policy file that cannot be read
     tips: dict[str, str]  # by full name, the default branch first
     is_lost: bool  # there should be a default branch, and none was found
 
@@ -55,8 +55,11 @@ def default_candidates(repo: Repo, policy_ref: str | None) -> list[str]:
     """The refs that would be the default branch, best first, whether they exist or not."""
     named = policy_ref or repo.setting("cco.policyref")
     if named:
-        return [repo.full_name(named) or (named if named.startswith("refs/") else HEADS + named)]
-    return [repo.head_ref, *_USUAL] if repo.is_bare and repo.head_ref else list(_USUAL)
+        in_full = named if named.startswith("refs/") else HEADS + named
+        return [repo.full_name(named) or in_full]
+    if repo.is_bare and repo.head_ref:
+        return [repo.head_ref, *_USUAL]
+    return list(_USUAL)
 
 
 def default_branch(
@@ -69,7 +72,9 @@ def default_branch(
     if policy_ref and refs:
         return None, repo.resolve(policy_ref, "The ref")
     named = policy_ref or repo.setting("cco.policyref")
-    return None, repo.commit(named) if named else None
+    if named:
+        return None, repo.commit(named)
+    return None, None
 
 
 def find_trust(
@@ -81,15 +86,23 @@ def find_trust(
     reader = PolicyReader(repo, use_cache)
     policy, errors = reader.load(commit)
     tips = {ref or commit: commit} if commit else {}
-    if policy.trusted_branches:
-        folder = ORIGIN if not repo.is_bare and any(name.startswith(ORIGIN) for name in refs) else HEADS
-        tips |= {
-            name: at.oid
-            for name, at in refs.items()
-            if name.startswith(folder) and policy.trusts(name[len(folder) :]) and not at.points_to
-        }
-    # A repository with nothing but agents' branches is still empty.
-    is_lost = not commit and any(
-        not name.startswith(HEADS) or not policy.agent_branches.match(name[len(HEADS) :]) for name in refs
+    tips |= _other_trusted_tips(repo, policy, refs)
+    is_lost = not commit and not _is_new(policy, refs)
+    return Trust(repo, reader, ref, commit, policy, next(iter(errors), None), tips, is_lost)
+
+
+def _other_trusted_tips(repo: Repo, policy: Policy, refs: Mapping[str, Ref]) -> dict[str, str]:
+    if not policy.trusted_branches:
+        return {}
+    # In a clone anyone can move a local branch, so the remote's count if there are any.
+    has_remote = not repo.is_bare and any(name.startswith(ORIGIN) for name in refs)
+    prefix = ORIGIN if has_remote else HEADS
+    branches = {name: ref.oid for name, ref in refs.items() if name.startswith(prefix) and not ref.points_to}
+    return {name: tip for name, tip in branches.items() if policy.trusts(name.removeprefix(prefix))}
+
+
+def _is_new(policy: Policy, refs: Mapping[str, Ref]) -> bool:
+    """A repository with nothing but agents' branches has no default branch yet."""
+    return all(
+        name.startswith(HEADS) and policy.agent_branches.match(name.removeprefix(HEADS)) for name in refs
     )
-    return Trust(repo, reader, ref, commit, policy, errors[0] if errors else None, tips, is_lost)

@@ -1,34 +1,46 @@
 """Commits and diffs, in batches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from cco_action.git import parse
 from cco_action.git.repo import DIFF_OPTIONS, Repo
-from cco_action.model.change import Commit
-from cco_action.model.tree import Diff
+from cco_action.model.commit import Commit
+from cco_action.model.diff import Diff
 from cco_action.text import encode
 
 _COMMITS = ("--no-commit-header", "--encoding=UTF-8", parse.COMMIT_FORMAT)
+_PARENTS_FIRST = ("--topo-order", "--reverse")
 
 # A commit and the parents to compare it with, or an old and a new tree.
 DiffRequest = tuple[str, ...]
 
 
+def _lines(lines: Iterable[str]) -> bytes:
+    return encode("".join(f"{line}\n" for line in lines))
+
+
 def _revisions(heads: Iterable[str], known: Iterable[str]) -> bytes:
-    return encode("".join([*(f"{head}\n" for head in heads), *(f"^{tip}\n" for tip in known)]))
+    return _lines([*heads, *(f"^{tip}" for tip in known)])
 
 
 def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> list[Commit]:
     """What `heads` reach and `known` do not, parents first."""
-    options = ("--topo-order", "--reverse", *_COMMITS, "--stdin")
-    return parse.commits(repo.git.run("rev-list", *options, stdin=_revisions(heads, known)))
+    output = repo.git.run("rev-list", *_PARENTS_FIRST, *_COMMITS, "--stdin", stdin=_revisions(heads, known))
+    return parse.commits(output)
+
+
+def parents_by_commit(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """The same commits without their messages."""
+    output = repo.git.text(
+        "rev-list", *_PARENTS_FIRST, "--parents", "--stdin", stdin=_revisions(heads, known)
+    )
+    return {oid: tuple(parents) for oid, *parents in map(str.split, output.splitlines())}
 
 
 def first_parents(repo: Repo, tip: str, limit: int | None) -> list[Commit]:
     """Newest first."""
-    return parse.commits(
-        repo.git.run("rev-list", "--first-parent", f"--max-count={limit or -1}", *_COMMITS, tip, "--")
-    )
+    output = repo.git.run("rev-list", "--first-parent", f"--max-count={limit or -1}", *_COMMITS, tip, "--")
+    return parse.commits(output)
 
 
 def count(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> int:
@@ -40,6 +52,11 @@ def merge_bases(repo: Repo, tip: str, others: Iterable[str]) -> list[str]:
     return repo.git.text("merge-base", "--all", tip, *others, ok=(0, 1)).split()
 
 
+def common_ancestor(repo: Repo, commits: Iterable[str]) -> list[str]:
+    """One that all of these commits have, or none."""
+    return repo.git.text("merge-base", "--octopus", *commits, ok=(0, 1)).split()
+
+
 def shallow_commits(repo: Repo) -> set[str]:
     """Those whose parents this clone lacks."""
     if not repo.is_shallow:
@@ -48,14 +65,16 @@ def shallow_commits(repo: Repo) -> set[str]:
         return set(file.read().split())
 
 
-def diffs(repo: Repo, requests: Sequence[DiffRequest]) -> dict[DiffRequest, Diff]:
-    """With several parents, what differs from all of them. Moves show as a deletion and an addition."""
-    # diff-tree keeps the parents that a line gives a commit, so lines that give none go first.
-    unique = sorted(dict.fromkeys(requests), key=lambda request: len(request) > 1)
-    if not unique:
-        return {}
-    lines = encode("".join(" ".join(request) + "\n" for request in unique))
-    output = repo.git.run(
-        "diff-tree", "--stdin", "--always", "--root", "-r", "-c", *DIFF_OPTIONS, stdin=lines
-    )
-    return dict(zip(unique, parse.diffs(output, len(unique)), strict=True))
+def stream_diffs(repo: Repo, requests: Sequence[DiffRequest]) -> Generator[Diff, None, None]:
+    """One diff for each request, while git works on the next. With several parents, what differs from all.
+
+    diff-tree keeps the parents that a request gives a commit. So ask about a root commit before giving it any.
+    """
+    if not requests:
+        return
+    options = ("--stdin", "--always", "--root", "-r", "-c", *DIFF_OPTIONS)
+    output = repo.git.stream("diff-tree", *options, stdin=_lines(" ".join(request) for request in requests))
+    try:
+        yield from parse.diffs(output, len(requests))
+    finally:
+        output.close()

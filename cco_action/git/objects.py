@@ -36,8 +36,11 @@ class ObjectReader:
         """The id of the object that a revision names, such as `HEAD^{commit}`."""
         if "\n" in name or "\0" in name:
             return None
-        header = self._ask("info", name)[0].split()
-        return header[0] if len(header) == 3 and header[2].isdigit() else None
+        header, _ = self._ask("info", name)
+        match header.split():
+            case [oid, _, size] if size.isdigit():
+                return oid
+        return None
 
     def _ask(self, command: str, name: str) -> tuple[str, IO[bytes]]:
         self._running = self._running or self._git.start("cat-file", "--batch-command", piped=True)
@@ -62,15 +65,14 @@ class ObjectReader:
                 "Fetch it, or run `git fsck` to look for damage.",
             )
         size = int(header.split()[-1])
-        if size > (MAX_BLOB_BYTES if limit is None else limit):
-            start = stream.read(limit or 0)
+        if limit is None and size > MAX_BLOB_BYTES:
             self.close()
-            if limit is None:
-                raise CcoError(
-                    "too_large",
-                    f"A rule has to read the file {name}, which is over 128 MiB.",
-                    "Split the file.",
-                )
+            raise CcoError(
+                "too_large", f"A rule has to read the file {name}, which is over 128 MiB.", "Split the file."
+            )
+        if limit is not None and size > limit:
+            start = stream.read(limit)
+            self.close()  # starting git again is quicker than reading the rest
             return start
         data = stream.read(size)
         if stream.read(1) != b"\n":

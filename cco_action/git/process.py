@@ -3,13 +3,15 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+import threading
+from collections.abc import Generator, Mapping
 
 from cco_action.errors import CcoError
 from cco_action.text import decode
 
 MINIMUM_VERSION = (2, 38)
 TIMEOUT_SECONDS = 1800
+_CHUNK_BYTES = 64 * 1024
 
 # What tells git which repository it is in. Hooks need these; any other repository must not see them.
 _LOCATING = (
@@ -32,13 +34,14 @@ def user_environment() -> dict[str, str]:
 
 
 def environment(inherit_repository: bool) -> dict[str, str]:
-    return (dict(os.environ) if inherit_repository else user_environment()) | _FIXED
+    if inherit_repository:
+        return dict(os.environ) | _FIXED
+    return user_environment() | _FIXED
 
 
 def without_user_config(env: Mapping[str, str]) -> dict[str, str]:
-    return {
-        key: value for key, value in env.items() if not key.startswith(("GIT_CONFIG", "GIT_ATTR"))
-    } | _NO_USER_CONFIG
+    kept = {key: value for key, value in env.items() if not key.startswith(("GIT_CONFIG", "GIT_ATTR"))}
+    return kept | _NO_USER_CONFIG
 
 
 def with_config(env: Mapping[str, str], settings: list[tuple[str, str]]) -> dict[str, str]:
@@ -84,14 +87,14 @@ class Git:
         self.folder = folder
         self.env = env
 
-    def start(self, *args: str, piped: bool = False) -> Running:
+    def start(self, *args: str, piped: bool = False, stdout: int = subprocess.PIPE) -> Running:
         try:
             process = subprocess.Popen(
                 ["git", *args],
                 cwd=self.folder,
                 env=self.env,
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=stdout,
                 stderr=subprocess.PIPE,
             )
         except OSError as error:
@@ -107,6 +110,33 @@ class Git:
 
     def text(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> str:
         return decode(self.run(*args, stdin=stdin, ok=ok)).removesuffix("\n")
+
+    def stream(self, *args: str, stdin: bytes) -> Generator[bytes, None, None]:
+        """The output as git writes it. If git fails, that is raised in place of the output's end."""
+        read_end, write_end = os.pipe()
+        with open(read_end, "rb", buffering=0) as output:
+            with open(write_end, "wb"):  # git gets its own copy
+                running = self.start(*args, piped=True, stdout=write_end)
+            failures: list[GitFailed] = []
+
+            def feed_and_wait() -> None:
+                try:
+                    running.finish(stdin)
+                except GitFailed as failure:
+                    failures.append(failure)
+
+            feeder = threading.Thread(target=feed_and_wait, daemon=True)
+            feeder.start()
+            try:
+                while chunk := output.read(_CHUNK_BYTES):
+                    yield chunk
+            except BaseException:  # the reader gave up
+                running.process.kill()
+                raise
+            finally:
+                feeder.join()
+        if failures:
+            raise failures[0]
 
 
 def checked_version(output: bytes) -> tuple[int, int]:

@@ -9,7 +9,8 @@ from cco_action.errors import CcoError
 from cco_action.git import parse
 from cco_action.git.objects import ObjectReader
 from cco_action.git.process import Git, GitFailed, checked_version, environment
-from cco_action.model.tree import Diff, FileTree
+from cco_action.model.diff import Diff
+from cco_action.model.tree import FileTree
 from cco_action.text import decode
 
 DIFF_OPTIONS = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
@@ -27,34 +28,14 @@ class Repo:
     def __init__(self, git: Git) -> None:
         self.git = git
         self.objects = ObjectReader(git)
-        asked = [
-            git.start("version"),
-            git.start("rev-parse", *_FACTS),
-            git.start("config", "--list", "-z"),
-            git.start("symbolic-ref", "--quiet", "HEAD"),
-            git.start(
-                "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"
-            ),
-        ]
-        try:
-            self.version = checked_version(asked[0].finish())
-            facts = decode(asked[1].finish()).removesuffix("\n").split("\n", 3)
-            settings, head, refs = asked[2].finish(), asked[3].finish(ok=(0, 1)), asked[4].finish()
-        except GitFailed as error:
-            raise _not_opened(git, error) from None
-        finally:
-            for each in asked:
-                if each.process.returncode is None:
-                    each.process.communicate()
-        if len(facts) != 4:
-            raise parse.Garbled("description of the repository")
-        self.is_bare, self.is_shallow = facts[0] == "true", facts[1] == "true"
-        self.object_format, self.git_dir = facts[2:]
-        pairs = (item.partition("\n") for item in decode(settings).split("\0") if item)
-        self.settings = [(key, value if has_value else "true") for key, has_value, value in pairs]
-        self.head_ref = decode(head).removesuffix("\n") or None
-        rows = (line.split(" ") for line in decode(refs).split("\n") if line)
-        self.refs = {name: Ref(oid, target) for oid, name, target in rows}
+        version, facts, settings, head, refs = _first_answers(git)
+        self.version = version
+        bare, shallow, self.object_format, self.git_dir = _facts(facts)
+        self.is_bare = bare == "true"
+        self.is_shallow = shallow == "true"
+        self.settings = _settings(settings)
+        self.head_ref = head.removesuffix("\n") or None
+        self.refs = _refs(refs)
 
     @classmethod
     def open(cls, root: str | None) -> "Repo":
@@ -63,8 +44,9 @@ class Repo:
             raise CcoError(
                 "not_a_repository", f"{root} is not a folder.", "Give --project-root a git repository."
             )
-        here = root is None or (os.path.samefile(root, ".") and "GIT_INDEX_FILE" in os.environ)
-        return cls(Git(root, environment(inherit_repository=here)))
+        # A commit hook that names its own folder must still see the index that git handed over.
+        is_own_hook = root is not None and "GIT_INDEX_FILE" in os.environ and os.path.samefile(root, ".")
+        return cls(Git(root, environment(inherit_repository=root is None or is_own_hook)))
 
     def __enter__(self) -> "Repo":
         return self
@@ -115,17 +97,20 @@ class Repo:
         """The branch that a short name means. Git would prefer a tag of that name."""
         if name == "HEAD":
             return self.head_ref
-        forms = [f"refs/heads/{name}", f"refs/remotes/{name}", f"refs/remotes/origin/{name}"]
+        prefixes = ["", "refs/heads/", "refs/remotes/", "refs/remotes/origin/"]
         if name.startswith("origin/") and not self.is_bare:
-            forms.insert(0, forms[1])
-        found = name if name in self.refs else next((form for form in forms if form in self.refs), None)
-        return found and (self.refs[found].points_to or found)
+            prefixes.insert(0, "refs/remotes/")  # before a local branch that is named like the remote's
+        for full_name in (prefix + name for prefix in prefixes):
+            if full_name in self.refs:
+                return self.refs[full_name].points_to or full_name
+        return None
 
     def resolve(self, revision: str, what: str) -> str:
         """The commit that a user's word names."""
         name, suffix = re.split(r"(?=[~^])|\Z", revision, maxsplit=1)
-        is_id = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name)
-        found = self.commit((name if is_id else self.full_name(name) or name) + suffix) if name else None
+        if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name):
+            name = self.full_name(name) or name
+        found = self.commit(name + suffix) if name else None
         if not found:
             raise CcoError(
                 "unknown_ref",
@@ -134,8 +119,14 @@ class Repo:
             )
         return found
 
-    def files(self, root: str | None, overlay: Diff | None = None) -> FileTree:
-        return FileTree(self.objects, root, overlay)
+    def files(self, root: str | None) -> FileTree:
+        return FileTree(self.objects, root)
+
+    def tree_of(self, commit: str) -> str:
+        found = self.objects.find(f"{commit}^{{tree}}")
+        if not found:
+            raise parse.Garbled(f"tree of {commit}")
+        return found
 
     @cached_property
     def empty_tree(self) -> str:
@@ -148,7 +139,7 @@ class Repo:
             "diff-index", "--cached", "--ita-invisible-in-index", *DIFF_OPTIONS, against, "--"
         )
         diff = parse.one_diff(output)
-        if any(change.endswith("U") for change in diff.values()):
+        if diff.has_conflicts:
             raise CcoError(
                 "unmerged_index",
                 "The index has unresolved conflicts.",
@@ -163,6 +154,54 @@ class Repo:
             decode(path): decode(oid)
             for oid, path in re.findall(rb"\x00120000 blob (\w+)\t([^\0]*)", listing)
         }
+
+
+def _first_answers(git: Git) -> tuple[tuple[int, int], str, str, str, str]:
+    started = [
+        git.start("version"),
+        git.start("rev-parse", *_FACTS),
+        git.start("config", "--list", "-z"),
+        git.start("symbolic-ref", "--quiet", "HEAD"),
+        git.start(
+            "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"
+        ),
+    ]
+    version, facts, settings, head, refs = started
+    try:
+        return (
+            checked_version(version.finish()),
+            decode(facts.finish()),
+            decode(settings.finish()),
+            decode(head.finish(ok=(0, 1))),  # 1 for a detached HEAD
+            decode(refs.finish()),
+        )
+    except GitFailed as error:
+        raise _not_opened(git, error) from None
+    finally:
+        for running in started:
+            if running.process.returncode is None:
+                running.process.communicate()
+
+
+def _facts(output: str) -> list[str]:
+    # The git directory comes last, since its path may hold a line break.
+    facts = output.removesuffix("\n").split("\n", len(_FACTS) - 1)
+    if len(facts) != len(_FACTS):
+        raise parse.Garbled("description of the repository")
+    return facts
+
+
+def _settings(output: str) -> list[tuple[str, str]]:
+    settings = []
+    for item in filter(None, output.split("\0")):
+        key, has_value, value = item.partition("\n")
+        settings.append((key, value if has_value else "true"))
+    return settings
+
+
+def _refs(output: str) -> dict[str, Ref]:
+    rows = (line.split(" ") for line in output.split("\n") if line)
+    return {name: Ref(oid, points_to) for oid, name, points_to in rows}
 
 
 def _not_opened(git: Git, error: GitFailed) -> CcoError:

@@ -1,25 +1,23 @@
 """The facts that the gate judges."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from cco_action.errors import InvalidFile
+from cco_action.model.commit import Commit
+from cco_action.model.diff import NO_EDITS, SUBMODULE, Diff, Entry
 from cco_action.model.paths import PathSet
-from cco_action.model.tree import LINK, SUBMODULE, Diff, Entry, FileTree, sides
-from cco_action.policy.tasks import Tasks
-
-_MODES = itemgetter(slice(14))  # of a diff's record
+from cco_action.model.tree import FileTree
 
 
 class Role(Enum):
-    COMMIT = "one new commit"
-    NET = "the merge base to the head"
-    MERGED = "the base's tip to what the merge would write"
-    PENDING = "HEAD to the index or the work tree"
+    """Which two states of the files a step compares."""
+
+    COMMIT = "one new commit with its parents"
+    NET = "the merge base with the head"
+    MERGED = "the base's tip with what the merge would write"
+    PENDING = "HEAD with the index, the work tree or a planned write"
 
 
 class Step(NamedTuple):
@@ -32,59 +30,43 @@ class Step(NamedTuple):
 
     @property
     def final(self) -> bool:
+        """It shows where the change ends, and not a commit on the way there."""
         return self.role is not Role.COMMIT
 
     def old(self, path: str) -> Entry | None:
-        return sides(self.diff[path])[0]
+        return self.diff[path].old
 
     def new(self, path: str) -> Entry | None:
-        return sides(self.diff[path])[1]
+        return self.diff[path].new
 
 
-class Commit(NamedTuple):
-    id: str
-    parents: tuple[str, ...]
-    author_email: str
-    message: str
-
-    def trailers(self, key: str) -> list[str]:
-        """Values of `Key: value` lines below the subject. Tools put their own paragraphs after them."""
-        prefix = key.lower() + ":"
-        if prefix not in self.message.lower():
-            return []
-        lines = self.message.split("\n")[1:]
-        values = (line[len(prefix) :].strip() for line in lines if line.lower().startswith(prefix))
-        return [value for value in values if value]
+class _Fields(NamedTuple):
+    base: FileTree  # the tip of the branch that the change would be merged into
+    fork: FileTree  # the merge base
+    head: FileTree
+    steps: Sequence[Step]  # commits from the oldest, then the final steps
+    commits: Sequence[Commit] = ()
+    trusted: Sequence[FileTree] = ()  # states whose files may be staged as they are
+    can_squash: bool = False  # there is exactly one merge base
+    conflicted: bool = False  # the merge with the base has conflicts
 
 
-class Change:
-    def __init__(
-        self,
-        *,
-        base: FileTree,
-        fork: FileTree,
-        head: FileTree,
-        steps: Sequence[Step],
-        commits: Sequence[Commit] = (),
-        can_squash: bool = False,
-        conflicted: bool = False,
-    ) -> None:
-        self.base = base  # the base's tip
-        self.fork = fork  # the merge base
-        self.head = head
-        self.steps = steps  # commits from the oldest, then the final ones
-        self.commits = commits
-        self.can_squash = can_squash  # there is exactly one merge base
-        self.conflicted = conflicted
-        self.trusted: Sequence[FileTree] = ()  # content that may be staged as it is
-        self.default = base  # the tip of the default branch
-        # May answer from a cache, for a result that depends only on the objects in its key.
-        self.remember: Callable[[str, Callable[[], Any]], Any] = lambda key, compute: compute()
-        self.invalid_policy: list[InvalidFile] = []
-        self.base_tasks: Tasks | None = None  # when the base is not the default branch
+class Change(_Fields):
+    """A collector builds it whole, and nothing alters it. It is a subclass only to cache what it derives."""
+
+    @classmethod
+    def between(cls, before: FileTree, after: FileTree, diff: Diff = NO_EDITS) -> "Change":
+        """One step from `before` to `after`, with no history."""
+        return cls(before, before, after, [Step(Role.NET, diff, (before,), after)])
 
     def step(self, role: Role) -> Step | None:
-        return next((step for step in reversed(self.steps) if step.role is role), None)
+        """The final step with this role."""
+        for step in reversed(self.steps):
+            if step.role is role:
+                return step
+            if not step.final:
+                break
+        return None
 
     @property
     def result(self) -> Step:
@@ -94,12 +76,25 @@ class Change:
         return found
 
     @property
+    def merge_result(self) -> Step:
+        """The step that ends at what the base would hold after the merge."""
+        return self.step(Role.MERGED) or self.result
+
+    @property
     def merged(self) -> FileTree:
-        return (self.step(Role.MERGED) or self.result).after
+        return self.merge_result.after
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.commits and not self.paths.paths
 
     @cached_property
     def paths(self) -> PathSet:
-        return paths_of(list({id(step.diff): step.diff for step in self.steps}.values()))
+        """Every path that any step changes."""
+        return PathSet.of([step.diff for step in self.steps])
+
+    def touching(self, path: str) -> list[Step]:
+        return self._steps_by_path.get(path, [])
 
     @cached_property
     def _steps_by_path(self) -> dict[str, list[Step]]:
@@ -109,51 +104,36 @@ class Change:
                 found.setdefault(path, []).append(step)
         return found
 
-    def touching(self, path: str) -> list[Step]:
-        return self._steps_by_path.get(path, [])
-
     def already_on_base(self, path: str) -> bool:
         """The base has since taken this very content, as it does when the branch is squash-merged."""
         entry = self.head.entry(path)
-        return bool(entry and entry == self.base.entry(path) != self.fork.entry(path))
+        return entry is not None and entry == self.base.entry(path) and entry != self.fork.entry(path)
+
+    def is_as_trusted(self, path: str) -> bool:
+        """The path is just as a trusted commit has it, so its content is not this change's work."""
+        return any(self.head.entry(path) == files.entry(path) for files in self.trusted)
 
     def expect_versions(self, paths: Iterable[str]) -> None:
         """Announce that every version of these files will be read."""
-        versions = (side for path in paths for step in self.touching(path) for side in sides(step.diff[path]))
-        self.head.objects.expect(entry.oid for entry in versions if entry and entry.mode != SUBMODULE)
+        edits = (step.diff[path] for path in paths for step in self.touching(path))
+        entries = (entry for edit in edits for entry in edit if entry)
+        self.head.objects.expect(entry.oid for entry in entries if entry.mode != SUBMODULE)
 
     def only(self, commits: Sequence[Commit]) -> "Change":
         """The part of this change that these commits made."""
         ids = {commit.id for commit in commits}
-        own = [step for step in self.steps if not step.final and step.after.root in ids]
-        made = {path for step in own for path in step.diff}
-        net = self.result.diff
-        # A path that only the merge writes is where the base moved one of the branch's files.
-        moved = bool(made & (net.keys() - (self.step(Role.MERGED) or self.result).diff.keys()))
-        finals = [
-            step._replace(diff={p: c for p, c in step.diff.items() if p in made or (moved and p not in net)})
+        own_steps = [step for step in self.steps if not step.final and step.after.root in ids]
+        own_paths = {path for step in own_steps for path in step.diff}
+        net, merge = self.result.diff, self.merge_result.diff
+        # If the base has moved one of their files, the merge writes their edit to a path that no commit has.
+        if any(path in net and path not in merge for path in own_paths):
+            own_paths.update(path for path in merge if path not in net)
+        final_steps = [
+            step._replace(diff=step.diff.only(path for path in step.diff if path in own_paths))
             for step in self.steps
             if step.final
         ]
-        return self.with_steps([*own, *finals])
+        return self._replace(steps=[*own_steps, *final_steps])
 
-    def with_steps(self, steps: Sequence[Step]) -> "Change":
-        return Change(
-            base=self.base, fork=self.fork, head=self.head, steps=steps, commits=self.commits,
-            can_squash=self.can_squash, conflicted=self.conflicted,
-        )  # fmt: skip
-
-
-def paths_of(diffs: Sequence[Diff]) -> PathSet:
-    links = {
-        path
-        for diff in diffs
-        if any(map(_is_link, set(map(_MODES, diff.values()))))
-        for path, change in diff.items()
-        if _is_link(_MODES(change))
-    }
-    return PathSet(diffs[0] if len(diffs) == 1 else dict.fromkeys(chain.from_iterable(diffs)), links)
-
-
-def _is_link(modes: str) -> bool:
-    return LINK in modes or SUBMODULE in modes
+    def without_commit_steps(self) -> "Change":
+        return self._replace(steps=[step for step in self.steps if step.final])

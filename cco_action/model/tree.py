@@ -1,28 +1,21 @@
 """The files of one commit, index or work tree, seen through immutable objects."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
+from cco_action.model.diff import FOLDER, LINK, NO_EDITS, SUBMODULE, Diff, Entry
 from cco_action.model.spelling import fold
 from cco_action.text import decode
 
-FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
+__all__ = ["FOLDER", "LINK", "SUBMODULE", "Entry", "FileTree", "Objects", "Resolved"]
+
 _MAX_LINK_HOPS = 40  # as on Linux
 _MAX_LINK_BYTES = 4096
 _MAX_LINK_NAMES = 512  # in all the links of one walk
 
 
-class Entry(NamedTuple):
-    mode: str
-    oid: str
-
-    @property
-    def is_file(self) -> bool:
-        return self.mode.startswith("10")
-
-
 class Objects(Protocol):
-    """Content by its hash. The same question always gets the same answer, so rules stay pure."""
+    """Content by its id. The same question always gets the same answer, so rules stay pure."""
 
     def tree(self, oid: str) -> Mapping[str, Entry]: ...
 
@@ -30,25 +23,7 @@ class Objects(Protocol):
         """With a limit, at most that many bytes."""
 
     def expect(self, oids: Iterable[str]) -> None:
-        """A hint that these blobs will be read."""
-
-
-# Path to git's raw record, ":<old mode> <new mode> <old id> <new id> <status>". A push can hold
-# 100,000 of them and rules look at a handful, so each is parsed only when asked for.
-Diff = dict[str, str]
-
-
-def sides(record: str) -> tuple[Entry | None, Entry | None]:
-    old_mode, new_mode, old, new = record[1:].split(" ")[:4]
-    return (
-        None if old_mode == "000000" else Entry(old_mode, old),
-        None if new_mode == "000000" else Entry(new_mode, new),
-    )
-
-
-def record(old: Entry | None, new: Entry | None) -> str:
-    old, new = old or Entry("000000", "0"), new or Entry("000000", "0")
-    return f":{old.mode} {new.mode} {old.oid} {new.oid} M"
+        """A hint that these blobs will be read, so that a partial clone can fetch them together."""
 
 
 class Resolved(NamedTuple):
@@ -58,95 +33,117 @@ class Resolved(NamedTuple):
 
 
 class FileTree:
-    """A commit or tree (None for the empty one), with an optional diff laid over it."""
+    """A commit or a tree, with an optional diff laid over it. With no root it is empty."""
 
-    def __init__(self, objects: Objects, root: str | None, overlay: Diff | None = None) -> None:
+    __slots__ = ("_link_texts", "_overlay", "objects", "root")
+
+    def __init__(self, objects: Objects, root: str | None, overlay: Diff = NO_EDITS) -> None:
         self.objects = objects
         self.root = root
-        self._overlay = overlay or {}
+        self._overlay = overlay
         self._link_texts: dict[str, str] = {}
 
     def entry(self, path: str) -> Entry | None:
         if path in self._overlay:
-            return sides(self._overlay[path])[1]
-        found = Entry(FOLDER, self.root) if self.root else None
+            return self._overlay[path].new
+        found = self._top()
         for name in path.split("/"):
-            if not found or found.mode != FOLDER:
-                return None
-            found = self.objects.tree(found.oid).get(name)
+            found = self._children(found).get(name)
         return found
 
     def version(self, path: str) -> str | None:
         """A file's mode and id, as evidence records them."""
         found = self.entry(path)
-        return f"{found.mode} {found.oid}" if found and found.mode != FOLDER else None
+        if not found or found.mode == FOLDER:
+            return None
+        return f"{found.mode} {found.oid}"
 
-    def twin(self, path: str) -> Entry | None:
+    def entry_in_any_spelling(self, path: str) -> Entry | None:
         """The entry at `path`, or else one that macOS or Windows would open in its place."""
         exact = self.entry(path)
         if exact or not self.root:
             return exact
         found = [Entry(FOLDER, self.root)]
         for name in fold(path).split("/"):
-            trees = [self.objects.tree(each.oid) for each in found if each.mode == FOLDER]
-            found = [entry for tree in trees for entry in _named(tree, name)]
-        return found[0] if found else None
+            found = [entry for folder in found for entry in _spelt_like(self._children(folder), name)]
+        return next(iter(found), None)
 
     def files(self, folder: str) -> dict[str, Entry]:
         """What stands directly in a folder, other than folders."""
-        found = self.entry(folder)
-        listed = dict(self.objects.tree(found.oid)) if found and found.mode == FOLDER else {}
-        for path, change in self._overlay.items():
-            if path.rpartition("/")[0] == folder:
-                name, new = path.rpartition("/")[2], sides(change)[1]
-                listed[name] = new or Entry(FOLDER, "")
-        return {name: entry for name, entry in listed.items() if entry.mode != FOLDER}
+        listed: dict[str, Entry | None] = dict(self._children(self.entry(folder)))
+        for path in self._overlay:
+            parent, _, name = path.rpartition("/")
+            if parent == folder:
+                listed[name] = self._overlay[path].new
+        return {name: entry for name, entry in listed.items() if entry and entry.mode != FOLDER}
 
     def read(self, path: str) -> bytes | None:
         """A regular file's bytes, following links."""
         target = self.resolve(path).path
-        found = self.entry(target) if target else None
-        return self.objects.blob(found.oid) if found and found.is_file else None
-
-    def link_text(self, link: Entry) -> str:
-        if link.oid not in self._link_texts:
-            self._link_texts[link.oid] = decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
-        return self._link_texts[link.oid]
+        if not target:
+            return None
+        found = self.entry(target)
+        if not found or not found.is_file:
+            return None
+        return self.objects.blob(found.oid)
 
     def resolve(self, path: str) -> Resolved:
         """Follow links as the operating system would in a checkout."""
-        # Each step down from the root: its path with a closing slash, and what the tree has there.
-        here = [("", Entry(FOLDER, self.root) if self.root else None)]
-        todo = path.split("/")[::-1]
+        # The folders from the root down to where the walk stands: each one's prefix and entry.
+        trail = [("", self._top())]
+        names_to_walk = path.split("/")[::-1]
         links: list[str] = []
         visited: list[str] = []
         names_left = _MAX_LINK_NAMES
-        while todo and len(links) <= _MAX_LINK_HOPS:
-            name = todo.pop()
+        while names_to_walk and len(links) <= _MAX_LINK_HOPS:
+            name = names_to_walk.pop()
+            if name in ("", "."):
+                continue
             if name == "..":
-                if len(here) == 1:
+                trail.pop()
+                if not trail:
                     return Resolved(None, links, visited)
-                here.pop()
-            elif name not in ("", "."):
-                visited.append(name)
-                folder, parent = here[-1]
-                at = folder + name
-                in_tree = (
-                    self.objects.tree(parent.oid).get(name) if parent and parent.mode == FOLDER else None
-                )
-                found = sides(self._overlay[at])[1] if at in self._overlay else in_tree
-                if not found or found.mode != LINK:
-                    here.append((at + "/", in_tree))
-                    continue
-                links.append(at)
-                text = self.link_text(found).partition("\0")[0].replace("\\", "/")
-                names_left -= text.count("/") + 1
-                if text.startswith("/") or text[1:3] == ":/" or len(text) > _MAX_LINK_BYTES or names_left < 0:
-                    return Resolved(None, links, visited)
-                todo += text.split("/")[::-1]
-        return Resolved(here[-1][0][:-1], links, visited)
+                continue
+            visited.append(name)
+            prefix, parent = trail[-1]
+            here = prefix + name
+            found = stored = self._children(parent).get(name)
+            if here in self._overlay:
+                found = self._overlay[here].new
+            if not found or found.mode != LINK:
+                trail.append((here + "/", stored))
+                continue
+            links.append(here)
+            target = self._link_target(found)
+            names_left -= target.count("/") + 1
+            if _is_absolute(target) or len(target) > _MAX_LINK_BYTES or names_left < 0:
+                return Resolved(None, links, visited)
+            names_to_walk += target.split("/")[::-1]
+        return Resolved(trail[-1][0].removesuffix("/"), links, visited)
+
+    def _top(self) -> Entry | None:
+        return Entry(FOLDER, self.root) if self.root else None
+
+    def _children(self, folder: Entry | None) -> Mapping[str, Entry]:
+        if not folder or folder.mode != FOLDER:
+            return {}
+        return self.objects.tree(folder.oid)
+
+    def _link_target(self, link: Entry) -> str:
+        """Where a link points. A checkout ends it at a NUL, and Windows also splits it at backslashes."""
+        if link.oid not in self._link_texts:
+            text = decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
+            self._link_texts[link.oid] = text.partition("\0")[0].replace("\\", "/")
+        return self._link_texts[link.oid]
 
 
-def _named(tree: Mapping[str, Entry], folded: str) -> Iterator[Entry]:
-    if f"\0{folded}\0" in fold("\0" + "\0".join(tree) + "\0"):
-        yield from (entry for name, entry in tree.items() if fold(name) == folded)
+def _is_absolute(target: str) -> bool:
+    has_drive_letter = target[1:3] == ":/"
+    return target.startswith("/") or has_drive_letter
+
+
+def _spelt_like(children: Mapping[str, Entry], folded_name: str) -> list[Entry]:
+    # Folding all the names in one call is far quicker than folding each, and most folders have no match.
+    if f"\0{folded_name}\0" not in fold("\0" + "\0".join(children) + "\0"):
+        return []
+    return [entry for name, entry in children.items() if fold(name) == folded_name]

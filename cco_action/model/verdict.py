@@ -30,9 +30,13 @@ class Verdict(NamedTuple):
     def outcome(self) -> str:
         if self.error:
             return "error"
+        if any(finding.severity == "error" for finding in self.findings):
+            return "fail"
         if self.findings:
-            return "fail" if any(finding.severity == "error" for finding in self.findings) else "warn"
-        return "skipped" if self.skipped else "pass"
+            return "warn"
+        if self.skipped:
+            return "skipped"
+        return "pass"
 
     @property
     def exit_code(self) -> int:

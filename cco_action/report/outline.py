@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cco_action.engine.evaluate import MAX_PATHS_IN_ONE_FIX
+from cco_action.engine.fixes import MAX_PATHS_IN_ONE_FIX
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 from cco_action.text import counted

@@ -1,1 +1,1 @@
-"""What cco objects to. Nothing here touches a disk, a network or a clock."""
+"""The rules. Each is one file, reads only its case, and is listed in registry.py."""

@@ -1,25 +1,26 @@
-"""What a rule is given, and what it gives back."""
+"""All that differs between entries, as data."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from cco_action.model.change import Change, Step
+from cco_action.model.commit import Commit
+from cco_action.model.tree import FileTree
 from cco_action.policy.model import Policy
-from cco_action.policy.patterns import Pattern, PatternList
-from cco_action.policy.tasks import Route, Task
-from cco_action.rules.runs import Runs
+from cco_action.policy.patterns import PatternList
+from cco_action.policy.stored import Remember, compute_each_time
+from cco_action.policy.tasks import Route, Task, Tasks
 
-Stage = Literal["commit", "push", "merge"]
+# The moments at which a change is judged: before a write, after a run, at commit, at push and before merge.
+Stage = Literal["write", "run", "commit", "push", "merge"]
+ALL_STAGES: tuple[Stage, ...] = ("write", "run", "commit", "push", "merge")
 
 
-class Subject(NamedTuple):
-    """Whose change this is, and at which moment it is judged."""
+class Authorship(NamedTuple):
+    """How much of a change is an agent's."""
 
-    branch: str | None
     reason: str
-    stage: Stage
-    task_id: str | None = None
-    paths_only: bool = False  # the path rules, with no task and no route
+    is_agent: bool = True  # for the whole change
+    agent_commits: Sequence[Commit] = ()  # within a person's change
 
 
 class Scope(NamedTuple):
@@ -29,27 +30,25 @@ class Scope(NamedTuple):
     route: Route | None = None
     allowed_files: PatternList | None = None
     forbidden_files: PatternList | None = None
-    any_task: bool = False  # with no task to bind, evidence counts for the task that it names
+    any_task: bool = False  # no task is needed, and evidence counts for the task that it names
 
 
-class Case:
-    def __init__(self, change: Change, policy: Policy, scope: Scope) -> None:
-        self.change = change
-        self.policy = policy
-        self.scope = scope
-        self.runs = Runs(change, scope.task.id if scope.task else None, scope.any_task)
+class PushedRef(NamedTuple):
+    name: str  # in full
+    is_trusted: bool
 
 
-class Hit(NamedTuple):
-    """A rule's objection to one path."""
-
-    kind: str
-    path: str
-    pattern: Pattern
-    message: str
-    steps: Sequence[Step]  # those that break the rule
-
-
-def every_edit(case: Case, kind: str, found: Mapping[str, Pattern], message: str) -> Iterator[Hit]:
-    """For rules that any change to the path breaks."""
-    return (Hit(kind, path, pattern, message, case.change.touching(path)) for path, pattern in found.items())
+class Context(NamedTuple):
+    policy: Policy
+    stage: Stage
+    authorship: Authorship
+    branch: str | None = None
+    task_id: str | None = None
+    scope: Scope | None = None  # None: that of the task or route that the change names
+    pushed_ref: PushedRef | None = None  # when a ref's update is judged, apart from its content
+    # Report what the rules say and no more: without warn mode, deferred approvals or commands that undo.
+    strict: bool = False
+    ungated: Collection[str] = ()  # paths whose human gate the person who started a run has lifted
+    default_branch: FileTree | None = None  # None when it is the change's base
+    base_tasks: Tasks | None = None  # None when the base is the default branch
+    remember: Remember = compute_each_time

@@ -1,45 +1,38 @@
-"""One file for each rule. A path gets the finding of the first rule that objects, so order matters."""
+"""Every rule, in the order of its findings. A path gets the finding of the first rule that objects to it."""
 
-from collections.abc import Callable, Iterable
-
-from cco_action.model.finding import Finding
-from cco_action.policy.model import Policy
-from cco_action.policy.patterns import PathSet
-from cco_action.rules import (
-    completion,
-    evidence_forged,
-    evidence_tampered,
+from cco_action.rules import policy_invalid, protected_ref
+from cco_action.rules.evidence import completion, forged, spec_drift, stale, tampered
+from cco_action.rules.paths import (
+    forbidden_path,
     human_gate,
     immutable_path,
+    outside_allowed,
     protected_path,
-    scope,
+    route_output,
     unclassified_path,
     unsafe_symlink,
 )
-from cco_action.rules.context import Case, Hit
+from cco_action.rules.tasks import not_ready, route_gate, unbound, unknown_route
 
-PATH_RULES: tuple[Callable[[Case], Iterable[Hit]], ...] = (
-    protected_path.check,
-    evidence_tampered.check,
-    immutable_path.check,
-    scope.forbidden_files,
-    evidence_forged.check,
-    unsafe_symlink.check,
-    human_gate.check,
-    unclassified_path.check,
-    scope.route_outputs,
-    scope.allowed_files,
+# These say whether the task or route may be worked on at all.
+TASK_RULES = (unbound.RULE, not_ready.RULE, unknown_route.RULE)
+
+RULES = (
+    policy_invalid.RULE,
+    protected_ref.RULE,
+    *TASK_RULES,
+    route_gate.RULE,
+    completion.RULE,
+    stale.RULE,
+    spec_drift.RULE,
+    protected_path.RULE,
+    tampered.RULE,
+    immutable_path.RULE,
+    forbidden_path.RULE,
+    forged.RULE,
+    unsafe_symlink.RULE,
+    human_gate.RULE,
+    unclassified_path.RULE,
+    route_output.RULE,
+    outside_allowed.RULE,
 )
-
-CHANGE_RULES: tuple[Callable[[Case], Iterable[Finding]], ...] = (human_gate.check_route, completion.check)
-
-
-def watched(paths: PathSet, policy: Policy) -> set[str]:
-    """With no task and no route, no rule objects to any other path, whatever its content.
-
-    One pass over all of a history's paths spares most of its changes the rules.
-    """
-    lists = (policy.protected, policy.human_gated, policy.immutable, policy.write_once, policy.append_only)
-    found = {path for each in lists for path in each.select(paths)}
-    found.update(paths.links, paths.holding(paths.names & {".agent-os", ".", ".."}))
-    return found.union(policy.controlled.outside(paths) if policy.controlled else ())

@@ -1,6 +1,7 @@
 """The id that binds an approval to content."""
 
 import json
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cco_action.model.change import Change
@@ -8,6 +9,7 @@ from cco_action.model.tree import FOLDER, Entry, FileTree
 from cco_action.policy.model import Policy
 
 FORMAT = "cco-approval-1"
+APPROVAL_TRAILER = "Cco-Approval"
 
 
 class ApprovalRequest(NamedTuple):
@@ -19,7 +21,13 @@ class ApprovalRequest(NamedTuple):
     policy: Policy
 
 
+# Names the person who approved the request, if anyone did.
+FindApprover = Callable[[ApprovalRequest], str | None]
+
+
 class Versions(NamedTuple):
+    """Every content that one path has in a change."""
+
     fork: Entry | None
     between: list[Entry | None]  # in new commits only; their order and number do not matter
     head: Entry | None
@@ -27,18 +35,23 @@ class Versions(NamedTuple):
 
 
 def versions(change: Change, path: str) -> Versions:
-    def at(files: FileTree) -> Entry | None:
-        entry = files.entry(path)
-        return None if entry and entry.mode == FOLDER else entry
-
-    fork, head = at(change.fork), at(change.head)
-    between = {step.new(path) for step in change.touching(path) if not step.final} - {fork, head}
-    return Versions(fork, sorted(between, key=lambda entry: entry or ()), head, at(change.merged))
+    fork, head = _file_at(change.fork, path), _file_at(change.head, path)
+    committed = {step.new(path) for step in change.touching(path) if not step.final}
+    between = sorted(committed - {fork, head}, key=lambda entry: entry or ())
+    return Versions(fork, between, head, _file_at(change.merged, path))
 
 
-def request(change: Change, policy: Policy, paths: list[str]) -> ApprovalRequest:
+def request_for(change: Change, policy: Policy, paths: Iterable[str]) -> ApprovalRequest:
     from hashlib import sha256  # slow to import, and a change that passes never needs it
 
-    paths = sorted(paths)
-    content = json.dumps([FORMAT, [[path, *versions(change, path)] for path in paths]], separators=(",", ":"))
+    paths = sorted(set(paths))
+    covered = [[path, *versions(change, path)] for path in paths]
+    content = json.dumps([FORMAT, covered], separators=(",", ":"))
     return ApprovalRequest(sha256(content.encode()).hexdigest()[:40], paths, change, policy)
+
+
+def _file_at(files: FileTree, path: str) -> Entry | None:
+    entry = files.entry(path)
+    if entry and entry.mode == FOLDER:
+        return None
+    return entry

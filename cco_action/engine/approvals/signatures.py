@@ -39,7 +39,7 @@ def sign(approval_id: str, key: str) -> str:
 
 
 def signer(approval_id: str, values: Sequence[str], allowed: Sequence[str]) -> str | None:
-    """Actor, among these allowed_signers lines, signed this id in one of the trailers' values."""
+    """Who, among these allowed_signers lines, signed this id in one of the trailers' values."""
     parsed = (_VALUE.fullmatch(value) for value in dict.fromkeys(reversed(values)))
     bodies = [found[2] for found in parsed if found and found[1] == approval_id][:MAX_SIGNATURES]
     if not bodies or not allowed:
@@ -49,19 +49,17 @@ def signer(approval_id: str, values: Sequence[str], allowed: Sequence[str]) -> s
         signers.write_text("".join(f"{line}\n" for line in allowed), encoding="utf-8")
         files = ("-f", str(signers), "-s", str(signature))
         for body in bodies:
-            lines = [
-                "-----BEGIN SSH SIGNATURE-----",
-                *textwrap.wrap(body, 70),
-                "-----END SSH SIGNATURE-----",
-                "",
-            ]
-            signature.write_text("\n".join(lines))
+            signature.write_text(_armored(body))
             for name in decode(_ssh_keygen("find-principals", *files).stdout).splitlines():
-                if not _ssh_keygen(
-                    "verify", *files, "-I", name, "-n", NAMESPACE, message=approval_id
-                ).returncode:
+                verified = _ssh_keygen("verify", *files, "-I", name, "-n", NAMESPACE, message=approval_id)
+                if verified.returncode == 0:
                     return name
     return None
+
+
+def _armored(body: str) -> str:
+    lines = ["-----BEGIN SSH SIGNATURE-----", *textwrap.wrap(body, 70), "-----END SSH SIGNATURE-----"]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _ssh_keygen(operation: str, *args: str, message: str = "") -> "subprocess.CompletedProcess[bytes]":

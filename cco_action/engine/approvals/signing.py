@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cco_action.engine.approvals import signatures
-from cco_action.engine.approvals.ids import ApprovalRequest
-from cco_action.engine.collect.index import APPROVED_TREE, being_merged
-from cco_action.engine.judge.local import judge_local
-from cco_action.engine.request import APPROVAL_TRAILER, BranchRequest
+from cco_action.engine.approvals.ids import APPROVAL_TRAILER, ApprovalRequest
+from cco_action.engine.collect.index import being_merged
+from cco_action.engine.judge.local import APPROVED_TREE, judge_local
+from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import Trust
 from cco_action.errors import CcoError
 from cco_action.git.porcelain import Porcelain
@@ -18,10 +18,10 @@ from cco_action.model.verdict import Verdict
 class Proposal(NamedTuple):
     verdict: Verdict  # of the branch with the index committed on top
     tree: str
-    shown: str
+    shown: str  # the content that the approval covers
 
 
-def propose(trust: Trust, ask: BranchRequest, show: Callable[[ApprovalRequest], str]) -> Proposal:
+def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalRequest], str]) -> Proposal:
     repo = trust.repo
     if repo.is_bare:
         raise repo.no_work_tree()
@@ -30,19 +30,16 @@ def propose(trust: Trust, ask: BranchRequest, show: Callable[[ApprovalRequest], 
     trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
     shown: list[str] = []
 
-    def look(request: ApprovalRequest) -> None:
-        shown.append(show(request))
+    def look(approval: ApprovalRequest) -> None:
+        """The change can be read only while it is being judged."""
+        shown.append(show(approval))
 
-    verdict = judge_local(trust, ask._replace(head=trial, stage="merge", find_approver=look))
-    staged = [
-        each
-        for each in verdict.findings
-        if each.commit == trial and not each.approvable and each.severity == "error"
-    ]
-    if staged:  # committing past the hook must not bring in what no approval lifts
-        return Proposal(
-            judge_local(trust, ask._replace(head=None, stage="commit"))._replace(approval_id=None), tree, ""
-        )
+    verdict = judge_local(trust, request._replace(head=trial, stage="merge", find_approver=look))
+    staged = [finding for finding in verdict.findings if finding.commit == trial]
+    # The approving commit passes the hook, so it must not bring in what no approval lifts.
+    if any(not finding.approvable and finding.severity == "error" for finding in staged):
+        refusal = judge_local(trust, request._replace(head=None, stage="commit"))
+        return Proposal(refusal._replace(approval_id=None), tree, "")
     return Proposal(verdict, tree, "".join(shown))
 
 
@@ -62,5 +59,6 @@ def record(trust: Trust, proposal: Proposal, key: str, subject: str, task_id: st
         raise CcoError(
             "index_changed", "The staged files changed while you were reading.", "Run cco approve again."
         )
-    trailers = {**({"Task-Id": task_id} if task_id else {}), APPROVAL_TRAILER: value}
+    trailers = {"Task-Id": task_id} if task_id else {}
+    trailers[APPROVAL_TRAILER] = value
     return name, Porcelain(repo.work_tree).commit(subject, trailers, {APPROVED_TREE: proposal.tree})

@@ -1,8 +1,8 @@
-"""Build Changes from commits, with one trial merge and one diff for all of them."""
+"""Build Changes from commits, with one trial merge and one diff for any number of branches."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import NamedTuple
 
@@ -10,44 +10,71 @@ from cco_action.engine.collect.ancestry import Position
 from cco_action.git import history
 from cco_action.git.history import DiffRequest
 from cco_action.git.merge import Merge, trial_merges
-from cco_action.git.parse import Garbled
 from cco_action.git.repo import Repo
 from cco_action.model.change import Change, Role, Step
-from cco_action.model.tree import Diff
+from cco_action.model.commit import Commit
+from cco_action.model.diff import Diff
 
 
-class Wanted(NamedTuple):
+class Span(NamedTuple):
+    """The stretch of history that one change covers."""
+
     head: str
     position: Position
-    each_commit: bool
+    with_each_commit: bool = False  # beside the net change
+
+    @classmethod
+    def replacing(cls, old: str | None, new: str) -> "Span":
+        """A ref's move from one commit to another, whatever their history."""
+        forks = [old] if old else []
+        return cls(new, Position(old, forks, []))
+
+    @property
+    def commits(self) -> Sequence[Commit]:
+        """Those that need a diff of their own."""
+        return self.position.commits if self.with_each_commit else ()
 
     @property
     def merge(self) -> tuple[str, str] | None:
         """The merge to try, unless one side already holds the other."""
         base, forks, _ = self.position
-        return (base, self.head) if base and forks not in ([base], [self.head]) else None
+        if not base or forks in ([base], [self.head]):
+            return None
+        return base, self.head
 
 
-def gather(repo: Repo, wanted: Sequence[Wanted], stack: ExitStack) -> list[Change]:
-    """The changes can be read until `stack` closes."""
-    pairs = list(dict.fromkeys(each.merge for each in wanted if each.merge))
-    merges: dict[tuple[str, str] | None, Merge] = {}
-    if pairs:
-        from cco_action.git.scratch import borrowing  # tempfile is slow to import
+def changes(repo: Repo, spans: Sequence[Span]) -> Iterator[Change]:
+    """One at a time, so that memory follows the largest change and not their sum.
 
-        scratch = stack.enter_context(Repo(stack.enter_context(borrowing(repo))))
-        if repo.objects.prefetch:
-            scratch.objects.prefetch = partial(_fetch_borrowed, scratch, repo.objects.prefetch)
-        repo = scratch
-        merges.update(zip(pairs, trial_merges(repo, pairs), strict=True))
-    plans = [_requests(repo, each, merges.get(each.merge)) for each in wanted]
-    diffs = history.diffs(repo, [request for plan in plans for _, request in plan])
-    return [
-        _change(
-            repo, each, [(role, request, diffs[request]) for role, request in plan], merges.get(each.merge)
-        )
-        for each, plan in zip(wanted, plans, strict=True)
-    ]
+    A change can be read only until the iterator ends or is closed.
+    """
+    with ExitStack() as stack:
+        pairs = list(dict.fromkeys(span.merge for span in spans if span.merge))
+        merges: dict[tuple[str, str] | None, Merge] = {}
+        if pairs:
+            repo = _scratch_copy(repo, stack)
+            merges.update(zip(pairs, trial_merges(repo, pairs), strict=True))
+        builders = [_ChangeBuilder(repo, span, merges.get(span.merge)) for span in spans]
+
+        commits = {commit.id: commit for span in spans for commit in span.commits}
+        requests = [(commit.id, *commit.parents) for commit in commits.values()]
+        requests += [request for builder in builders for request in builder.requests]
+        diffs = stack.enter_context(closing(history.stream_diffs(repo, requests)))
+
+        # Branches that share commits share their steps.
+        commit_steps = {oid: _commit_step(repo, commit, next(diffs)) for oid, commit in commits.items()}
+        for builder in builders:
+            yield builder.build(commit_steps, diffs)
+
+
+def _scratch_copy(repo: Repo, stack: ExitStack) -> Repo:
+    """Trial merges write objects, so they are made in a repository that only borrows the real one's."""
+    from cco_action.git.scratch import borrowing  # tempfile is slow to import
+
+    scratch = stack.enter_context(Repo(stack.enter_context(borrowing(repo))))
+    if repo.objects.prefetch:
+        scratch.objects.prefetch = partial(_fetch_borrowed, scratch, repo.objects.prefetch)
+    return scratch
 
 
 def _fetch_borrowed(scratch: Repo, fetch: Callable[[set[str]], None], oids: set[str]) -> None:
@@ -55,47 +82,52 @@ def _fetch_borrowed(scratch: Repo, fetch: Callable[[set[str]], None], oids: set[
     fetch({oid for oid in oids if not os.path.exists(f"{scratch.git.folder}/objects/{oid[:2]}/{oid[2:]}")})
 
 
-def _tree(repo: Repo, commit: str) -> str:
-    found = repo.objects.find(f"{commit}^{{tree}}")
-    if not found:
-        raise Garbled(f"tree of {commit}")
-    return found
+def _commit_step(repo: Repo, commit: Commit, diff: Diff) -> Step:
+    return Step(Role.COMMIT, diff, tuple(map(repo.files, commit.parents)), repo.files(commit.id))
 
 
-def _requests(repo: Repo, wanted: Wanted, merge: Merge | None) -> list[tuple[Role, DiffRequest]]:
-    base, forks, commits = wanted.position
-    plan: list[tuple[Role, DiffRequest]] = []
-    if wanted.each_commit:
-        plan += [(Role.COMMIT, (commit.id, *commit.parents)) for commit in commits]
-    plan.append((Role.NET, (wanted.head, *forks) if forks else (repo.empty_tree, _tree(repo, wanted.head))))
-    if merge and base:
-        plan.append((Role.MERGED, (_tree(repo, base), merge.tree)))
-    return plan
+class _ChangeBuilder:
+    """Says which final diffs a span needs, and builds its Change from them."""
 
+    def __init__(self, repo: Repo, span: Span, merge: Merge | None) -> None:
+        self._repo = repo
+        self._span = span
+        self._merge = merge
+        base, forks, _ = span.position
+        self._is_one_commit = len(span.commits) == 1 and list(span.commits[0].parents) == forks
+        self.requests: list[DiffRequest] = []
+        if not self._is_one_commit:
+            self.requests.append(self._net_request())
+        if merge and base:
+            self.requests.append((repo.tree_of(base), merge.tree))
 
-def _change(
-    repo: Repo, wanted: Wanted, parts: list[tuple[Role, DiffRequest, Diff]], merge: Merge | None
-) -> Change:
-    position = wanted.position
-    base, head = repo.files(position.base), repo.files(wanted.head)
-    forks = tuple(map(repo.files, position.forks)) or (repo.files(None),)
-    steps = []
-    for role, request, diff in parts:
-        if role is Role.COMMIT:
-            steps.append(Step(role, diff, tuple(map(repo.files, request[1:])), repo.files(request[0])))
-        elif role is Role.MERGED:
-            steps.append(Step(role, diff, (base,), repo.files(request[1])))
-        elif len(forks) > 1:
+    def _net_request(self) -> DiffRequest:
+        head, forks = self._span.head, self._span.position.forks
+        if forks:
+            return (head, *forks)
+        return (self._repo.empty_tree, self._repo.tree_of(head))
+
+    def build(self, commit_steps: dict[str, Step], diffs: Iterator[Diff]) -> Change:
+        repo, position = self._repo, self._span.position
+        base, head = repo.files(position.base), repo.files(self._span.head)
+        forks = tuple(map(repo.files, position.forks)) or (repo.files(None),)
+        steps = [commit_steps[commit.id] for commit in self._span.commits]
+
+        net = steps[0].diff if self._is_one_commit else next(diffs)
+        merged = next(diffs) if self._merge else None
+        if merged is not None and len(forks) > 1:
             # What differs from every merge base may still be just their own merge, which the base has too.
-            steps.append(Step(role, {path: diff[path] for path in diff if path in parts[-1][2]}, forks, head))
-        else:
-            steps.append(Step(role, diff, forks, head))
-    return Change(
-        base=base, fork=forks[0], head=head, steps=steps, commits=position.commits,
-        can_squash=len(position.forks) == 1, conflicted=bool(merge and merge.conflicted),
-    )  # fmt: skip
+            net = net.only(path for path in net if path in merged)
+        steps.append(Step(Role.NET, net, forks, head))
+        if self._merge and merged is not None:
+            steps.append(Step(Role.MERGED, merged, (base,), repo.files(self._merge.tree)))
 
-
-def replacing(repo: Repo, old: str | None, new: str, stack: ExitStack) -> Change:
-    """A ref's move from one commit to another, whatever their history."""
-    return gather(repo, [Wanted(new, Position(old, [old] if old else [], []), False)], stack)[0]
+        return Change(
+            base=base,
+            fork=forks[0],
+            head=head,
+            steps=steps,
+            commits=position.commits,
+            can_squash=len(position.forks) == 1,
+            conflicted=bool(self._merge and self._merge.conflicted),
+        )

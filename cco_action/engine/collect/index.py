@@ -1,60 +1,50 @@
-"""Judge the index against HEAD."""
+"""Build the Change that a commit on top of HEAD would make."""
 
 import contextlib
 import os
 
-from cco_action.engine import request as decide
 from cco_action.engine.collect.ancestry import Position, locate
-from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import Trust
 from cco_action.git import history
 from cco_action.git.repo import Repo
 from cco_action.model.change import Change, Role, Step
-from cco_action.model.tree import Diff
-from cco_action.model.verdict import Verdict
-
-# `cco approve` sets this for its commit. If another hook stages more, the tree differs and is judged after all.
-APPROVED_TREE = "CCO_APPROVED_TREE"
+from cco_action.model.diff import NO_EDITS, Diff
+from cco_action.model.tree import FileTree, Objects
 
 
-def judge_staged(trust: Trust, ask: BranchRequest) -> Verdict:
-    repo = trust.repo
-    if repo.is_bare:
-        raise repo.no_work_tree()
-    if APPROVED_TREE in os.environ and os.environ[APPROVED_TREE] == repo.git.text("write-tree"):
-        return Verdict("cco approve is making this commit", ask.branch, skipped=True)
-    reason = ask.agent_reason(trust)
-    if reason:
-        trust.require_policy()
-        return decide.for_agent(trust, ask, pending_change(trust, repo.staged(), ask.base), reason)
-    head = repo.head
-    return decide.for_person(
-        trust, ask, _change(repo, repo.staged(), [head] if head else [], Position(head, [], []))
-    )
-
-
-def pending_change(trust: Trust, diff: Diff, base: str | None = None) -> Change:
-    """`diff` on top of HEAD. Content that a trusted commit already has is not the agent's."""
+def pending_change(
+    trust: Trust, diff: Diff = NO_EDITS, base: str | None = None, objects: Objects | None = None
+) -> Change:
+    """`diff` on top of HEAD, as a part of its branch. `objects` are needed if git does not have its content."""
     repo, tips = trust.repo, list(trust.tips.values())
-    head, merging = repo.head, being_merged(repo)
-    parents = [head, *merging] if head else []
-    position = locate(repo, tips, base, [parents])[0]
-    change = _change(repo, diff, parents, position)
-    known = [*tips, *([base] if base else [])]
-    trusted = [commit for commit in merging if not history.count(repo, [commit], known)]
-    change.trusted = [repo.files(commit) for commit in (position.base, *position.forks, *trusted) if commit]
-    return change
+    merging = being_merged(repo)
+    parents = [repo.head, *merging] if repo.head else []
+    (position,) = locate(repo, tips, base, [parents])
+
+    # Content that a trusted commit already has is not the agent's.
+    known = [*tips, base] if base else tips
+    trusted_merges = [commit for commit in merging if not history.count(repo, [commit], known)]
+    trusted = [commit for commit in (position.base, *position.forks, *trusted_merges) if commit]
+    return on_top_of(objects or repo.objects, parents, diff, position, trusted)
 
 
-def _change(repo: Repo, diff: Diff, parents: list[str], position: Position) -> Change:
-    before = tuple(map(repo.files, parents)) or (repo.files(None),)
-    after = repo.files(before[0].root, diff)
+def pending_change_without_history(repo: Repo, diff: Diff) -> Change:
+    parents = [repo.head] if repo.head else []
+    return on_top_of(repo.objects, parents, diff, Position(repo.head, [], []), [])
+
+
+def on_top_of(
+    objects: Objects, parents: list[str], diff: Diff, position: Position, trusted: list[str]
+) -> Change:
+    before = tuple(FileTree(objects, parent) for parent in parents) or (FileTree(objects, None),)
+    after = FileTree(objects, before[0].root, diff)
     return Change(
-        base=repo.files(position.base),
-        fork=repo.files(next(iter(position.forks), None)),
+        base=FileTree(objects, position.base),
+        fork=FileTree(objects, next(iter(position.forks), None)),
         head=after,
         steps=[Step(Role.PENDING, diff, before, after)],
         commits=position.commits,
+        trusted=[FileTree(objects, commit) for commit in trusted],
     )
 
 
@@ -63,4 +53,4 @@ def being_merged(repo: Repo) -> list[str]:
     names = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     with contextlib.suppress(OSError), open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
         names = os.fsdecode(file.read()).split()
-    return [commit for name in names if (commit := repo.commit(name))]
+    return [commit for commit in map(repo.commit, names) if commit]

@@ -1,66 +1,81 @@
-"""Judge writes that are in no commit: one that is only proposed, or those on disk."""
+"""Build the diff of writes that git has not stored: planned ones, and those on disk."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
-from cco_action.model.change import Change, Role, Step
-from cco_action.model.tree import FOLDER, Diff, Entry, FileTree, Objects, record
+from cco_action.model.diff import FOLDER, UNKNOWN, Diff, Edit, Entry
+from cco_action.model.tree import FileTree, Objects
+
+_REGULAR_FILE = "100644"
+
+
+class Write(NamedTuple):
+    path: str  # from the root of the work tree
+    content: bytes | None = None  # None when it is not known
+    deletes: bool = False
 
 
 class UnstoredObjects:
     """Git's objects, and beside them content that is read only if a rule asks."""
 
-    def __init__(self, objects: Objects) -> None:
-        self.tree = objects.tree
-        self.expect = objects.expect
-        self._objects = objects
-        self._readers: dict[str, Callable[[], bytes]] = {}
+    def __init__(self, stored: Objects) -> None:
+        self._stored = stored
+        # Unknown content reads as empty. A rule that would be misled by that asks Entry.is_known first.
+        self._readers: dict[str, Callable[[], bytes]] = {UNKNOWN: bytes}
 
     def add(self, mode: str, read: Callable[[], bytes]) -> Entry:
         oid = f"unstored-{len(self._readers)}"
         self._readers[oid] = read
         return Entry(mode, oid)
 
+    def tree(self, oid: str) -> Mapping[str, Entry]:
+        return self._stored.tree(oid)
+
     def blob(self, oid: str, limit: int | None = None) -> bytes:
-        return self._readers[oid]()[:limit] if oid in self._readers else self._objects.blob(oid, limit)
+        if oid in self._readers:
+            return self._readers[oid]()[:limit]
+        return self._stored.blob(oid, limit)
 
-    def change(self, diff: Diff, head: str | None, base: str | None, fork: str | None) -> Change:
-        after = FileTree(self, head, diff)
-        step = Step(Role.PENDING, diff, (FileTree(self, head),), after)
-        return Change(base=FileTree(self, base), fork=FileTree(self, fork), head=after, steps=[step])
+    def expect(self, oids: Iterable[str]) -> None:
+        self._stored.expect(oid for oid in oids if oid not in self._readers)
 
 
-class Write(NamedTuple):
-    path: str  # from the root of the work tree
-    content: bytes | None = None  # None when it is not known: then the write is taken to add a line
-    deletes: bool = False
+def diff_of_writes(objects: UnstoredObjects, head: str | None, writes: Iterable[Write]) -> Diff:
+    files = FileTree(objects, head)
+    edits = {}
+    for write in writes:
+        old = files.entry(write.path)
+        # Deleting what git does not have, such as a hook, would show as no change. So it counts as a write.
+        new = None if write.deletes and old else _written(objects, write, old)
+        if old and old.mode == FOLDER:
+            old = None
+        edits[write.path] = Edit(old, new)
+    return Diff(edits)
+
+
+def _written(objects: UnstoredObjects, write: Write, old: Entry | None) -> Entry:
+    mode = old.mode if old and old.is_file else _REGULAR_FILE
+    if write.content is None:
+        return Entry(mode, UNKNOWN)
+    return objects.add(mode, partial(bytes, write.content))
 
 
 def names_in(work_tree: str, path: str) -> list[str] | None:
-    """The names under which a write to this absolute path lands: as given, and through links. None if it lands outside."""
+    """The names under which a write to this absolute path lands: as given, and through links.
+
+    None if it lands outside the work tree.
+    """
     root = os.path.realpath(work_tree)
-    names = [os.path.relpath(each, root) for each in (os.path.normpath(path), os.path.realpath(path))]
-    inside = [name for name in names if name.partition("/")[0] != ".."]
-    return list(dict.fromkeys(inside)) if names[1] in inside else None
+    as_given = os.path.relpath(os.path.normpath(path), root)
+    through_links = os.path.relpath(os.path.realpath(path), root)
+    if _is_outside(through_links):
+        return None
+    if _is_outside(as_given) or as_given == through_links:
+        return [through_links]
+    return [as_given, through_links]
 
 
-def proposed_change(
-    objects: Objects, writes: list[Write], head: str | None, base: str | None, fork: str | None
-) -> Change:
-    unstored = UnstoredObjects(objects)
-    diff = {}
-    for write in writes:
-        old = FileTree(objects, head).entry(write.path)
-        old = None if old and old.mode == FOLDER else old
-
-        def content(write: Write = write, old: Entry | None = old) -> bytes:
-            if write.content is not None:
-                return write.content
-            return (objects.blob(old.oid) if old and old.is_file else b"") + b"\n-\n"
-
-        diff[write.path] = record(
-            old,
-            None if write.deletes else unstored.add(old.mode if old and old.is_file else "100644", content),
-        )
-    return unstored.change(diff, head, base, fork)
+def _is_outside(name: str) -> bool:
+    return name.partition("/")[0] == ".."

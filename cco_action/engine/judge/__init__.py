@@ -1,1 +1,1 @@
-"""For each kind of question, collect the changes and put them to `evaluate`."""
+"""One function for each question that an entry can ask. Each collects a change and evaluates it."""

@@ -1,23 +1,22 @@
 """Judge the ref updates of one push."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import NamedTuple
 
-from cco_action.engine import request as decide
 from cco_action.engine.actor import Actor
-from cco_action.engine.collect.commits import replacing
-from cco_action.engine.evaluate import of_findings
+from cco_action.engine.collect.commits import Span, changes
+from cco_action.engine.evaluate import evaluate
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.judge.intake import judge_intake
-from cco_action.engine.request import BranchRequest
+from cco_action.engine.request import BranchRequest, judge_change, may_touch_policy, skipped
 from cco_action.engine.trust import HEADS, Trust, default_candidates, find_trust
 from cco_action.errors import CcoError
 from cco_action.git.repo import Ref, Repo
+from cco_action.model.change import Change
 from cco_action.model.verdict import Verdict
-from cco_action.rules import protected_ref
-from cco_action.rules.context import Subject
+from cco_action.rules.context import Authorship, Context, PushedRef, Scope
 
+# A forge keeps these itself, for pull requests that are judged by their branches.
 _FORGE_REFS = ("refs/pull/", "refs/merge-requests/")
 
 
@@ -30,96 +29,122 @@ class Update(NamedTuple):
     def name(self) -> str:
         return self.ref.removeprefix(HEADS)
 
+    @property
+    def is_branch(self) -> bool:
+        return self.ref.startswith(HEADS)
+
 
 def judge_push(
     repo: Repo,
     updates: Sequence[Update],
-    who: Actor,
+    actor: Actor,
     policy_ref: str | None = None,
     task_id: str | None = None,
 ) -> list[Verdict]:
     """`repo.refs` are as they were before the push."""
-    updates = [
-        each._replace(ref=repo.refs.get(each.ref, Ref("")).points_to or each.ref)
-        for each in updates
-        if not each.ref.startswith(_FORGE_REFS)
-    ]
+    updates = [_through_symbolic_ref(repo, each) for each in updates if not each.ref.startswith(_FORGE_REFS)]
     if not updates:
         return []
     trust = find_trust(repo, policy_ref)
-    defaults = default_candidates(repo, policy_ref)
-    defaults = defaults[: defaults.index(trust.ref) + 1] if trust.ref in defaults else defaults
-    trusted = [
-        each
-        for each in updates
-        if each.ref in defaults or (each.ref.startswith(HEADS) and trust.policy.trusts(each.name))
-    ]
-    agent = who.declared or trust.policy.agent_actor(who.login)
-    verdicts = []
-    if agent:
-        policy = trust.require_policy()
-        refused = {
-            each: found for each in updates if (found := protected_ref.check(each.ref, each in trusted))
-        }
-        for each, found in refused.items():
-            verdicts.append(
-                of_findings(policy, Subject(each.name, agent, "push"), found)._replace(
-                    base=each.old, head=each.new
-                )
-            )
-        rest = [each for each in updates if each not in refused]
+    trusted_refs = _trusted_refs(trust, updates, policy_ref)
+
+    agent_reason = actor.declared or trust.policy.agent_actor(actor.login)
+    if agent_reason:
+        verdicts, left = _judge_refs(trust, updates, trusted_refs, Authorship(agent_reason))
     else:
-        rest = [each for each in updates if each not in trusted and each.ref.startswith(HEADS)]
-        if trusted:
-            after = {name: at for name, at in repo.refs.items() if name not in {each.ref for each in trusted}}
-            after |= {each.ref: Ref(each.new) for each in trusted if each.new}
-            verdicts += _by_a_person(trust, trusted, rest, who)
-            if any(verdict.exit_code for verdict in verdicts):
-                return verdicts
-            trust = find_trust(repo, policy_ref, after)
-    if trust.broken:
-        _only_a_repair(trust, updates, rest)
-    asks = [
-        BranchRequest(each.name, who, "push", _commit(repo, each), task_id=task_id)
-        for each in rest
-        if each.new
+        trusted = [each for each in updates if each.ref in trusted_refs]
+        left = [each for each in updates if each.is_branch and each.ref not in trusted_refs]
+        verdicts = _judge_trusted_updates(trust, trusted, left, actor)
+        if any(verdict.exit_code for verdict in verdicts):
+            return verdicts
+        if trusted:  # the other branches go by the policy that this push leaves
+            trust = find_trust(repo, policy_ref, _refs_after(repo, trusted))
+
+    to_judge = [each for each in left if each.new]
+    if trust.broken and len(to_judge) < len(updates):
+        trust.require_policy()  # only a repair may pass, and a deletion or a tag is none
+    requests = [
+        BranchRequest(each.name, actor, "push", _commit(repo, each), task_id=task_id) for each in to_judge
     ]
-    return [*verdicts, *judge_branches(trust, asks)]
+    return [*verdicts, *judge_branches(trust, requests)]
 
 
-def _only_a_repair(trust: Trust, updates: Sequence[Update], judged: Sequence[Update]) -> None:
-    if any(not each.new or each not in judged for each in updates):
-        trust.require_policy()
+def _through_symbolic_ref(repo: Repo, update: Update) -> Update:
+    ref = repo.refs.get(update.ref)
+    if ref and ref.points_to:
+        return update._replace(ref=ref.points_to)
+    return update
 
 
-def _commit(repo: Repo, update: Update) -> str | None:
-    if update.ref.startswith(HEADS):
-        return update.new  # git lets a branch hold nothing else
-    found = repo.commit(update.new or "")
-    if not found:
-        raise CcoError(
-            "unknown_ref",
-            f"{update.ref} would not name a commit, so cco cannot judge it.",
-            "Push commits to a branch.",
-        )
-    return found
+def _trusted_refs(trust: Trust, updates: Sequence[Update], policy_ref: str | None) -> set[str]:
+    """The default branch, any ref that would take its place, and the pushed branches that the policy trusts."""
+    defaults = default_candidates(trust.repo, policy_ref)
+    if trust.ref in defaults:
+        defaults = defaults[: defaults.index(trust.ref) + 1]
+    return {*defaults, *(each.ref for each in updates if each.is_branch and trust.policy.trusts(each.name))}
 
 
-def _by_a_person(
-    trust: Trust, trusted: Sequence[Update], others: Sequence[Update], who: Actor
+def _judge_refs(
+    trust: Trust, updates: Sequence[Update], trusted_refs: set[str], authorship: Authorship
+) -> tuple[list[Verdict], list[Update]]:
+    """The verdicts on refs that an agent may not move, and the updates whose content is still to be judged."""
+    nothing = trust.repo.files(None)
+    no_content = Change.between(nothing, nothing)
+    context = Context(trust.require_policy(), "push", authorship, scope=Scope())
+    verdicts, left = [], []
+    for update in updates:
+        pushed_ref = PushedRef(update.ref, update.ref in trusted_refs)
+        verdict = evaluate(no_content, context._replace(branch=update.name, pushed_ref=pushed_ref))
+        if verdict.findings:
+            verdicts.append(verdict._replace(base=update.old, head=update.new))
+        else:
+            left.append(update)
+    return verdicts, left
+
+
+def _judge_trusted_updates(
+    trust: Trust, trusted: Sequence[Update], others: Sequence[Update], person: Actor
 ) -> list[Verdict]:
-    repo, verdicts = trust.repo, []
-    # The agents' branches as they stand, as this push leaves them, and as it found those that it deletes.
-    branches = {name[len(HEADS) :]: at.oid for name, at in repo.refs.items() if name.startswith(HEADS)}
-    tips = [*branches.items(), *((each.name, each.new) for each in others if each.new)]
+    # An agent's branch counts as it stands, also if this push deletes it, and as this push leaves it.
+    tips = [
+        (name.removeprefix(HEADS), ref.oid) for name, ref in trust.repo.refs.items() if name.startswith(HEADS)
+    ]
+    tips += [(each.name, each.new) for each in others if each.new]
+    verdicts = []
     for update in trusted:
-        ask = BranchRequest(update.name, who, "push", update.new, update.old or trust.commit)
-        verdict = decide.skipped(ask)
-        if update.new and decide.may_touch_policy(trust, repo.files(ask.base), repo.files(update.new)):
-            with ExitStack() as stack:
-                change = replacing(repo, ask.base, update.new, stack)
-                verdict = decide.for_person(trust._replace(is_lost=False), ask, change)
-        verdicts.append(verdict)
+        verdicts.append(_judge_persons_update(trust, update, person))
         if update.new and trust.commit:
             verdicts += judge_intake(trust, update.ref, update.old, update.new, tips)
     return verdicts
+
+
+def _judge_persons_update(trust: Trust, update: Update, person: Actor) -> Verdict:
+    request = BranchRequest(
+        update.name, person, "push", update.new, update.old or trust.commit, is_trusted=True
+    )
+    if not update.new or not may_touch_policy(trust, request):
+        return skipped(trust, request)
+    trust = trust._replace(is_lost=False)  # this may be the push that brings the default branch
+    span = Span.replacing(request.base, update.new)
+    (verdict,) = (judge_change(trust, request, change) for change in changes(trust.repo, [span]))
+    return verdict
+
+
+def _refs_after(repo: Repo, updates: Sequence[Update]) -> dict[str, Ref]:
+    refs = dict(repo.refs)
+    for update in updates:
+        if update.new:
+            refs[update.ref] = Ref(update.new)
+        else:
+            refs.pop(update.ref, None)
+    return refs
+
+
+def _commit(repo: Repo, update: Update) -> str | None:
+    if update.is_branch:
+        return update.new  # git lets a branch hold nothing else
+    found = repo.commit(update.new or "")
+    if not found:
+        cause = f"{update.ref} would not name a commit, so cco cannot judge it."
+        raise CcoError("unknown_ref", cause, "Push commits to a branch.")
+    return found

@@ -1,0 +1,65 @@
+"""What differs between two states of the files."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
+
+# Stands in for the id of content that an entry can't know, such as that of a write that is only planned.
+UNKNOWN = "unknown"
+
+
+class Entry(NamedTuple):
+    """What a tree has under one name."""
+
+    mode: str
+    oid: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("10")
+
+    @property
+    def is_known(self) -> bool:
+        return self.oid != UNKNOWN
+
+
+class Edit(NamedTuple):
+    """One path before and after. None means that it is absent."""
+
+    old: Entry | None
+    new: Entry | None
+
+
+class Diff(Mapping[str, Edit]):
+    """The edit to each path that differs. A move is a deletion and an addition."""
+
+    def __init__(self, edits: Mapping[str, Any]) -> None:
+        self._edits = edits
+
+    def __getitem__(self, path: str) -> Edit:
+        edit: Edit = self._edits[path]
+        return edit
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._edits
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._edits)
+
+    def __len__(self) -> int:
+        return len(self._edits)
+
+    def links(self) -> Collection[str]:
+        """The paths that are, or were, a symlink or a submodule."""
+        return [path for path, edit in self.items() if _has_link(edit)]
+
+    def only(self, paths: Iterable[str]) -> "Diff":
+        return Diff({path: self[path] for path in paths})
+
+
+def _has_link(edit: Edit) -> bool:
+    return any(entry and entry.mode in (LINK, SUBMODULE) for entry in edit)
+
+
+NO_EDITS = Diff({})

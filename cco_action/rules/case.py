@@ -1,0 +1,18 @@
+"""What a rule is given."""
+
+from cco_action.model.change import Change
+from cco_action.rules.context import Context
+from cco_action.rules.evidence.runs import Runs
+from cco_action.rules.tasks.binding import bind
+
+
+class Case:
+    """A change and its context, with what several rules need worked out once."""
+
+    def __init__(self, change: Change, context: Context) -> None:
+        self.change = change
+        self.context = context
+        self.policy = context.policy
+        self.binding = bind(change, context)
+        self.scope = self.binding.scope
+        self.runs = Runs(change, self.scope, context.remember)

@@ -1,0 +1,1 @@
+"""Rules on the evidence that task commands record."""

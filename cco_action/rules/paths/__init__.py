@@ -1,0 +1,1 @@
+"""Rules on which paths a change touches."""

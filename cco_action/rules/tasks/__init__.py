@@ -1,0 +1,1 @@
+"""Rules on the task or route that a change belongs to."""
