@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 import cco_action
 from cco_action.cli.commands import COMMANDS
 from cco_action.cli.main import main
-from cco_action.engine.fixes import ADVICE
+from cco_action.engine.evaluate import rule_summaries
 from cco_action.policy import names
 from cco_action.policy.reader import read_document
 from cco_action.runner.contract import read_contract
@@ -223,7 +223,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_finding_kind_has_its_section_and_says_whether_it_can_be_approved():
     page = DOCS / "findings.md"
-    kinds = {*ADVICE, *first_arguments(PACKAGE / "rules", "Finding", "finding")}
+    kinds = set(rule_summaries())
     table = "".join(re.findall(r"^\| `.*", page.read_text(), re.M))
     assert set(headings(page, "h3")) == kinds
     assert set(re.findall(r"`(\w+)`", table)) == kinds

@@ -15,6 +15,7 @@ from cco_action.git.repo import Repo
 from cco_action.model.verdict import Verdict
 from cco_action.report import text
 from cco_action.report.style import painter
+from cco_action.rules.context import Stage
 
 
 def check_options(parser: ArgumentParser) -> None:
@@ -73,7 +74,7 @@ def check_command(options: Namespace) -> int:
 
 def branch_request(repo: Repo, options: Namespace) -> BranchRequest:
     """What the options ask the engine to judge."""
-    stage = "commit" if options.staged else options.stage
+    stage: Stage = "commit" if options.staged else options.stage
     head = None  # the index
     if not options.staged:
         head = repo.resolve(options.head or "HEAD", "The head")

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cco_action.engine.collect.ancestry import Position, locate
-from cco_action.engine.policies import policy_entries
 from cco_action.engine.trust import Trust, find_trust
 from cco_action.errors import CcoError, MissingHistory
 from cco_action.git.repo import Repo
 from cco_action.policy.model import Policy
+from cco_action.policy.stored import policy_entries
 from cco_action.runner import routing, verify
 from cco_action.runner.contract import Contract, Limits
 from cco_action.runner.routing import Choice, Tier

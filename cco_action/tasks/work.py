@@ -35,9 +35,9 @@ def current_work(project: Project, base_name: str | None = None) -> Work:
         since_base = (commit, *forks)
     else:  # the branch shares no history with a trusted one, so every file is its work
         since_base = (repo.empty_tree, tree)
-    diffs = history.diffs(repo, list({since_base, since_head}))
-    changed = [path for path in diffs[since_base] if pins.is_work(path)]
-    uncommitted = [path for path in diffs[since_head] if pins.is_work(path)]
+    on_the_branch, not_committed = history.stream_diffs(repo, [since_base, since_head])
+    changed = [path for path in on_the_branch if pins.is_work(path)]
+    uncommitted = [path for path in not_committed if pins.is_work(path)]
     return Work(commit, base_name, base, repo.files(commit), changed, uncommitted)
 
 

@@ -7,28 +7,11 @@ from importlib.resources import files
 
 from jsonschema.validators import validator_for
 
+from cco_action.engine.evaluate import rule_summaries
+
 EXIT_CODES = {"pass": 0, "warn": 0, "skipped": 0, "fail": 1, "error": 2}
 
-KINDS = (
-    "protected_path",
-    "evidence_tampered",
-    "immutable_path",
-    "forbidden_path",
-    "evidence_forged",
-    "unsafe_symlink",
-    "human_gate_required",
-    "unclassified_path",
-    "route_output_denied",
-    "outside_allowed",
-    "task_unbound",
-    "task_not_ready",
-    "unknown_route",
-    "protected_ref",
-    "policy_invalid",
-    "completion_missing",
-    "evidence_stale",
-    "spec_drift",
-)
+KINDS = tuple(rule_summaries())
 
 
 @cache

@@ -65,7 +65,7 @@ def _must_name_a_task(trust: Trust, branch: str | None) -> bool:
     """Only a branch that is known to be a person's may go without one."""
     if not branch:
         return True
-    return bool(BranchRequest(branch, current_actor(), "push").agent_reason(trust))
+    return BranchRequest(branch, current_actor(), "push").authorship(trust).is_agent
 
 
 def _commands(policy: Policy, task: Task | None, route: Route | None) -> list[str]:
