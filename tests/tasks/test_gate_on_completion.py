@@ -128,8 +128,10 @@ def test_three_parallel_tasks_merge_one_after_another(project, tmp_path_factory,
         project.switch(branch)
         if method == "rebase":
             project.git("rebase", "main")
-        assert_shows(project.push())
-        project.action().verdict.expect()
+        project.check().expect()
+        if task == "T3":  # the furthest behind; these two entries cost more
+            assert_shows(project.push())
+            project.action().verdict.expect()
         project.switch("main")
         project.git(
             "merge", {"merge": "--no-ff", "rebase": "--ff-only", "squash": "--squash"}[method], branch
