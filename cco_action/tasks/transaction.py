@@ -24,7 +24,7 @@ _FILES_LOCK = "files"
 _JOURNAL_VERSION = 1
 
 
-class Edit(NamedTuple):
+class JournalEntry(NamedTuple):
     """One file of the journal. A file that did not exist has empty `old` content."""
 
     old: bytes
@@ -67,7 +67,7 @@ class Files:
         """Write all of these files, or none."""
         with self.locked():
             old = {name: _read(self._target(name)) for name in files}
-            self._write_journal({name: Edit(old[name] or b"", new) for name, new in files.items()})
+            self._write_journal({name: JournalEntry(old[name] or b"", new) for name, new in files.items()})
             try:
                 self._replace(files)
             except BaseException:
@@ -80,26 +80,26 @@ class Files:
         changed = {name: data for name, data in old.items() if _read(self._target(name)) != data}
         self._replace(changed)
 
-    def _write_journal(self, edits: Mapping[str, Edit]) -> None:
-        entries = {}
-        for name, edit in edits.items():
-            entries[name] = [decode(base64.b64encode(data)) for data in edit]
-        write_atomic(self._journal, encode(json.dumps({"version": _JOURNAL_VERSION, "files": entries})))
+    def _write_journal(self, journal: Mapping[str, JournalEntry]) -> None:
+        files = {}
+        for name, entry in journal.items():
+            files[name] = [decode(base64.b64encode(data)) for data in entry]
+        write_atomic(self._journal, encode(json.dumps({"version": _JOURNAL_VERSION, "files": files})))
 
-    def _read_journal(self) -> dict[str, Edit]:
-        journal = json.loads(self._journal.read_bytes())
-        if journal["version"] != _JOURNAL_VERSION:
+    def _read_journal(self) -> dict[str, JournalEntry]:
+        stored = json.loads(self._journal.read_bytes())
+        if stored["version"] != _JOURNAL_VERSION:
             cause = f"A newer cco left a half-finished command in {self._journal}."
             raise CcoError("io_error", cause, "Run any task command with that cco.")
-        edits = {}
-        for name, (old, new) in journal["files"].items():
-            edits[name] = Edit(base64.b64decode(old), base64.b64decode(new))
-        return edits
+        journal = {}
+        for name, (old, new) in stored["files"].items():
+            journal[name] = JournalEntry(base64.b64decode(old), base64.b64decode(new))
+        return journal
 
     def _finish_interrupted_write(self) -> None:
-        edits = self._read_journal()
-        on_disk = {name: _read(self._target(name)) or b"" for name in edits}
-        self._replace({name: edits[name].new for name in files_to_finish(edits, on_disk)})
+        journal = self._read_journal()
+        on_disk = {name: _read(self._target(name)) or b"" for name in journal}
+        self._replace({name: journal[name].new for name in files_to_finish(journal, on_disk)})
         self._journal.unlink()
 
     def _target(self, name: str) -> Path:
@@ -133,7 +133,7 @@ class Files:
             _move(scratch, target)
 
 
-def files_to_finish(edits: Mapping[str, Edit], on_disk: Mapping[str, bytes]) -> list[str]:
+def files_to_finish(journal: Mapping[str, JournalEntry], on_disk: Mapping[str, bytes]) -> list[str]:
     """The files of an interrupted write that must get their new content.
 
     If no file was moved yet, the command did not happen. If someone has edited one of the files since,
@@ -141,14 +141,14 @@ def files_to_finish(edits: Mapping[str, Edit], on_disk: Mapping[str, bytes]) -> 
     """
 
     def can_finish(names: list[str]) -> bool:
-        is_begun = any(on_disk[name] != edits[name].old for name in names)
-        is_edited_since = any(on_disk[name] not in edits[name] for name in names)
+        is_begun = any(on_disk[name] != journal[name].old for name in names)
+        is_edited_since = any(on_disk[name] not in journal[name] for name in names)
         return is_begun and not is_edited_since
 
-    if can_finish(list(edits)):
-        return list(edits)
+    if can_finish(list(journal)):
+        return list(journal)
     folders: dict[str, list[str]] = {}
-    for name in edits:
+    for name in journal:
         folders.setdefault(os.path.dirname(name), []).append(name)
     finished = []
     for names in folders.values():

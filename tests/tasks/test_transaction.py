@@ -12,7 +12,7 @@ import yaml
 from support import tasks
 from support.tasks import FILES, TASKS
 
-from cco_action.tasks.transaction import Edit, Files, files_to_finish
+from cco_action.tasks.transaction import JournalEntry, Files, files_to_finish
 
 FAULTY = Path(tasks.__file__).with_name("faulty.py")
 OLD = {"run/receipt": None, "run/ledger": b"1", "tasks": b"ready"}
@@ -50,8 +50,8 @@ def root(tmp_path):
 )
 def test_which_files_of_an_interrupted_write_are_finished(on_disk, finished):
     old = {name: data or b"" for name, data in OLD.items()}
-    edits = {name: Edit(old[name], NEW[name]) for name in NEW}
-    assert files_to_finish(edits, old | on_disk) == finished
+    journal = {name: JournalEntry(old[name], NEW[name]) for name in NEW}
+    assert files_to_finish(journal, old | on_disk) == finished
 
 
 def test_a_kill_at_any_rename_leaves_all_or_nothing(root, monkeypatch):

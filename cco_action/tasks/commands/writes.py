@@ -21,11 +21,10 @@ _NARROWER_DECISIONS = {
     "route_output_denied": "route_output_denied",
     "outside_allowed": "route_output_denied",
 }
-_APPROVABLE = ("evidence_forged", "unsafe_symlink", "human_gate_required", *_NARROWER_DECISIONS)
 
 
 def decision_for(finding: Finding) -> str:
-    if not finding.approvable and finding.kind not in _APPROVABLE:
+    if not finding.approvable:
         return "deny"
     return _NARROWER_DECISIONS.get(finding.kind, "human_gate_required")
 

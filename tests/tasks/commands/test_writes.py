@@ -4,6 +4,9 @@ import pytest
 from support import Link
 from support.tasks import TASKS
 
+from cco_action.model.finding import Finding
+from cco_action.tasks.commands.writes import decision_for
+
 
 @pytest.mark.parametrize(
     ("path", "decision", "kind"),
@@ -27,6 +30,26 @@ def test_route_write_decisions(fresh, path, decision, kind):
     answer = fresh.ask("check-route-write --task-id T001 --path", path)
     assert (answer["decision"], answer["kind"], answer.code) == (decision, kind, int(decision != "allow"))
     assert answer["next"]
+
+
+@pytest.mark.parametrize(("approvable", "decision"), [(True, "human_gate_required"), (False, "deny")])
+def test_a_new_rule_gets_its_decision_from_its_finding(approvable, decision):
+    assert decision_for(Finding("a_new_rule", approvable=approvable)) == decision
+
+
+@pytest.mark.parametrize(
+    ("path", "decision", "kind"),
+    [
+        ("src/price.py", "allow", None),
+        ("src/notes.txt", "route_output_denied", "outside_allowed"),
+        ("src/cart.py", "deny", "forbidden_path"),
+    ],
+)
+def test_the_tasks_own_limits_apply(fresh, path, decision, kind):
+    limits = "allowed_files: [src/*.py]\n    forbidden_files: [src/cart.py]"
+    fresh.edit(TASKS, "outputs: [src/price.py]", limits)
+    answer = fresh.ask("check-route-write --task-id T001 --path", path)
+    assert (answer["decision"], answer["kind"]) == (decision, kind)
 
 
 def test_an_allowed_write_names_its_patterns_and_logs_nothing(fresh):
