@@ -1,7 +1,12 @@
-"""Task classes: when a run moves up a tier, and why it stops."""
+"""Which executor runs, when a run moves up a tier, and why it stops."""
+
+from types import SimpleNamespace
 
 import pytest
-from support.guarded import EDIT, config, run_with
+from support.guarded import EDIT, Run, config, contract, run_with
+
+from cco_action.runner.outcome import Attempt, total_cost
+from cco_action.runner.routing import stop_reason
 
 STRAYS, FAILS, WRONG = "touch stray", "touch src/half; false", "touch src/wrong"
 VERIFY = ["test ! -e src/wrong"]
@@ -42,31 +47,6 @@ def test_each_retry_starts_afresh_and_is_told_why(project):
     assert not (kept.folder / "rejected.patch").exists()
 
 
-@pytest.mark.parametrize(
-    ("scripts", "costs", "settings", "expected"),
-    [
-        ([WRONG, WRONG], [9, 9], {"max_budget_usd_per_task": 10}, ("no_stronger_tier", 2, 18)),
-        ([WRONG, WRONG, EDIT], [9, 9], {"max_budget_usd_per_task": 10}, ("max_escalations", 2, 18)),
-        ([WRONG, EDIT], [], {"max_escalations": 0}, ("max_escalations", 1, None)),
-        (
-            [WRONG, WRONG, EDIT],
-            [0.1, 0.7],
-            {"max_budget_usd_per_task": 0.8, "max_escalations": 2},
-            ("budget_exhausted", 2, 0.8),
-        ),
-        ([WRONG, EDIT], [], {"max_budget_usd_per_task": 10}, ("budget_exhausted", 1, None)),
-        ([WRONG, EDIT], [-1], {"max_budget_usd_per_task": 10}, ("budget_exhausted", 1, None)),
-        ([WRONG, EDIT], [1], {}, ("succeeded", 2, None)),
-        ([EDIT, WRONG], [20], {"max_budget_usd_per_task": 10}, ("succeeded", 1, 20)),
-        (["sleep 100", EDIT], [], {"timeout_seconds": 0.2}, ("not_retryable", 1, None)),
-        (["kill $PPID; sleep 100", EDIT], [], {}, ("not_retryable", 1, None)),
-    ],
-)
-def test_stop_reasons(project, scripts, costs, settings, expected):
-    routing = routed(project, scripts, costs, **settings).routing
-    assert (routing["stop_reason"], len(routing["attempts"]), routing["total_cost_usd"]) == expected
-
-
 def test_the_run_folder_has_the_last_patch(project):
     failed = routed(project, [STRAYS, WRONG]).rolled_back("verify_failed")
     project.git("apply", failed.folder / "rejected.patch")
@@ -93,3 +73,77 @@ def test_a_bad_route_blocks_before_the_first_tier(project):
         in run_with(project, "--task-class", "fox", verify_commands=["rm x"]).blocked("unknown_route").message
     )
     run_with(project, "--task-class", "fix", "--executor", "here").blocked("usage")
+
+
+def test_configured_executors(project, sandbox):
+    spaced = sandbox.script("my tools/agent", "true")
+    executors = {
+        "list": {"command": ["sh", "-c", 'echo "$0" > src/model', "<{model}>"]},
+        "text": {"command": "sh -c 'exit 0'"},
+        "spaced": {"command": [str(spaced)]},
+        "broken": {"command": "sh -c 'exit"},
+    }
+    project.start(config(runner={"executors": executors}))
+    assert "spaced" in run_with(project, "--executor", "other").blocked("executor_missing").message
+    assert "quote" in run_with(project, "--executor", "broken").blocked("executor_missing").message
+    run_with(project, "--executor", "text").kept()
+    run_with(project, "--executor", "spaced").kept()
+    run_with(project, "--executor", "list", "--model", "a b;$c").kept()
+    assert project.read("src/model") == "<a b;$c>\n"
+
+
+def test_a_command_runs_as_typed_at_the_top_with_the_prompt_on_stdin(project, sandbox):
+    sandbox.script("agent", 'cat > ../prompt; echo "$*" > src/argv')
+    path = contract(project.start(), forbidden_files=["src/keys.py"])
+    argv = ("run", path, "--json", "--", "../../agent", "{model}", "--json", "--")
+    Run(project.cco(*argv, cwd=project.path / "docs")).kept()
+    assert project.read("src/argv") == "{model} --json --\n"
+    prompt = (sandbox.root / "prompt").read_text()
+    for words in (
+        "Fill the cart.",
+        "- src/\n",
+        "src/keys.py",
+        "not commit",
+        "switch branches",
+        "config or hooks",
+    ):
+        assert words in prompt
+
+
+def failed(*costs, diagnostic="verify_failed"):
+    return [Attempt(diagnostic=diagnostic, cost_usd=cost) for cost in costs]
+
+
+@pytest.mark.parametrize(
+    ("attempts", "tiers", "escalations", "budget", "reason", "cost"),
+    [
+        (failed(9), 2, 1, 10, None, 9),
+        (failed(None), 2, 1, None, None, None),
+        (failed(9, 9), 2, 1, 10, "no_stronger_tier", 18),
+        (failed(9, 9), 3, 1, 10, "max_escalations", 18),
+        (failed(None), 2, 0, None, "max_escalations", None),
+        (failed(0.1, 0.7), 3, 2, 0.8, "budget_exhausted", 0.8),
+        (failed(None), 2, 1, 10, "budget_exhausted", None),
+        ([*failed(1), Attempt()], 2, 1, None, "succeeded", None),
+        ([Attempt(cost_usd=20)], 2, 1, 10, "succeeded", 20),
+        (failed(1, diagnostic="executor_timeout"), 2, 1, None, "not_retryable", 1),
+        (failed(1, diagnostic="interrupted"), 2, 1, None, "not_retryable", 1),
+        (failed(1, diagnostic="rollback_failed"), 2, 1, None, "not_retryable", 1),
+    ],
+)
+def test_stop_reasons(attempts, tiers, escalations, budget, reason, cost):
+    settings = SimpleNamespace(max_escalations=escalations, max_budget_usd_per_task=budget)
+    assert (stop_reason(attempts, tiers, settings), total_cost(attempts)) == (reason, cost)
+
+
+@pytest.mark.parametrize(
+    ("first", "settings", "reason"),
+    [
+        (WRONG, {"max_budget_usd_per_task": 10}, "budget_exhausted"),
+        ("sleep 100", {"timeout_seconds": 0.2}, "not_retryable"),
+        ("kill $PPID; sleep 100", {}, "not_retryable"),
+    ],
+)
+def test_a_run_stops_for_the_reason(project, first, settings, reason):
+    routing = routed(project, [first, EDIT], **settings).routing
+    assert (routing["stop_reason"], len(routing["attempts"]), routing["total_cost_usd"]) == (reason, 1, None)

@@ -6,35 +6,36 @@ import pytest
 from support import Repo
 from support.guarded import EDIT, config, files, run
 
+from cco_action.errors import CcoError
+from cco_action.runner import verify
+
 SH = {"command_allowlist": ["sh -c", "printf"]}
 
 
 @pytest.mark.parametrize(
     ("command", "fix"),
     [
-        *(
-            (command, "one entry for each command")
-            for command in (
-                "make test && make lint",
-                "make test > log",
-                "pytest $ARGS",
-                "pytest *.py",
-                "pytest\nmypy",
-            )
-        ),
+        ("make test && make lint", "one entry for each command"),
+        ("make test > log", "one entry for each command"),
+        ("pytest $ARGS", "one entry for each command"),
+        ("pytest *.py", "one entry for each command"),
+        ("pytest\nmypy", "one entry for each command"),
         ("CI=1 make test", "env"),
         ("pytest -k 'a", "Close"),
-        ("python3 -c pass", "command_allowlist"),
-        ("make tests", "command_allowlist"),
-        ("./pytest", "command_allowlist"),
     ],
 )
-def test_rejected_before_the_agent_starts(sandbox, command, fix):
+def test_a_command_that_needs_a_shell_is_rejected(command, fix):
+    with pytest.raises(CcoError) as caught:
+        verify.split(command)
+    assert caught.value.kind == "verify_command_rejected"
+    assert fix in caught.value.fix
+
+
+@pytest.mark.parametrize("command", ["python3 -c pass", "make tests", "./pytest", "make test > log"])
+def test_rejected_before_the_agent_starts(sandbox, command):
     repo = Repo.create(sandbox, "repo")
-    blocked = run(repo, "touch ../ran", verify_commands=["make test", command]).blocked(
-        "verify_command_rejected"
-    )
-    assert fix in blocked.message.partition("Fix:")[2]
+    blocked = run(repo, "touch ../ran", verify_commands=["make test", command])
+    assert "command_allowlist" in blocked.blocked("verify_command_rejected").message.partition("Fix:")[2]
     assert not (sandbox.root / "ran").exists()
 
 
@@ -50,11 +51,11 @@ def test_real_pytest_decides_and_its_caches_do_not_count(project):
     project.start(
         {"test_cart.py": "from src.cart import ITEMS\n\ndef test_full():\n    assert ITEMS == [1]\n"}
     )
-    before, verify = files(project), ["python3 -m pytest -q"]
-    failed = run(project, "echo 'ITEMS = [2]' > src/cart.py", verify_commands=verify)
+    before, commands = files(project), ["python3 -m pytest -q"]
+    failed = run(project, "echo 'ITEMS = [2]' > src/cart.py", verify_commands=commands)
     assert "assert [2] == [1]" in failed.rolled_back("verify_failed").result.stderr
     assert files(project) == before
-    assert run(project, verify_commands=verify).kept().changed == ["src/cart.py"]
+    assert run(project, verify_commands=commands).kept().changed == ["src/cart.py"]
 
 
 def test_the_first_failure_ends_it(project):

@@ -6,14 +6,12 @@ import re
 import stat
 from pathlib import Path
 
+from .faulty import run_as_a_user
 from .repo import Repo
-from .sandbox import CCO
 
 # A rollback may leave more objects than it found, and cco keeps a cache of its own.
 _MAY_GROW = re.compile(r"(^|/)\.git/(modules/.+/)?objects/")
 _NOT_COMPARED = re.compile(r"(^|/)\.git/(cco(/cache.*)?$|(modules/.+/)?objects/info/)")
-# Root ignores file modes until it gives these up.
-AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 START = """
 git init -q --template= $INIT_OPTIONS
@@ -28,14 +26,22 @@ echo SECRET=1 > .env
 """
 
 
+def mode_and_content(path):
+    mode = path.lstat().st_mode
+    content = None
+    if stat.S_ISLNK(mode):
+        content = os.readlink(path)
+    elif stat.S_ISREG(mode):
+        content = path.read_bytes()
+    return stat.filemode(mode), content
+
+
 def read_disk(root):
     """Each path's mode and content, with those in .git."""
     found = {}
     for folder, folders, files in os.walk(root):
         for path in (Path(folder, name) for name in folders + files):
-            mode = path.lstat().st_mode
-            content = os.readlink(path) if stat.S_ISLNK(mode) else stat.S_ISREG(mode) and path.read_bytes()
-            found[str(path.relative_to(root))] = (stat.filemode(mode), content)
+            found[str(path).removeprefix(f"{root}/")] = mode_and_content(path)
     return {name: state for name, state in found.items() if not _NOT_COMPARED.search(name)}
 
 
@@ -71,8 +77,8 @@ class Guarded(Repo):
     def arguments(self, agent):
         return ["run", self.contract, "--json", "--", "sh", "-ec", agent]
 
-    def outcome(self, *args, program=(CCO,)):
-        result = self.run(*AS_A_USER, *program, *args)
+    def outcome(self, *args):
+        result = run_as_a_user(self, args)
         assert result.stdout.strip(), result.output
         return {**json.loads(result.stdout), "exit": result.code}
 

@@ -1,43 +1,60 @@
-"""Runs cco with one fault: `python faulty.py FAULT FUNCTION N ARGUMENT...`.
+"""Runs cco in a fork that must obey file modes, and that can suffer one fault."""
 
-The fault strikes at the Nth change to the disk after FUNCTION is first called; if N is 0, at that call.
-FAULT is a signal's name, or ENOSPC for a disk that is full from then on.
-"""
-
+import ctypes
 import errno
 import os
 import signal
 import sys
-from importlib.metadata import entry_points
+import tempfile
 from pathlib import Path
 
-CHANGES = {"os.rename", "os.mkdir", "os.link", "os.symlink", "os.chmod", "os.utime"}
+from . import forked
+from .sandbox import TIMEOUT_SECONDS, Result
+
+_CHANGES_TO_THE_DISK = {"os.rename", "os.mkdir", "os.link", "os.symlink", "os.chmod", "os.utime"}
+_CAPABILITIES_OVER_FILE_MODES = (1, 2)  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH
+_CAPABILITY_VERSION = 0x20080522
+_PR_CAPBSET_DROP = 24
 
 
 class Fault:
+    """Strikes at the Nth change to the disk after "module.function" is first called; if N is 0, at that call.
+
+    `kind` is a signal's name, or ENOSPC for a disk that is full from then on. It leaves the file $OUT/struck.
+    """
+
     def __init__(self, kind, function, countdown):
-        self.kind, self.function, self.countdown = kind, function, int(countdown)
+        self.kind = kind
+        self.module, self.function = function.split(".")
+        self.countdown = countdown
         self.is_armed = False
 
-    def watch_calls(self, frame, event, _):
-        if (
-            event == "call"
-            and f"{Path(frame.f_code.co_filename).stem}.{frame.f_code.co_name}" == self.function
-        ):
-            sys.setprofile(None)
+    def install(self):
+        sys.addaudithook(self._watch_changes)
+        sys.settrace(self._watch_calls)
+
+    def _watch_calls(self, frame, event, _):
+        code = frame.f_code
+        if code.co_name == self.function and Path(code.co_filename).stem == self.module:
+            sys.settrace(None)
             self.is_armed = True
             if self.countdown == 0 and self.kind != "ENOSPC":
-                self.strike()
+                self._strike()
 
-    def watch_changes(self, event, args):
-        is_change = event in CHANGES or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
-        if self.is_armed and is_change and not str(args[0]).startswith((os.environ["TMPDIR"], os.devnull)):
-            self.countdown -= 1
-            if self.countdown <= 0:
-                self.strike()
+    def _watch_changes(self, event, args):
+        if not self.is_armed:
+            return
+        opens_to_write = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+        if not opens_to_write and event not in _CHANGES_TO_THE_DISK:
+            return
+        if str(args[0]).startswith((os.environ["TMPDIR"], os.devnull)):
+            return
+        self.countdown -= 1
+        if self.countdown <= 0:
+            self._strike()
 
-    def strike(self):
-        self.is_armed = False
+    def _strike(self):
+        self.is_armed = False  # the next line is a change too
         Path(os.environ["OUT"], "struck").touch()
         if self.kind == "ENOSPC":
             self.is_armed = True
@@ -45,11 +62,39 @@ class Fault:
         os.kill(os.getpid(), getattr(signal, self.kind))
 
 
-if __name__ == "__main__":
-    fault = Fault(*sys.argv[1:4])
-    del sys.argv[1:4]
-    (command,) = entry_points(group="console_scripts", name="cco")
-    main = command.load()
-    sys.addaudithook(fault.watch_changes)
-    sys.setprofile(fault.watch_calls)
-    sys.exit(main())
+def run_as_a_user(repo, args, fault=None):
+    forked._start_warm_process()
+    with tempfile.TemporaryDirectory() as folder:
+        stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
+        stdin.touch()
+        call = ([str(arg) for arg in args], repo.path, repo.sandbox.env, [stdin, stdout, stderr])
+        process = forked._FORKS.Process(target=_in_the_fork, args=(fault, call))
+        process.start()
+        process.join(TIMEOUT_SECONDS)
+        if process.is_alive():
+            process.kill()
+            raise TimeoutError(f"cco {args} did not end")
+        result = Result(process.exitcode, os.fsdecode(stdout.read_bytes()), os.fsdecode(stderr.read_bytes()))
+    assert "Traceback (most recent call last)" not in result.output, result.output
+    return result
+
+
+def _in_the_fork(fault, call):
+    if os.geteuid() == 0 and sys.platform == "linux":
+        _obey_file_modes()
+    if fault:
+        fault.install()
+    forked._become_cco(*call)
+
+
+def _obey_file_modes():
+    """Root ignores file modes until it gives up two capabilities, for itself and for what it starts."""
+    libc = ctypes.CDLL(None)
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
+    sets = (ctypes.c_uint32 * 6)()  # the first three are the low words: effective, permitted, inheritable
+    assert libc.capget(header, sets) == 0
+    for capability in _CAPABILITIES_OVER_FILE_MODES:
+        assert libc.prctl(_PR_CAPBSET_DROP, capability, 0, 0, 0) == 0
+        for word in range(3):
+            sets[word] &= ~(1 << capability)
+    assert libc.capset(header, sets) == 0

@@ -1,11 +1,11 @@
 """Starts `cco run` with a shell script as the agent, and reads what it leaves."""
 
 import json
-import os
 import subprocess
 import time
 from pathlib import Path
 
+from .disk import mode_and_content
 from .sandbox import CCO
 
 EDIT = "echo 'ITEMS = [1]' > src/cart.py"
@@ -79,10 +79,4 @@ def config(**keys):
 def files(repo, with_git=False):
     """The mode and content of each path in the work tree."""
     paths = (path for path in repo.path.rglob("*") if with_git or ".git" not in path.parts)
-    return {
-        path: (
-            path.lstat().st_mode,
-            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
-        )
-        for path in paths
-    }
+    return {path: mode_and_content(path) for path in paths}

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import CCO, faulty
+from support import CCO
 from support.disk import Guarded, saved_contents
+from support.faulty import Fault, run_as_a_user
 
 GOOD_WORK = "echo work > src/cart.py; git add src"
 BAD_WORK = (
@@ -36,7 +37,7 @@ def repo(sandbox):
 
 
 def with_fault(repo, fault, stage, arguments):
-    result = repo.run(sys.executable, "-I", faulty.__file__, fault, *stage, *arguments)
+    result = run_as_a_user(repo, arguments, Fault(fault, *stage))
     (repo.outside / "struck").unlink()
     return result
 
@@ -208,20 +209,37 @@ def test_a_damaged_record_is_explained(repo):
     assert repo.attempt("true")["state"] == "ready"
 
 
-def test_old_runs_are_pruned(repo):
-    first = Path(repo.attempt("true")["run_dir"])
-    store = first.parent
-    for number in range(25):
-        locked = store / f"run-20200101-{number:06}" / "saved"
-        (locked / "inner").mkdir(parents=True)
-        locked.chmod(0o500)
-    unused, unfinished = store.with_name("unused"), store.with_name("unfinished")
-    for folder, name in ((unused, "lock"), (unfinished, "unfinished.json")):
-        folder.mkdir()
-        (folder / name).touch()
-        os.utime(folder, (0, 0))
+def test_the_records_keep_the_released_format(repo):
+    repo.shell("echo mine > README.md; git stash -qm Mine")
+    repo.remember()
+    commit, stash = repo.rev(), repo.rev("stash")
+    crash(repo, "rm .env; git stash clear")
+    (journal,) = repo.sandbox.home.rglob("unfinished.json")
+    assert json.loads(journal.read_text()).keys() == {"version", "attempt", "mark", "process"}
+    (file,) = repo.sandbox.home.rglob("snapshot.json")
+    written, git_dir = json.loads(file.read_text()), f"{repo.path}/.git"
+    refs = {"refs/heads/main": commit, "refs/stash": stash}
+    released = {
+        "version": 1,
+        "folder": None,
+        "files": None,
+        "layout": [str(repo.path), [["", git_dir, git_dir, "sha1", False]]],
+        "refs": [["refs/heads/main", commit, refs, [[stash, "On main: Mine"]]]],
+        "skipped": [],
+        "other_work_trees": {},
+        "other_branches": [],
+        "excludes": "",
+        **{key: written[key] for key in ("recent", "indexes", "scratch_patterns", "copies", "objects")},
+    }
+    assert written.items() <= released.items()
+    file.write_text(json.dumps(released))
+    repo.assert_rolled_back(repo.recover())
 
+
+def test_a_user_can_prune_a_run_that_saved_read_only_folders(repo):
+    store = Path(repo.attempt("true")["run_dir"]).parent
+    for number in range(20):
+        (store / f"run-20200101-{number:06}" / "saved/inner").mkdir(parents=True)
+    (store / "run-20200101-000000/saved").chmod(0)
     repo.attempt("true")
-
-    assert len(list(store.glob("run-*"))) == 20
-    assert (first.exists(), unused.exists(), unfinished.exists()) == (True, False, True)
+    assert not (store / "run-20200101-000000").exists()

@@ -183,3 +183,10 @@ def test_a_kept_hook_or_included_config_in_the_tree_is_not_run(project, sandbox)
     assert not ran.exists()
     project.git("status")
     assert ran.exists()
+
+
+def test_a_verify_command_that_rewrites_checked_work_is_judged_again(project):
+    project.start({**config(command_allowlist=["sh"], append_only=["src/NEWS"]), "src/NEWS": "1\n"})
+    rewrite = ["sh -c 'printf 3 | dd of=src/NEWS conv=notrunc'"]
+    found = run(project, "echo 2 >> src/NEWS", verify_commands=rewrite).rolled_back()
+    assert found.violations == {"src/NEWS": "immutable_path"}

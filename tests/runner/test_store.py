@@ -1,0 +1,25 @@
+"""How long run folders are kept."""
+
+import os
+
+from cco_action.runner.store import Store
+
+
+def test_old_runs_are_pruned(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    store = Store(tmp_path / "work")
+    for number in range(25):
+        locked = store.folder / f"run-20200101-{number:06}" / "saved"
+        (locked / "inner").mkdir(parents=True)
+        locked.chmod(0o500)
+    unused, unfinished = store.folder.with_name("unused"), store.folder.with_name("unfinished")
+    for folder, name in ((unused, "lock"), (unfinished, "unfinished.json")):
+        folder.mkdir()
+        (folder / name).touch()
+        os.utime(folder, (0, 0))
+
+    new = store.new_run()
+
+    kept = sorted(path.name for path in store.folder.glob("run-*"))
+    assert kept == [*(f"run-20200101-{number:06}" for number in range(6, 25)), new.name]
+    assert (unused.exists(), unfinished.exists()) == (False, True)
