@@ -7,15 +7,20 @@ import time
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.measure import Timing, WrongVerdict
 from benchmarks.repository import CCO, Commit, Repository
 from benchmarks.tables import Comparison, Table, comparisons
 
 FOLDERS = ("node_modules", "out")  # where the ignored files are
-IGNORED_FILES, TRACKED_FILES, FILES_IN_A_FOLDER = 100_000, 500, 20
-SCOPE_CHECK, RUN, VERIFIED_RUN = "One scope check", "Kept run", "Kept run with verify"
-TARGETS = {SCOPE_CHECK: 2.0, RUN: 6.0, VERIFIED_RUN: 6.0}
+IGNORED_FILES = 100_000
+TRACKED_FILES = 500
+FILES_IN_A_FOLDER = 20
+SCOPE_CHECK = "One scope check"
+RUN = "Kept run"
+VERIFIED_RUN = "Kept run with verify"
+TARGETS = {SCOPE_CHECK: 2.0, RUN: 6.0, VERIFIED_RUN: 6.0}  # times what `find` takes
 
 FIND = ["find", ".", "-size", "+1000000000c"]  # must stat every entry, and prints none
 EDITED = "src/0/0.txt"
@@ -45,15 +50,22 @@ def _find(repository: Repository) -> float:
     return time.perf_counter() - begin
 
 
-def _run(
-    repository: Repository, edit: str, *, verify: bool, state: str = "ready"
-) -> tuple[float, list[float]]:
-    """Return the seconds of a whole run, and of each scope check: from its progress line to the next one."""
+class RunTimes(NamedTuple):
+    whole: float
+    scope_checks: list[float]  # each from its progress line to the next one
+
+
+def _write_contract(repository: Repository, verify: bool) -> Path:
+    fields = {"goal": "Add a line.", "allowed_files": ["src/"]}
+    if verify:
+        fields["verify_commands"] = ["true"]
     contract = repository.path.with_name("contract.yaml")
-    commands = {"verify_commands": ["true"]} if verify else {}
-    contract.write_text(json.dumps({"goal": "Add a line.", "allowed_files": ["src/"], **commands}))
-    argv = [CCO, "run", str(contract), "--json", "--", "sh", "-c", f"echo more >> {edit}"]
-    begin = time.perf_counter()
+    contract.write_text(json.dumps(fields))
+    return contract
+
+
+def _follow(repository: Repository, argv: list[str]) -> tuple[list[tuple[float, str]], str]:
+    """Each line of stderr with the time at which it came, and all of stdout."""
     with subprocess.Popen(
         argv,
         cwd=repository.path,
@@ -63,33 +75,47 @@ def _run(
         text=True,
     ) as process:
         assert process.stdout and process.stderr
-        lines = [(time.perf_counter(), line) for line in process.stderr]
-        printed = process.stdout.read()
+        progress = [(time.perf_counter(), line) for line in process.stderr]
+        return progress, process.stdout.read()
+
+
+def _run(repository: Repository, edit: str, *, verify: bool, state: str = "ready") -> RunTimes:
+    """Time a run whose agent adds a line to the file `edit`. It must end in `state`."""
+    contract = _write_contract(repository, verify)
+    argv = [CCO, "run", str(contract), "--json", "--", "sh", "-c", f"echo more >> {edit}"]
+    begin = time.perf_counter()
+    progress, printed = _follow(repository, argv)
     whole = time.perf_counter() - begin
-    checks = [end - start for (start, line), (end, _) in pairwise(lines) if "] scope check" in line]
+
+    checks = [end - start for (start, line), (end, _) in pairwise(progress) if "] scope check" in line]
+    expected_checks = 2 if verify else 1
     outcome = json.loads(printed or "{}")
-    if (outcome.get("state"), outcome.get("changed_files"), len(checks)) != (state, [edit], 1 + verify):
-        said = "".join(line for _, line in lines)
+    if (outcome.get("state"), outcome.get("changed_files"), len(checks)) != (state, [edit], expected_checks):
+        said = "".join(line for _, line in progress)
         raise WrongVerdict(f"the run that changes {edit} did not end as {state}\n{said}{printed}")
     repository.git("checkout", "--", EDITED)
-    return whole, checks
+    return RunTimes(whole, checks)
+
+
+def _require_an_ignored_edit_is_noticed(repository: Repository, folder: str) -> None:
+    # The snapshot has no copy of a dependency, so there the rollback cannot finish.
+    state = "blocked" if folder == "node_modules" else "rolled_back"
+    _run(repository, f"{folder}/0/0.txt", verify=False, state=state)
 
 
 def _measure(folder: str, rounds: int) -> Iterator[Comparison]:
-    pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in TARGETS}
+    pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in TARGETS}  # cco's time, and find's
     with tempfile.TemporaryDirectory(prefix="cco-bench-") as root:
         repository = _build(Path(root), folder)
         _run(repository, EDITED, verify=False)  # fills the page cache
         for _ in range(rounds):
             for name in (RUN, VERIFIED_RUN):
-                before = _find(repository)
-                whole, checks = _run(repository, EDITED, verify=name == VERIFIED_RUN)
-                find = (before + _find(repository)) / 2
-                pairs[name].append((whole, find))
-                pairs[SCOPE_CHECK] += [(check, find) for check in checks]
-        # A changed ignored file must be noticed. With no copy of it, the rollback cannot finish.
-        state = "blocked" if folder == "node_modules" else "rolled_back"
-        _run(repository, f"{folder}/0/0.txt", verify=False, state=state)
+                find_before = _find(repository)
+                times = _run(repository, EDITED, verify=name == VERIFIED_RUN)
+                find = (find_before + _find(repository)) / 2
+                pairs[name].append((times.whole, find))
+                pairs[SCOPE_CHECK] += [(check, find) for check in times.scope_checks]
+        _require_an_ignored_edit_is_noticed(repository, folder)
     for name, timed in pairs.items():
         yield Comparison(f"{name}, `{folder}/`", Timing.of(timed), TARGETS[name])
 

@@ -3,7 +3,7 @@
 Both write objects and refs, so `scratch` must be a throw-away repository.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cco_action.git.process import Git
@@ -16,7 +16,9 @@ class File(NamedTuple):
     content: bytes
 
 
-def patch(scratch: Git, before: Iterable[File], after: Iterable[File]) -> bytes:
+def patch(scratch: Git, before: Sequence[File], after: Sequence[File]) -> bytes:
+    if not before and not after:
+        return b""
     scratch.run("fast-import", "--quiet", stdin=_commit("before", before) + _commit("after", after))
     return scratch.run("diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", "before", "after")
 
@@ -33,6 +35,8 @@ def _commit(branch: str, files: Iterable[File]) -> bytes:
 
 def bundle(scratch: Git, file: str, refs: Mapping[str, str], known: Iterable[str]) -> None:
     """Bundle the commits that `refs` reach and `known` do not. With none, no file is written."""
+    if not refs:
+        return
     revisions = _lines([*refs.values(), *(f"^{oid}" for oid in known)])
     if not scratch.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=revisions):
         return

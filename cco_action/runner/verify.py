@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cco_action.errors import CcoError
 from cco_action.policy.model import Policy
-from cco_action.runner.logs import tail as tail
+from cco_action.runner.logs import tail
 from cco_action.runner.processes import Supervisor, status_text
 
 _PYTHON_LAUNCHERS = ("", "python -m ", "python3 -m ", "uv run ", "poetry run ")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cco_action.policy import names
 from cco_action.report.progress import Progress
+from cco_action.runner.logs import tail
 from cco_action.runner.processes import Supervisor
-from cco_action.runner.verify import tail
 from cco_action.tasks.record.recorder import Recorder
 
 MARKER = "[SYNC_OK]"

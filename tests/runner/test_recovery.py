@@ -1,5 +1,6 @@
 """A run that is killed, interrupted or out of disk space at any stage loses nothing."""
 
+import json
 import os
 import signal
 import subprocess
