@@ -1,8 +1,11 @@
 """One engine: every entry gives each scenario the same findings."""
 
+import json
+
 import pytest
 from scenarios import SCENARIOS, UNBOUND
-from support import assert_shows
+from support import ROUTED, Submodule, assert_shows
+from support.guarded import run
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS.values(), ids=SCENARIOS)
@@ -13,6 +16,7 @@ def test_every_entry_agrees(project, scenario):
     if callable(scenario.change):
         scenario.change(project)
     else:
+        ask_before_writing(project, scenario)
         project.guard_commits()
         project.stage(scenario.change)
         committed = project.try_commit(message=scenario.message, env={"CCO_ACTOR": scenario.actor})
@@ -29,3 +33,59 @@ def test_every_entry_agrees(project, scenario):
 
     pushed = project.push(actor=scenario.actor)
     assert_shows(pushed, *scenario.findings, refused=enforced and bool(scenario.findings))
+
+
+def ask_before_writing(project, scenario):
+    """The pre-write hook is told of text files only, and takes every caller for an agent."""
+    if scenario.verdict == "skipped" or not is_plain_text(scenario.change):
+        return
+    lines = []
+    for path, text in scenario.change.items():
+        if text is None:
+            lines.append(f"*** Delete File: {path}")
+        else:
+            lines += [f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines())]
+    patch = "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
+    call = {"cwd": str(project.path), "tool_name": "apply_patch", "tool_input": {"command": patch}}
+    answer = project.cco("hook", "pre-write", "--json", stdin=json.dumps(call))
+    assert pairs(json.loads(answer.stdout)["findings"]) == set(scenario.at_commit)
+
+
+def is_plain_text(files):
+    plain_names = all(path.isprintable() and path == path.strip() for path in files)
+    return bool(files) and plain_names and all(isinstance(text, str | None) for text in files.values())
+
+
+def pairs(findings):
+    return {(finding["kind"], finding["path"]) for finding in findings}
+
+
+def needs_no_task_or_history(scenario):
+    has_tasks = ROUTED.keys() & (scenario.main or {})
+    return (
+        scenario.change and not callable(scenario.change) and not has_tasks and scenario.verdict != "skipped"
+    )
+
+
+ONE_CHANGE = {name: scenario for name, scenario in SCENARIOS.items() if needs_no_task_or_history(scenario)}
+
+
+@pytest.mark.parametrize("scenario", ONE_CHANGE.values(), ids=ONE_CHANGE)
+def test_audit_check_write_and_the_runner_agree_too(project, scenario):
+    project.start(scenario.main, scenario.branch, scenario.object_format)
+    project.commit(scenario.change)
+    project.switch("main")
+
+    audit = json.loads(project.cco("audit", "--head", scenario.branch, "--last", "1", "--json").ok().stdout)
+    assert pairs(audit["changes"][0]["findings"]) == set(scenario.findings)
+
+    # check-write is not told the content, so it can answer only for what the path alone decides.
+    for kind, path in scenario.findings[:1]:
+        if kind in ("protected_path", "human_gate_required") and is_plain_text(scenario.change):
+            assert json.loads(project.cco("check-write", "--path", path, "--json").stdout)["kind"] == kind
+
+    if any(isinstance(content, Submodule) for content in scenario.change.values()):
+        return  # a run cannot make one without a repository to clone
+    agent = f"git restore --source={scenario.branch} --worktree --no-overlay -- ."
+    outcome = run(project, agent, allowed_files=["**"])
+    assert {(kind, path) for path, kind in outcome.violations.items()} == set(scenario.findings)
