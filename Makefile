@@ -14,7 +14,7 @@ COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.1
 help:
 	@echo 'make demo         watch a server refuse a push from an agent, then accept the corrected one'
 	@echo 'make test         run the tests (ARGS goes to pytest)'
-	@echo 'make integration  test the image and real git servers (Debian; installs packages; needs root or sudo)'
+	@echo 'make integration  test installs, the image and real git servers (Debian; installs packages; needs root or sudo)'
 	@echo 'make lint         run ruff, mypy and import-linter'
 	@echo 'make bench        time cco beside prek, pre-commit and lefthook (ARGS=--help lists the options)'
 	@echo 'make lock         regenerate requirements/*.txt (ARGS=--upgrade takes newer versions)'

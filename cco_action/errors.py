@@ -17,7 +17,7 @@ class CcoError(Exception):
 
 
 class Refused(CcoError):
-    """A task command that understood what was asked, and may not do it."""
+    """A task command was understood, but is not allowed."""
 
     exit_code = 1
 

@@ -19,7 +19,7 @@ def replacing(path: str | os.PathLike[str], mode: int | None = None) -> Iterator
             yield file
         os.replace(scratch, path)
     finally:
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError):  # after a success it has been renamed
             os.unlink(scratch)
 
 
