@@ -20,10 +20,13 @@ def render(verdict: Verdict) -> str:
 
 def _annotation(finding: Finding) -> str:
     message = f"{finding.message} {finding.advice}"
-    title = f"cco {finding.kind}"
-    if not finding.path:
-        return command(finding.severity, message, title=title)
-    return command(finding.severity, f"{finding.path}: {message}", file=finding.path, title=title)
+    properties = {}
+    if finding.path:
+        message = f"{finding.path}: {message}"
+        properties["file"] = finding.path
+        if finding.line:
+            properties["line"] = str(finding.line)
+    return command(finding.severity, message, **properties, title=f"cco {finding.kind}")
 
 
 def command(severity: str, message: str, **properties: str) -> str:

@@ -29,7 +29,7 @@ def details(verdict: Verdict) -> str:
 
 
 def groups(verdict: Verdict) -> list[Sequence[Finding]]:
-    """Findings that differ only in their path and commit."""
+    """Findings that differ only in their place and commit."""
     found: dict[tuple[str, ...], list[Finding]] = {}
     for finding in verdict.findings:
         key = (finding.kind, finding.severity, finding.message, finding.advice)
@@ -38,12 +38,20 @@ def groups(verdict: Verdict) -> list[Sequence[Finding]]:
 
 
 def origin(finding: Finding) -> str:
-    commit = f"commit {finding.commit[:10]}, " if finding.commit else ""
-    return f"{commit}rule {finding.rule}, {finding.source}"
+    """Where a finding comes from, as in "line 3, commit 0123456789, rule deploy/, .cco.yaml:2"."""
+    parts = []
+    if finding.subject:
+        parts.append(finding.subject)
+    if finding.line:
+        parts.append(f"line {finding.line}")
+    if finding.commit:
+        parts.append(f"commit {finding.commit[:10]}")
+    parts += [f"rule {finding.rule}", finding.source]
+    return ", ".join(parts)
 
 
 def undo(verdict: Verdict) -> tuple[str, str]:
-    """The prose and the command that take the refused paths out."""
+    """The prose and the command that take the refused paths out. `verdict.undo` has the command in backticks."""
     prose, _, command = verdict.undo.partition("`")
     if sum(bool(finding.undo) for finding in verdict.findings) > MAX_PATHS_IN_ONE_FIX:
         prose = f"This covers the first {MAX_PATHS_IN_ONE_FIX} paths; check again for the rest. {prose}"

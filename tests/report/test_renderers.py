@@ -47,6 +47,13 @@ def test_an_annotation_escapes_its_file_property():
     assert "file=50%25%2Cline=9%3A%3Ax.md," in annotations.render(refusal(["50%,line=9::x.md"]))
 
 
+def test_a_findings_line_and_subject_are_shown():
+    verdict = Verdict(findings=[Finding("protected_path", "a.py", line=12, subject="<Cart>")])
+    assert "(<Cart>, line 12, " in text.render(verdict)
+    assert "(&#60;Cart&#62;, line 12, " in markdown.render(verdict)
+    assert "file=a.py,line=12," in annotations.render(verdict)
+
+
 def test_an_annotation_is_cut_to_what_the_runner_takes():
     verdict = Verdict(error=UsageError("x" * 10_000, "Correct it."))
     assert len(annotations.render(verdict)) <= 4096
