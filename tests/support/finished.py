@@ -75,6 +75,12 @@ def record(repo, folder, command, *options):
     repo.cco(command, "--task-id", run_id.split("-")[3], "--run-id", run_id, *options).ok()
 
 
+def _fill_server_cache(project):
+    """One push through the hook, so that no copy has to parse and validate the policy again."""
+    project.push("origin/main:refs/heads/first").ok()
+    project.publish(":refs/heads/first")
+
+
 class Scene:
     """A project that is built once in each test process, and copied for each test."""
 
@@ -86,7 +92,7 @@ class Scene:
         if not self._original:
             original = Project(Sandbox(tmp_path_factory.mktemp("scene"), forks=True)).start(SHOP, "agent/T1")
             self._folder = self._build(original)
-            original.guard_server()
+            _fill_server_cache(original)
             self._original = original
         shutil.copytree(self._original.path, project.path, dirs_exist_ok=True)
         server = shutil.copytree(self._original.server.path, project.sandbox.root / "server.git")

@@ -98,7 +98,7 @@ def test_reopening_and_a_new_run_clear_stale_evidence_and_drift(done):
     done.cco("reopen-task", "--task-id", "T1").ok()
     assert_shows(done.try_commit("--all"))
     assert finish(done) != done.folder
-    expect_before_merge(done)
+    done.check().expect()
 
 
 def test_the_latest_run_counts(done):

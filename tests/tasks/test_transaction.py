@@ -12,7 +12,7 @@ import yaml
 from support import tasks
 from support.tasks import FILES, TASKS
 
-from cco_action.tasks.transaction import JournalEntry, Files, files_to_finish
+from cco_action.tasks.transaction import Files, JournalEntry, files_to_finish
 
 FAULTY = Path(tasks.__file__).with_name("faulty.py")
 OLD = {"run/receipt": None, "run/ledger": b"1", "tasks": b"ready"}
