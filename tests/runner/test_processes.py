@@ -28,15 +28,6 @@ def test_no_descendant_survives(project, sandbox, times_out):
     assert not psutil.pid_exists(int((sandbox.root / "pid").read_text()))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_rolls_back(project, number):
-    process = launch(project.start(), EDIT)
-    process.send_signal(number)
-    outcome = json.loads(process.communicate()[0])
-    assert (process.returncode, outcome["state"], outcome["diagnostic"]) == (1, "rolled_back", "interrupted")
-    assert project.read("src/cart.py") == "ITEMS = []\n"
-
-
 def test_under_nohup_a_hang_up_changes_nothing(project, sandbox):
     process = launch(project.start(), EDIT, "nohup")
     process.send_signal(signal.SIGHUP)

@@ -31,9 +31,8 @@ IN_THE_ROLLBACK = [
 
 @pytest.fixture
 def repo(sandbox):
-    policy = "echo 'command_allowlist: [git status]' > .cco.yaml; git add -A; git commit -qm Policy"
-    repo = Guarded(sandbox, policy)
-    repo.contract.write_text(repo.contract.read_text() + "verify_commands: [git status]\n")
+    repo = Guarded(sandbox)
+    repo.contract.write_text(repo.contract.read_text() + "verify_commands: [git diff --check]\n")
     return repo
 
 
@@ -115,7 +114,8 @@ def test_a_signal_at_any_stage_rolls_back(repo, stage):
 def test_a_signal_ends_the_agent_and_rolls_back(repo, waiting, sent):
     runner, agent = waiting
     os.killpg(runner.pid, sent)
-    assert '"interrupted"' in runner.communicate(timeout=60)[0].decode()
+    outcome = json.loads(runner.communicate(timeout=60)[0])
+    assert (outcome["state"], outcome["diagnostic"]) == ("rolled_back", "interrupted")
     assert (runner.returncode, has_ended(agent), repo.changes) == (1, True, {})
 
 
