@@ -85,7 +85,7 @@ def _fields(chunks: Iterable[bytes]) -> Iterator[list[str]]:
         if nul:
             yield decode(whole).split("\0")
     if rest:  # only the headers of trees that do not differ may follow the last NUL
-        if not rest.endswith(b"\n") or b":" in rest or not _are_tree_headers(rest):
+        if not rest.endswith(b"\n") or not _are_tree_headers(rest):
             raise Garbled("list of changes")
         yield [decode(rest)]
 

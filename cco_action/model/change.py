@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cco_action.model.commit import Commit
-from cco_action.model.diff import NO_EDITS, SUBMODULE, Diff, Entry
+from cco_action.model.diff import NO_EDITS, SUBMODULE, Diff, Entry, SummedDiff
 from cco_action.model.paths import PathSet
 from cco_action.model.tree import FileTree
 
@@ -91,7 +91,9 @@ class Change(_Fields):
     @cached_property
     def paths(self) -> PathSet:
         """Every path that any step changes."""
-        return PathSet.of([step.diff for step in self.steps])
+        # A sum has no path that its parts lack.
+        diffs = [step.diff for step in self.steps if type(step.diff) is not SummedDiff]
+        return PathSet.of(diffs)
 
     def touching(self, path: str) -> list[Step]:
         return self._steps_by_path.get(path, [])

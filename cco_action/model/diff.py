@@ -1,6 +1,7 @@
 """What differs between two states of the files."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
@@ -56,6 +57,22 @@ class Diff(Mapping[str, Edit]):
 
     def only(self, paths: Iterable[str]) -> "Diff":
         return Diff({path: self[path] for path in paths})
+
+
+class SummedDiff(Diff):
+    """What the diffs of a straight line of commits come to. Most changes pass without anyone asking."""
+
+    def __init__(self, parts: Sequence[Diff]) -> None:
+        self._parts = parts
+
+    @cached_property
+    def _edits(self) -> Mapping[str, Edit]:  # type: ignore[override]
+        if len(self._parts) == 1:
+            return self._parts[0]
+        first = {path: part for part in reversed(self._parts) for path in part}
+        last = {path: part for part in self._parts for path in part}
+        edits = {path: Edit(first[path][path].old, last[path][path].new) for path in last}
+        return {path: edit for path, edit in edits.items() if edit.old != edit.new}
 
 
 def _has_link(edit: Edit) -> bool:

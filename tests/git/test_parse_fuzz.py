@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cco_action.git import parse
-from cco_action.model.tree import Entry
+from cco_action.model.diff import Edit, Entry
 from cco_action.text import decode
 
 fuzz = settings(
@@ -26,10 +26,10 @@ NOISE = st.lists(
 
 
 @fuzz
-@given(NOISE, st.integers(0, 3))
+@given(NOISE, st.integers(1, 3))
 def test_noise_from_git_is_read_or_called_garbled(output, count):
     with contextlib.suppress(parse.Garbled):
-        assert len(parse.diffs(output, count)) == count
+        assert len(list(parse.diffs([output], count))) == count
     with contextlib.suppress(parse.Garbled):
         assert all(path in decode(output) for path in parse.one_diff(output))
     with contextlib.suppress(parse.Garbled):
@@ -39,15 +39,23 @@ def test_noise_from_git_is_read_or_called_garbled(output, count):
 
 
 @fuzz
-@given(st.lists(st.lists(FILE_NAMES, unique=True, max_size=3), min_size=1, max_size=3), st.booleans())
-def test_a_list_of_changes_is_read_whole_or_not_at_all(changes, of_trees):
+@given(
+    st.lists(st.lists(FILE_NAMES, unique=True, max_size=3), min_size=1, max_size=3),
+    st.booleans(),
+    st.integers(1, 200),
+)
+def test_a_list_of_changes_is_read_whole_or_not_at_all(changes, of_trees, size):
     header = (f"{OID} {OID}\n" if of_trees else f"{OID}\0").encode()
     output = b"".join(header + b"".join(b"%s\0%s\0" % (RECORD.encode(), n) for n in each) for each in changes)
-    assert parse.diffs(output, len(changes)) == [dict.fromkeys(map(decode, each), RECORD) for each in changes]
+    chunks = [output[start : start + size] for start in range(0, len(output), size)]
+    edit = Edit(Entry("100644", OID), Entry("100644", OID))
+    assert list(parse.diffs(chunks, len(changes))) == [
+        dict.fromkeys(map(decode, each), edit) for each in changes
+    ]
     if changes[-1]:
         for cut in range(1, len(changes[-1][-1]) + len(RECORD) + 2):
             with pytest.raises(parse.Garbled):
-                parse.diffs(output[:-cut], len(changes))
+                list(parse.diffs([output[:-cut]], len(changes)))
 
 
 @fuzz

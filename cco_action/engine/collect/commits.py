@@ -13,7 +13,7 @@ from cco_action.git.merge import Merge, trial_merges
 from cco_action.git.repo import Repo
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.commit import Commit
-from cco_action.model.diff import Diff
+from cco_action.model.diff import Diff, SummedDiff
 
 
 class Span(NamedTuple):
@@ -33,6 +33,14 @@ class Span(NamedTuple):
     def commits(self) -> Sequence[Commit]:
         """Those that need a diff of their own."""
         return self.position.commits if self.with_each_commit else ()
+
+    @property
+    def is_straight(self) -> bool:
+        """Its commits lead from the merge base to the head with no merge, so their diffs add up to the net one."""
+        commits = self.commits
+        if not commits or list(commits[0].parents) != self.position.forks:
+            return False
+        return all(len(commit.parents) == 1 for commit in commits)
 
     @property
     def merge(self) -> tuple[str, str] | None:
@@ -93,10 +101,10 @@ class _ChangeBuilder:
         self._repo = repo
         self._span = span
         self._merge = merge
-        base, forks, _ = span.position
-        self._is_one_commit = len(span.commits) == 1 and list(span.commits[0].parents) == forks
+        base = span.position.base
+        self._is_straight = span.is_straight
         self.requests: list[DiffRequest] = []
-        if not self._is_one_commit:
+        if not self._is_straight:
             self.requests.append(self._net_request())
         if merge and base:
             self.requests.append((repo.tree_of(base), merge.tree))
@@ -113,7 +121,7 @@ class _ChangeBuilder:
         forks = tuple(map(repo.files, position.forks)) or (repo.files(None),)
         steps = [commit_steps[commit.id] for commit in self._span.commits]
 
-        net = steps[0].diff if self._is_one_commit else next(diffs)
+        net = SummedDiff([step.diff for step in steps]) if self._is_straight else next(diffs)
         merged = next(diffs) if self._merge else None
         if merged is not None and len(forks) > 1:
             # What differs from every merge base may still be just their own merge, which the base has too.
