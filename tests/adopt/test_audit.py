@@ -137,14 +137,14 @@ def test_audit_finds_what_check_finds_in_the_same_change(repo, seed):
     chance = random.Random(seed)
     policy = {".cco.yaml": CONFIG, ".agent-os/write-policy.yaml": f"write_policy: {WRITE_POLICIES[seed]}\n"}
     repo.commit({**policy, "db/1.sql": "zero\n", "audit.log": "zero\none\n"})
+    repo.switch("-c", "agent/work")
     expected = {}
-    for path in chance.sample(
-        PATHS, len(PATHS)
-    ):  # one path in a change, so that no other gets it past the filter
-        repo.switch("-C", "agent/work")
+    # One path in each change, so that no other path gets it past the filter.
+    for path in chance.sample(PATHS, len(PATHS)):
+        repo.git("update-ref", "refs/heads/main", "HEAD")
         commit = repo.commit({path: chance.choice(CONTENTS)})
         expected[commit] = repo.check().found
-        repo.switch("-C", "main")
+    repo.switch("-C", "main")
     assert audit(repo, "--last", len(expected)) == expected
     assert len({kind for found in expected.values() for kind, _ in found}) >= 3
     assert set() in expected.values()

@@ -1,4 +1,7 @@
-"""The Action against an API that fails: nothing is approved and nothing turns green."""
+"""The Action against an API that fails: nothing is approved and nothing turns green.
+
+The kinds of fault are in test_rest.py. These follow one to the verdict and the status.
+"""
 
 import base64
 
@@ -10,13 +13,7 @@ from support.approvals import EDIT_GATED, command
 from support.github import REPORTING
 
 COMMENTS, PERMISSION, PULLS = r"GET .*/comments\?", "/permission", r"/pulls\?"
-FAULTS = {
-    "403": FORBIDDEN,
-    "429": Reply(429, headers={"Retry-After": 0}),
-    "no body": Reply(200, b""),
-    "wrong shape": Reply(200, {"message": "Hello"}),
-    "wrong items": Reply(200, [None, 3, {}]),
-}
+FAULTS = {"403": FORBIDDEN, "no body": Reply(200, b""), "wrong items": Reply(200, [None, 3, {}])}
 
 
 def approved(project):
@@ -39,7 +36,7 @@ def test_approvals_that_cannot_be_read_lift_nothing(project, where, fault):
     assert 0 < len(api.seen(where)) <= 10
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", ["403", "wrong items"])
 def test_with_no_list_of_open_pull_requests_nothing_turns_green(project, fault):
     head = project.start().commit(HONEST)
     project.github.api.fail(PULLS, FAULTS[fault])

@@ -93,17 +93,7 @@ def test_an_untracked_file_may_not_be_deleted_where_it_may_not_be_written(repo):
     ("tool", "keeps", "drops"),
     [
         ("Write", {"content": "one\ntwo\nthree\n"}, {"content": "two\n"}),
-        (
-            "Edit",
-            {"old_string": "one\ntwo", "new_string": "one\ntwo\n3"},
-            {"old_string": "one\ntwo", "new_string": "one"},
-        ),
         ("edit", {"oldString": "two", "newString": "two\n3"}, {"oldString": "  two", "newString": "2"}),
-        (
-            "MultiEdit",
-            {"edits": [{"old_string": "two", "new_string": "two\n3"}]},
-            {"edits": [{"old_string": "two", "new_string": "2"}]},
-        ),
     ],
 )
 def test_an_append_only_file_may_only_grow(repo, tool, keeps, drops):

@@ -59,7 +59,7 @@ class GitHub:
     def __init__(self, clone):
         self.clone = clone
         self.sandbox = clone.sandbox
-        object_format = clone.git("rev-parse", "--show-object-format")
+        object_format = "sha256" if "objectformat = sha256" in clone.read(".git/config") else "sha1"
         self.repo = Repo.create(
             self.sandbox, f"github/{REPOSITORY}.git", "--bare", f"--object-format={object_format}"
         )
