@@ -3,18 +3,15 @@
 import errno
 import os
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 import yaml
-from support import tasks
+from support.faulty import Fault, run_as_a_user
 from support.tasks import FILES, TASKS
 
 from cco_action.tasks.transaction import Files, JournalEntry, files_to_finish
 
-FAULTY = Path(tasks.__file__).with_name("faulty.py")
 OLD = {"run/receipt": None, "run/ledger": b"1", "tasks": b"ready"}
 NEW = {"run/receipt": b"done", "run/ledger": b"12", "tasks": b"completed"}
 
@@ -100,7 +97,8 @@ def cut_completion_short(repo, fault, function, changes):
     """The fault strikes after that many changes to the disk, counted from the function's first call."""
     out = repo.sandbox.folder("out")
     words = repo.words("complete-task --summary Done")
-    repo.run(sys.executable, FAULTY, fault, function, changes, *words, env={"OUT": out})
+    repo.sandbox.env["OUT"] = str(out)
+    run_as_a_user(repo, words, Fault(fault, function, changes))
     assert (out / "struck").exists()
 
 
