@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cco_action.engine.actor import current_branch
-from cco_action.engine.collect.writes import Write, names_in
+from cco_action.engine.collect.writes import Write, names_in, real_path
 from cco_action.engine.judge.writes import judge_writes
 from cco_action.engine.trust import find_trust
 from cco_action.git.repo import Repo
@@ -20,14 +20,15 @@ def judge(root: str | None) -> list[Verdict]:
     home = _work_tree_around(Path(os.path.realpath(root or folder)))
     by_work_tree: dict[str, list[Write]] = {}
     for write in writes:
-        for tree, name in _landings(write.path, home):
+        for tree, name in _landings(write, home):
             by_work_tree.setdefault(tree, []).append(write._replace(path=name))
     return [_judge(tree, inside) for tree, inside in by_work_tree.items()]
 
 
-def _landings(path: str, home: str | None) -> Iterator[tuple[str, str]]:
+def _landings(write: Write, home: str | None) -> Iterator[tuple[str, str]]:
     """Each work tree whose policy has a say, and the path's names there. `home` is the agent's own."""
-    given, real = Path(os.path.normpath(path)), Path(os.path.realpath(path))
+    path, follow = write.path, not write.deletes  # deleting a link leaves its target alone
+    given, real = Path(os.path.normpath(path)), Path(real_path(path, follow))
     trees = {tree for each in (given, real) if (tree := _work_tree_around(each.parent))}
     if home and home not in trees:
         git_dir = _common_dir(home)
@@ -38,7 +39,7 @@ def _landings(path: str, home: str | None) -> Iterator[tuple[str, str]]:
             trees.add(home)
     for tree in sorted(trees):
         # Through a link that leaves the work tree, the name starts with "..", which the gate refuses.
-        for name in names_in(tree, path) or [os.path.relpath(real, tree)]:
+        for name in names_in(tree, path, follow) or [os.path.relpath(real, tree)]:
             yield tree, name
 
 

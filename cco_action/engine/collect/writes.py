@@ -62,14 +62,21 @@ def _written(objects: UnstoredObjects, write: Write, old: Entry | None) -> Entry
     return objects.add(mode, partial(bytes, write.content))
 
 
-def names_in(work_tree: str, path: str) -> list[str] | None:
+def real_path(path: str, follow_last_link: bool) -> str:
+    if follow_last_link:
+        return os.path.realpath(path)
+    folder, name = os.path.split(path)
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+
+def names_in(work_tree: str, path: str, follow_last_link: bool = True) -> list[str] | None:
     """The names under which a write to this absolute path lands: as given, and through links.
 
     None if it lands outside the work tree.
     """
     root = os.path.realpath(work_tree)
     as_given = os.path.relpath(os.path.normpath(path), root)
-    through_links = os.path.relpath(os.path.realpath(path), root)
+    through_links = os.path.relpath(real_path(path, follow_last_link), root)
     if _is_outside(through_links):
         return None
     if _is_outside(as_given) or as_given == through_links:
