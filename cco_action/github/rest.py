@@ -15,7 +15,7 @@ from cco_action.errors import CcoError, UsageError
 from cco_action.github import job
 
 MAX_PAGES = 100
-MAX_WAIT_SECONDS = 30.0  # for rate limits, over the whole job
+MAX_WAIT_SECONDS = 180.0  # for rate limits, over the whole job: one minute, and then two
 _DEFAULT_TIMEOUT = 10.0
 _TIMEOUT_AFTER_NO_ANSWER = 5.0
 _RATE_LIMIT_RETRIES = 3
@@ -109,12 +109,12 @@ class Client:
 
     def _send(self, method: str, url: str, body: Any = None, repeatable: bool = True) -> requests.Response:
         """A successful response, after waiting for a rate limit if the budget allows."""
-        retries_left = _RATE_LIMIT_RETRIES
+        retries = 0
         response = self._request(method, url, body, repeatable)
-        while (wait := _rate_limit_wait(response)) is not None:
-            if wait > self._wait_budget or retries_left == 0:
+        while (wait := _rate_limit_wait(response, retries)) is not None:
+            if wait > self._wait_budget or retries == _RATE_LIMIT_RETRIES:
                 raise ApiError(self._label(method, url), "the rate limit is used up")
-            retries_left -= 1
+            retries += 1
             self._wait_budget -= wait
             time.sleep(wait)
             response = self._request(method, url, body, repeatable)
@@ -164,7 +164,7 @@ def _seconds(text: str) -> float | None:
     return max(number, 0.0)
 
 
-def _rate_limit_wait(response: requests.Response) -> float | None:
+def _rate_limit_wait(response: requests.Response, retries: int) -> float | None:
     """Seconds to wait, from the headers in the order that GitHub documents. None if this is no rate limit."""
     if response.status_code not in (403, 429):
         return None
@@ -175,5 +175,5 @@ def _rate_limit_wait(response: requests.Response) -> float | None:
     if reset_time is not None and response.headers.get("x-ratelimit-remaining") == "0":
         return max(reset_time - time.time(), 0.0) + 1
     if response.status_code == 429 or "rate limit" in response.text.lower():
-        return _UNSTATED_RATE_LIMIT_WAIT
+        return _UNSTATED_RATE_LIMIT_WAIT * 2.0**retries
     return None

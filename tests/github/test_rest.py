@@ -15,6 +15,7 @@ FAULTS = {
     "403": (FORBIDDEN, "status 403", 1),
     "429": (Reply(429, headers={"Retry-After": 0}), "rate limit", 4),
     "429 for a day": (Reply(429, headers={"Retry-After": 86400}), "rate limit", 1),
+    "429 with no end": (Reply(429), "rate limit", 3),
     "no body": (Reply(200, b""), "not JSON", 1),
     "html": (Reply(200, b"<html>Please sign in</html>"), "not JSON", 1),
     "wrong shape": (Reply(200, {"message": "Hello"}), "not a list", 1),
@@ -56,6 +57,23 @@ def test_retry_after_is_obeyed(api, waits):
     api.fail(COMMENTS, Reply(429, headers={"Retry-After": 2}), times=1)
     assert comments() == []
     assert waits == [2]
+
+
+SECONDARY_LIMIT = {"message": "You have exceeded a secondary rate limit."}
+
+
+@pytest.mark.parametrize(
+    ("reply", "times", "expected"),
+    [
+        (Reply(403, SECONDARY_LIMIT, {"Retry-After": 60}), 2, [60, 60]),
+        (Reply(403, SECONDARY_LIMIT), 2, [60, 120]),
+        (Reply(429), 1, [60]),
+    ],
+)
+def test_a_secondary_rate_limit_is_waited_out(api, waits, reply, times, expected):
+    api.fail(COMMENTS, reply, times)
+    assert comments() == []
+    assert waits == expected
 
 
 def test_the_rate_limits_reset_is_awaited(api, waits):
