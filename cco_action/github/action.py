@@ -15,7 +15,7 @@ REPORT = "cco-verdict.json"
 DEFAULT_SARIF_FILE = "cco.sarif"
 _EDITABLE_WORKFLOW_NOTE = (
     "> [!NOTE]\n> Under `pull_request` a branch can edit the workflow that gates it. "
-    "Use `pull_request_target`, and make `cco/gate` a required status."
+    "Use `pull_request_target`, or require a code owner's review of `.github/`."
 )
 
 

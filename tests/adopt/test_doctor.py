@@ -109,7 +109,7 @@ def test_a_setting_that_leaves_a_gap(repo, label, file, wrong, right):
     assert problems(repo) == []
 
 
-@pytest.mark.parametrize("on", ["pull_request", "[push]", "{pull_request: , pull_request_target: }"])
+@pytest.mark.parametrize("on", ["[pull_request, push]", "push", "{pull_request: , pull_request_target: }"])
 def test_a_workflow_that_a_branch_can_edit(repo, on):
     publish(repo, {WORKFLOW: f"on: {on}\njobs: {{gate: {{steps: [uses: example/cco@v1]}}}}\n"})
     assert "a branch can edit" in problems(repo)[0]["detail"]
@@ -117,6 +117,11 @@ def test_a_workflow_that_a_branch_can_edit(repo, on):
     repo.cco("init", "--action-ref", "example/cco@v1").ok()
     assert any("the one that runs" in each["detail"] for each in problems(repo))
     publish(repo)
+    assert problems(repo) == []
+
+
+def test_the_documented_fallback_is_accepted(repo):
+    publish(repo, {WORKFLOW: SOUND.replace("pull_request_target:", "pull_request:")})
     assert problems(repo) == []
 
 

@@ -24,6 +24,11 @@ class Workflow(NamedTuple):
     text: str
     events: set[str]
 
+    @property
+    def is_fallback(self) -> bool:
+        """It has `pull_request` in place of `pull_request_target`, which a repository may not be allowed."""
+        return "pull_request" in self.events and "pull_request_target" not in self.events
+
 
 def workflows_with_cco(root: Path) -> list[Workflow]:
     found = []
@@ -55,6 +60,11 @@ def _events(file: str, text: str) -> set[str]:
 
 def workflow_checks(trust: Trust, workflow: Workflow) -> list[Check]:
     sound = f"{workflow.file} is sound; whether cco/gate is a required status cannot be seen from here"
+    if workflow.is_fallback:
+        sound = (
+            f"{workflow.file} uses the pull_request fallback; whether cco/gate and a code owner's review "
+            "of .github/ are required cannot be seen from here"
+        )
     return problems_or_ok(_problems(trust, workflow), _LABEL, sound)
 
 
@@ -78,9 +88,10 @@ def _problems(trust: Trust, workflow: Workflow) -> Iterator[Check]:
 def _trigger_problem(workflow: Workflow) -> str | None:
     if not workflow.events:
         return f"{workflow.file} is not valid YAML, or names no event."
-    editable = " and ".join(sorted(workflow.events & _EDITABLE_EVENTS))
+    trigger = "pull_request" if workflow.is_fallback else "pull_request_target"
+    editable = " and ".join(sorted((workflow.events & _EDITABLE_EVENTS) - {trigger}))
     if editable:
         return f"{workflow.file} runs on {editable}, where a branch can edit the workflow that gates it."
-    if "pull_request_target" not in workflow.events:
+    if trigger not in workflow.events:
         return f"{workflow.file} does not run on pull_request_target, so it gates no pull request."
     return None
