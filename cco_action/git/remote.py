@@ -1,7 +1,10 @@
 """A blobless copy of what a check needs from a remote repository."""
 
-from collections.abc import Iterable, Iterator
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from cco_action.errors import CcoError
 from cco_action.git.process import Git, GitFailed, with_config
@@ -9,6 +12,14 @@ from cco_action.git.repo import Ref, Repo
 from cco_action.git.scratch import empty_repository
 from cco_action.text import encode
 
+T = TypeVar("T")
+_RETRY_WAITS = (1, 2, 4)  # seconds
+# A network fails in too many ways to list, so these are the answers that a second try would not change.
+_LASTING_FAILURE = re.compile(
+    "not our ref|unadvertised object|couldn't find remote ref|does not appear to be a git repository"
+    "|repository (?:'.*' )?not found|authentication failed|could not read username|returned error: 40[134]",
+    re.IGNORECASE,
+)
 _FETCH = (
     "fetch",
     "--quiet",
@@ -27,9 +38,11 @@ class Remote:
         self._fetched_blobs: set[str] = set()
         repo.objects.prefetch = self._fetch_blobs
 
-    def branches(self) -> list[str]:
+    def branches(self) -> dict[str, str]:
+        """The tip of each branch on the server, by name."""
         listing = _contact_server(self.repo.git, "ls-remote", "--heads", "origin")
-        return [line.partition("\trefs/heads/")[2] for line in listing.split("\n") if line]
+        rows = (line.partition("\trefs/heads/") for line in listing.split("\n") if line)
+        return {name: oid for oid, _, name in rows}
 
     def fetch_branches(self, names: Iterable[str]) -> None:
         missing = sorted({f"refs/heads/{name}" for name in names} - self.repo.refs.keys())
@@ -71,10 +84,32 @@ def _fetch(git: Git, refspecs: list[str]) -> None:
 
 def _contact_server(git: Git, *args: str, stdin: bytes | None = None) -> str:
     try:
-        return git.text(*args, stdin=stdin)
+        return _retry(lambda: git.text(*args, stdin=stdin), _may_be_temporary)
     except GitFailed as error:
         fix = "Give the job `contents: read` and a token for this repository, then run it again."
+        if _may_be_temporary(error):
+            fix = "Check that the runner can reach the server, then run the job again."
         raise CcoError("fetch_failed", error.cause, fix) from None
+
+
+def retry_lazy_fetches(work: Callable[[], T]) -> T:
+    """In a trial merge git fetches blobs by itself, so all of `work` is repeated when that fails."""
+    return _retry(work, lambda error: "promisor remote" in error.stderr and _may_be_temporary(error))
+
+
+def _may_be_temporary(error: GitFailed) -> bool:
+    return not _LASTING_FAILURE.search(error.stderr)
+
+
+def _retry(work: Callable[[], T], is_worth_retrying: Callable[[GitFailed], bool]) -> T:
+    for seconds in _RETRY_WAITS:
+        try:
+            return work()
+        except GitFailed as error:
+            if not is_worth_retrying(error):
+                raise
+        time.sleep(seconds)
+    return work()
 
 
 @contextmanager
