@@ -65,7 +65,7 @@ class PullRequest(NamedTuple):
     branch: str
     head: str
     base_branch: str
-    base_commit: str | None = None  # set in a merge queue; elsewhere the base branch's tip counts
+    is_closed: bool = False
 
     @classmethod
     def of(cls, payload: Payload, prefix: str = "") -> "PullRequest":
@@ -75,4 +75,5 @@ class PullRequest(NamedTuple):
             branch=payload.get(f"{prefix}head.ref", str),
             head=payload.commit(f"{prefix}head.sha"),
             base_branch=payload.ref(f"{prefix}base.ref"),
+            is_closed=payload.find(f"{prefix}state") == "closed",
         )

@@ -8,12 +8,15 @@ from contextlib import contextmanager
 from cco_action.engine.actor import Actor, current_actor
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.judge.push import Update, judge_push
+from cco_action.engine.judge.queued import judge_queued
 from cco_action.engine.request import BranchRequest, FindApprover
 from cco_action.engine.trust import HEADS, Trust, find_trust
-from cco_action.git.remote import Remote, blobless_copy
+from cco_action.errors import CcoError
+from cco_action.git.remote import Remote, blobless_copy, retry_lazy_fetches
 from cco_action.git.repo import Ref
 from cco_action.github import job
 from cco_action.github.events import Payload, PullRequest
+from cco_action.github.queue import Entry
 from cco_action.model.verdict import Verdict, worst
 from cco_action.text import decode, encode
 
@@ -51,9 +54,25 @@ def fetch_trust(remote: Remote, default_branch: str) -> Trust:
 def judge_pull_request(
     remote: Remote, trust: Trust, pull: PullRequest, find_approver: FindApprover
 ) -> Verdict:
-    base = _fetch_base(remote, pull)
+    remote.fetch_branches([pull.base_branch])
+    base = remote.repo.refs[HEADS + pull.base_branch].oid
+    request = _fetch_request(remote, pull, base, find_approver)
+    return retry_lazy_fetches(lambda: judge_branches(trust, [request])[0])
+
+
+def judge_queue_entry(
+    remote: Remote, trust: Trust, pull: PullRequest, entry: Entry, find_approver: FindApprover
+) -> Verdict:
+    pull = pull._replace(head=entry.merged_head or pull.head)
+    request = _fetch_request(remote, pull, entry.base, find_approver)
+    return retry_lazy_fetches(lambda: judge_queued(trust, request, entry.commit))
+
+
+def _fetch_request(
+    remote: Remote, pull: PullRequest, base: str, find_approver: FindApprover
+) -> BranchRequest:
     remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
-    request = BranchRequest(
+    return BranchRequest(
         branch=pull.branch,
         actor=_actor(pull.author),
         stage="merge",
@@ -63,39 +82,43 @@ def judge_pull_request(
         is_pull_request=True,
         find_approver=find_approver,
     )
-    return judge_branches(trust, [request])[0]
-
-
-def _fetch_base(remote: Remote, pull: PullRequest) -> str:
-    if pull.base_commit:
-        remote.fetch_commit(pull.base_commit)
-        return pull.base_commit
-    remote.fetch_branches([pull.base_branch])
-    return remote.repo.refs[HEADS + pull.base_branch].oid
 
 
 def judge_push_event(event: Payload) -> Verdict:
     default_branch = event.ref("repository.default_branch")
     update = Update(event.ref("ref"), _commit_or_none(event, "before"), _commit_or_none(event, "after"))
-    pusher = _pusher(event)
+    pusher = _actor(_pusher(event))
     with repository_copy(event.commit("after")) as remote:
         trust = fetch_trust(remote, default_branch)
         if update.new:
             remote.fetch_commit(update.new, update.ref)
-        _rewind_ref(remote, trust, update)
-        verdicts = judge_push(remote.repo, [update], _actor(pusher), HEADS + default_branch, _task_id())
+        update = _rewind_ref(remote, trust, update)
+        verdicts = retry_lazy_fetches(
+            lambda: judge_push(remote.repo, [update], pusher, HEADS + default_branch, _task_id())
+        )
     if not verdicts:
         return Verdict(reason="this update brings no commits to a branch", branch=update.name, skipped=True)
     return worst(verdicts)
 
 
-def _rewind_ref(remote: Remote, trust: Trust, update: Update) -> None:
+def _rewind_ref(remote: Remote, trust: Trust, update: Update) -> Update:
     """The push has already happened, but it is judged by the refs, and so the policy, from before it."""
     was_fetched_as_trusted = remote.repo.refs.pop(update.ref, None) is not None
     is_trusted = was_fetched_as_trusted or trust.policy.trusts(update.ref.removeprefix(HEADS))
-    if is_trusted and update.old:
+    if not update.old:
+        return update
+    if is_trusted:
         remote.fetch_commit(update.old)
         remote.repo.refs[update.ref] = Ref(update.old)
+    elif update.new and update.is_branch:
+        try:
+            remote.fetch_commit(update.old)
+        except CcoError:  # a forced push may have left nothing that reaches it
+            job.warn(
+                f"The commit before the push, {update.old}, could not be fetched. The whole branch is judged."
+            )
+            return update._replace(old=None)
+    return update
 
 
 def _commit_or_none(event: Payload, path: str) -> str | None:

@@ -1,23 +1,21 @@
 """The events about a pull request: judge it, then tell GitHub."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cco_action.engine.trust import Trust
+from cco_action.engine.trust import HEADS, Trust
 from cco_action.errors import as_cco_error
 from cco_action.git.remote import Remote
-from cco_action.github import job, status
+from cco_action.github import job, queue, status
 from cco_action.github.comments import Conversation
 from cco_action.github.events import Payload, PullRequest, bad_event
-from cco_action.github.judging import fetch_trust, judge_pull_request, repository_copy
+from cco_action.github.judging import fetch_trust, judge_pull_request, judge_queue_entry, repository_copy
 from cco_action.github.rest import Client
 from cco_action.model.verdict import Verdict, worst
 from cco_action.policy.model import Policy
 from cco_action.report import markdown
 
 EVENTS = ("pull_request", "pull_request_target", "issue_comment", "merge_group")
-_QUEUE_BRANCH = re.compile(r"/pr-(?P<number>\d+)-[0-9a-f]+$")
 
 
 class PullRequestEvent:
@@ -45,7 +43,16 @@ class PullRequestEvent:
 
     def _judge(self) -> tuple[Verdict, Verdict]:
         """This pull request's verdict, and the one for its commit's status."""
+        if self._name == "merge_group":
+            verdict = self._judge_merge_group()
+            return verdict, verdict
         pull = self._pull_request()
+        if pull.is_closed:
+            self._commit = None  # it gets no status: an open pull request may have the same commit
+            verdict = Verdict(
+                f"pull request {pull.number} is closed", pull.branch, head=pull.head, skipped=True
+            )
+            return verdict, verdict
         self._commit = pull.head
         self._conversation = Conversation(self._api, pull)
         default_branch = self._event.ref("repository.default_branch")
@@ -54,9 +61,32 @@ class PullRequestEvent:
             self._policy = trust.policy
             verdict = judge_pull_request(remote, trust, pull, self._conversation.approver)
             would_turn_green = self._wants_status and verdict.exit_code == 0
-            if would_turn_green and self._name != "merge_group":
+            if would_turn_green:
                 return verdict, self._commit_verdict(remote, trust, pull, verdict)
             return verdict, verdict
+
+    def _judge_merge_group(self) -> Verdict:
+        """The verdict on the group's own pull request, unless an entry ahead of it is refused."""
+        self._commit = self._event.commit("merge_group.head_sha")
+        last = queue.Entry.of(self._event)
+        base_branch = self._event.ref("merge_group.base_ref").removeprefix(HEADS)
+        with repository_copy(last.commit) as remote:
+            # List first: an entry that is merged meanwhile is then either listed or on the base branch.
+            listed = queue.list_entries(remote, base_branch)
+            trust = fetch_trust(remote, self._event.ref("repository.default_branch"))
+            own, *ahead = queue.fetch_group(remote, last, base_branch, listed)
+            verdict = self._judge_entry(remote, trust, own)
+            if verdict.exit_code:
+                return verdict
+            for entry in ahead:
+                earlier = self._judge_entry(remote, trust, entry)
+                if earlier.exit_code:
+                    return earlier._replace(branch=f"pull request {entry.number}, ahead in the queue")
+            return verdict
+
+    def _judge_entry(self, remote: Remote, trust: Trust, entry: queue.Entry) -> Verdict:
+        pull = self._read_pull_request(entry.number)
+        return judge_queue_entry(remote, trust, pull, entry, Conversation(self._api, pull).approver)
 
     def _commit_verdict(self, remote: Remote, trust: Trust, pull: PullRequest, verdict: Verdict) -> Verdict:
         """The worst verdict of all open pull requests with this head.
@@ -82,8 +112,6 @@ class PullRequestEvent:
     def _pull_request(self) -> PullRequest:
         if self._name == "issue_comment":
             return self._commented_pull_request()
-        if self._name == "merge_group":
-            return self._queued_pull_request()
         self._commit = self._event.commit("pull_request.head.sha")
         return PullRequest.of(self._event, prefix="pull_request.")
 
@@ -91,15 +119,6 @@ class PullRequestEvent:
         if self._event.find("issue.pull_request") is None:
             raise bad_event("The comment is on an issue, not on a pull request.")
         return self._read_pull_request(self._event.get("issue.number", int))
-
-    def _queued_pull_request(self) -> PullRequest:
-        """The pull request that a merge group queues, with the group's own head and base."""
-        self._commit = self._event.commit("merge_group.head_sha")
-        queued = _QUEUE_BRANCH.search(self._event.get("merge_group.head_ref", str))
-        if not queued:
-            raise bad_event("merge_group.head_ref does not name the pull request that it queues.")
-        pull = self._read_pull_request(int(queued["number"]))
-        return pull._replace(head=self._commit, base_commit=self._event.commit("merge_group.base_sha"))
 
     def _read_pull_request(self, number: int) -> PullRequest:
         return PullRequest.of(Payload(self._api.get(f"pulls/{number}")))

@@ -106,6 +106,14 @@ def test_a_push_judges_the_whole_branch(project):
     github.run("push", github.push(before)).verdict.expect(AGENTS)
 
 
+def test_a_push_whose_old_commit_is_gone_is_judged_whole(project):
+    github = project.start(branch="feature/x").github
+    project.commit(EDIT_AGENTS)
+    job = github.run("push", github.push("f" * 40, "claude[bot]"))
+    job.verdict.expect(AGENTS)
+    assert any("could not be fetched" in command for command in job.commands)
+
+
 def test_a_push_to_the_default_branch_is_for_people(project):
     github = project.start(branch="main").github
     before = project.rev()

@@ -1,11 +1,10 @@
-"""The status, the comment, and the events issue_comment and merge_group."""
+"""The status, the comment, and the events that start from them."""
 
 import copy
 import json
 
 import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST
-from support import ROUTED
 from support.api import MARKER
 from support.approvals import EDIT_GATED, GATED, command
 from support.github import REPORTING
@@ -134,15 +133,20 @@ def test_small_talk_turns_nothing_green(project):
     assert github.api.state(head) == "failure"
 
 
-def test_a_comment_on_a_closed_twin_turns_nothing_green(project):
+def test_a_closed_pull_request_gets_no_status_and_no_comment(project):
     github = project.start().github
     head = project.commit(EDIT_AGENTS)
     github.pull_request()
     project.switch("-c", "feature/same-commit")
-    github.pull_request(number=2)
-    github.api.pulls[2]["state"] = "closed"
-    github.run("issue_comment", github.issue_comment("ben", "Nice.", 2), REPORTING)
-    assert "success" not in github.api.states(head)
+    edited = github.pull_request(number=2, author="Copilot")
+    edited["pull_request"]["state"] = github.api.pulls[2]["state"] = "closed"
+    for name, event in (
+        ("issue_comment", github.issue_comment("ben", "/cco", 2)),
+        ("pull_request_target", edited),
+    ):
+        verdict = github.run(name, event, REPORTING).verdict.expect(verdict="skipped")
+        assert (verdict["reason"], verdict["head"]) == ("pull request 2 is closed", head)
+    assert github.api.seen("^(?!GET)") == []
 
 
 def test_a_comment_on_an_issue_cannot_be_judged(project):
@@ -150,34 +154,6 @@ def test_a_comment_on_an_issue_cannot_be_judged(project):
     event = github.issue_comment("ben", "Hello.", 7)
     github.run("issue_comment", event, REPORTING).verdict.expect_error("not on a pull request")
     assert github.api.seen("^(?!GET)") == []
-
-
-@pytest.mark.parametrize("squash", [False, True])
-def test_a_merge_group_is_judged_as_the_pull_request_that_it_queues(project, squash):
-    github = project.start(ROUTED, "feature/T1").github
-    project.commit({**HONEST, **EDIT_GATED})
-    approval_id = project.action(author="Copilot").verdict["approval_id"]
-    project.advance(EDIT_AGENTS)
-    event = github.merge_group(squash=squash)
-    queued = event["merge_group"]["head_sha"]
-    verdict = github.run("merge_group", event, REPORTING).verdict.expect(GATED)
-    assert (verdict["head"], verdict["task"], github.api.state(queued)) == (queued, "T1", "failure")
-    github.api.comment("ben", f"/cco approve {approval_id}")
-    github.run("merge_group", event, REPORTING).verdict.expect()
-    assert github.api.state(queued) == "success"
-    assert {commit for commit, _ in github.api.statuses} == {queued}
-
-
-def test_a_merge_group_is_not_blamed_for_the_entry_before_it(project):
-    github = project.start(branch="feature/x").github
-    project.commit(EDIT_AGENTS)
-    github.pull_request(number=2)
-    first = github.merge_group(2)
-    github.run("merge_group", first).verdict.expect(verdict="skipped")
-    project.switch("-c", "agent/work", "main")
-    project.commit(HONEST)
-    github.pull_request()
-    github.run("merge_group", github.merge_group(onto=first["merge_group"]["head_sha"])).verdict.expect()
 
 
 @pytest.mark.parametrize("ref", ["refs/heads/queue", "refs/heads/gh-readonly-queue/main/pr-9-" + "a" * 40])

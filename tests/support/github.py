@@ -97,13 +97,21 @@ class GitHub:
             login, action="created", issue=issue, comment=self.api.comment(login, body, number)
         )
 
-    def merge_group(self, number=1, onto=None, squash=False):
+    def merge_group(self, number=1, onto=None, method="merge"):
         """Queue a pull request on its base, or on an earlier entry, and return the event's payload."""
         pull, git = self.api.pulls[number], self.clone.git
         base, head = pull["base"]["ref"], pull["head"]["sha"]
         onto = onto or self.clone.rev(f"refs/heads/{base}")
-        parents = ("-p", onto) if squash else ("-p", onto, "-p", head)
-        queued = git("commit-tree", "-m", "Queue", *parents, git("merge-tree", "--write-tree", onto, head))
+        if method == "rebase":
+            branch = git("branch", "--show-current")
+            git("rebase", "-q", "--force-rebase", onto, head)
+            queued = self.clone.rev()
+            git("switch", "-q", branch)
+        else:
+            parents = ("-p", onto) if method == "squash" else ("-p", onto, "-p", head)
+            queued = git(
+                "commit-tree", "-m", "Queue", *parents, git("merge-tree", "--write-tree", onto, head)
+            )
         ref = f"refs/heads/gh-readonly-queue/{base}/pr-{number}-{onto}"
         self.upload(f"{queued}:{ref}")
         group = {"base_ref": f"refs/heads/{base}", "base_sha": onto, "head_ref": ref, "head_sha": queued}
