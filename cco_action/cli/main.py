@@ -60,6 +60,7 @@ def _dispatch(argv: list[str]) -> int:
 
 def _run_command(name: str, words: list[str]) -> int:
     from cco_action.cli.options import parser_for
+    from cco_action.cli.subfolder import check_folder
 
     command = COMMANDS[name]
     module = import_module(f"cco_action.cli.{command.module}")
@@ -78,6 +79,7 @@ def _run_command(name: str, words: list[str]) -> int:
             parser.error("no command follows --")
     else:
         options = parser.parse_args(words)
+    check_folder(name, options.project_root)
     status: int = run(options)
     return status
 
