@@ -8,6 +8,7 @@ import base64
 import contextlib
 import json
 import os
+import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -87,14 +88,23 @@ class Files:
         write_atomic(self._journal, encode(json.dumps({"version": _JOURNAL_VERSION, "files": files})))
 
     def _read_journal(self) -> dict[str, JournalEntry]:
-        stored = json.loads(self._journal.read_bytes())
-        if stored["version"] != _JOURNAL_VERSION:
-            cause = f"A newer cco left a half-finished command in {self._journal}."
-            raise CcoError("io_error", cause, "Run any task command with that cco.")
-        journal = {}
-        for name, (old, new) in stored["files"].items():
-            journal[name] = JournalEntry(base64.b64decode(old), base64.b64decode(new))
-        return journal
+        try:
+            stored = json.loads(self._journal.read_bytes())
+            if stored["version"] > _JOURNAL_VERSION:
+                cause = f"A newer cco left a half-finished command in {self._journal}."
+                raise CcoError("io_error", cause, "Run any task command with that cco.")
+            return {name: _journal_entry(*contents) for name, contents in stored["files"].items()}
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise self._damaged_journal() from None
+
+    def _damaged_journal(self) -> CcoError:
+        set_aside = shlex.join(["mv", str(self._journal), f"{self._journal}.damaged"])
+        return CcoError(
+            "io_error",
+            f"The journal {self._journal} is damaged, so cco cannot finish the task command that left it.",
+            f"Set it aside with `{set_aside}`, and repeat your command. "
+            "If a run was left half-written, its next step says so.",
+        )
 
     def _finish_interrupted_write(self) -> None:
         journal = self._read_journal()
@@ -131,6 +141,10 @@ class Files:
             moves.append((scratch, target))
         for scratch, target in moves:
             _move(scratch, target)
+
+
+def _journal_entry(old: str, new: str) -> JournalEntry:
+    return JournalEntry(base64.b64decode(old, validate=True), base64.b64decode(new, validate=True))
 
 
 def files_to_finish(journal: Mapping[str, JournalEntry], on_disk: Mapping[str, bytes]) -> list[str]:

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +11,7 @@ import yaml
 from support.faulty import Fault, run_as_a_user
 from support.tasks import FILES, TASKS
 
+from cco_action.errors import CcoError
 from cco_action.tasks.transaction import Files, JournalEntry, files_to_finish
 
 OLD = {"run/receipt": None, "run/ledger": b"1", "tasks": b"ready"}
@@ -91,6 +93,20 @@ def test_a_full_disk_at_any_rename_leaves_all_or_nothing(root, monkeypatch, rena
     # If not even the old contents can be put back, the next command finishes the write.
     allowed = [OLD, NEW] if stays_full else [OLD]
     assert contents_for_the_next_command(root) in allowed
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [b"", b"\xff", b'{"version": 1', b"[]", b'{"version": 1}', b'{"version": 1, "files": {"a": ["?", ""]}}'],
+)
+def test_a_damaged_journal_is_named_and_the_fix_keeps_it(root, damage):
+    journal = root / ".git/cco/tasks/journal.json"
+    journal.write_bytes(damage)
+    with pytest.raises(CcoError, match=r"journal\.json is damaged") as raised:
+        contents_for_the_next_command(root)
+    subprocess.run(["sh", "-c", raised.value.fix.split("`")[1]], check=True)
+    assert contents_for_the_next_command(root) == OLD
+    assert journal.with_suffix(".json.damaged").read_bytes() == damage
 
 
 def cut_completion_short(repo, fault, function, changes):
