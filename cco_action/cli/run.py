@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
+from cco_action.cli.warning import print_warning
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.report.style import painter
 from cco_action.runner import summary
@@ -76,7 +77,7 @@ def _run(store: Store, options: Namespace) -> Outcome:
     if options.task_id:
         from cco_action.tasks.guarded.task_run import TaskRun
 
-        task = TaskRun(options.task_id, options.commit)
+        task = TaskRun(options.task_id, options.commit, print_warning)
         return guarded_run(store, task.contract, choice, task.when_kept)
     if options.commit:
         raise UsageError(

@@ -71,6 +71,13 @@ def test_a_rebase_does_not_hide_that_the_default_branch_asks_for_something_else(
     done.check().expect(finding)
 
 
+def test_a_run_that_was_held_to_less_than_the_default_branch_asks_for_is_stale(done):
+    done.advance({".agent-os/effect-policy.yaml": "strictness: enforce\n"})
+    assert "effect-policy.yaml" in done.check().expect(STALE).finding["message"]
+    done.advance({".agent-os/effect-policy.yaml": "strictness: off\ndowngrade_reason: A trial\n"})
+    done.check().expect()
+
+
 @pytest.mark.parametrize("update", ["rebase", "merge"])
 def test_unrelated_changes_on_the_base_outdate_nothing(done, update):
     done.advance(

@@ -19,7 +19,7 @@ def _why_stale(case: Case) -> str | None:
     task = case.scope.task
     if not task or not case.runs.completed:
         return None
-    from cco_action.evidence import pins  # hashlib is slow to import
+    from cco_action.evidence import pins, settings  # hashlib is slow to import
 
     run, change = case.runs.completed, case.change
     changed_files = pins.changed_since_eval(run, change.result.diff, change.head.version)
@@ -30,6 +30,10 @@ def _why_stale(case: Case) -> str | None:
     changed_settings = pins.changed_pins(run, case.policy, task)
     if changed_settings:
         return f"The run {run.id} was held to another {' and '.join(changed_settings)} than the default branch has."
+    looser = settings.looser_settings(run.pins, settings.settings_pins(case.policy, task))
+    if looser:
+        files = " and ".join(setting.file for setting in looser)
+        return f"The run {run.id} was held to less than the default branch asks for in {files}."
     return None
 
 

@@ -10,6 +10,7 @@ from cco_action.policy.tasks import Task
 from cco_action.runner.contract import Contract
 from cco_action.tasks import outputs
 from cco_action.tasks.project import Project
+from cco_action.tasks.steps.outlook import is_as_on_default_branch
 from cco_action.tasks.steps.start import StartableTask, require_startable
 
 
@@ -23,7 +24,7 @@ def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Cont
     if findings:
         raise CcoError(findings[0].kind, findings[0].message, findings[0].advice)
 
-    startable = _same_task_in_work_tree(project, trusted, task)
+    startable = _same_task_in_work_tree(project, task)
     contract = Contract(
         _goal(task, pins.spec_texts(trusted, project.files.read)),
         scope,
@@ -33,7 +34,7 @@ def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Cont
     return contract, startable
 
 
-def _same_task_in_work_tree(project: Project, trusted: Policy, task: Task) -> StartableTask:
+def _same_task_in_work_tree(project: Project, task: Task) -> StartableTask:
     """The run pins the work tree's task, and the gate will compare that with the default branch's."""
     out_of_date = CcoError(
         "task_not_ready",
@@ -43,9 +44,7 @@ def _same_task_in_work_tree(project: Project, trusted: Policy, task: Task) -> St
     if not project.policy.tasks.get(task.id):
         raise out_of_date
     startable = require_startable(project, task.id)
-    trusted_files = project.repo.files(project.trust.commit)
-    trusted_pins = pins.task_pins(trusted, task) | {"spec": pins.spec_pin(trusted, trusted_files.read)}
-    if any(startable.pins[key] != value for key, value in trusted_pins.items()):
+    if not is_as_on_default_branch(project, task, startable.pins):
         raise out_of_date
     return startable
 

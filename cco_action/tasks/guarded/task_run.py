@@ -1,5 +1,7 @@
 """What `cco run --task-id` does before the agent starts, and after its work is kept."""
 
+from collections.abc import Callable
+
 from cco_action.engine.trust import Trust
 from cco_action.errors import as_cco_error
 from cco_action.runner.contract import Contract
@@ -14,7 +16,7 @@ from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder
 from cco_action.tasks.steps.completion import complete_task
 from cco_action.tasks.steps.effects import check_effects, record_effects
-from cco_action.tasks.steps.evaluation import record_eval
+from cco_action.tasks.steps.evaluation import record_eval, why_nothing_is_done
 from cco_action.tasks.steps.start import StartableTask, begin_run
 from cco_action.tasks.work import Work, current_work
 
@@ -30,7 +32,8 @@ class TaskRun:
     _project: Project
     _startable: StartableTask
 
-    def __init__(self, task_id: str, should_commit: bool) -> None:
+    def __init__(self, task_id: str, should_commit: bool, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._task_id = task_id
         self._should_commit = should_commit
 
@@ -40,6 +43,8 @@ class TaskRun:
         contract, self._startable = task_contract(self._project, policy, self._task_id)
         if self._should_commit:
             commit.require_no_other_task(trust, self._startable.task)
+        for warning in self._startable.warnings:
+            self._warn(warning)
         return contract
 
     def when_kept(self, outcome: Outcome, supervisor: Supervisor) -> None:
@@ -47,20 +52,30 @@ class TaskRun:
         task = self._startable.task
         supervisor.progress.stage("complete", task.id)
         outcome.extra |= {"task_id": task.id, "run_id": None, "commit": None, "branch": None}
+        outcome.extra["warnings"] = self._startable.warnings
         self._project.forget_policy()
         try:
             with self._project.repo:
-                self._complete(outcome)
+                self._complete_if_done(outcome)
         except Exception as error:
             _fail(outcome, str(as_cco_error(error)), outcome.next_command)
 
-    def _complete(self, outcome: Outcome) -> None:
+    def _complete_if_done(self, outcome: Outcome) -> None:
+        """A run that did nothing leaves no evidence, which would only stand in the way of the next one."""
+        work = current_work(self._project)
+        reason = why_nothing_is_done(self._project, self._startable.pins, work)
+        if reason:
+            _fail(outcome, reason, None)
+            outcome.message = f"The task is not completed. nothing_done: {reason}"
+        else:
+            self._complete(work, outcome)
+
+    def _complete(self, work: Work, outcome: Outcome) -> None:
         project, task = self._project, self._startable.task
         with project.files.locked():
             recorder = begin_run(project, self._startable)
             outcome.extra["run_id"] = recorder.run.id
             record_steps_before_eval(recorder, outcome.attempts)
-            work = current_work(project)
             evaluation = record_eval(recorder, work, outcome.last.verified)
             if not evaluation.ok:
                 _fail(outcome, _errors(evaluation), recorder.command("eval-task"))

@@ -1,12 +1,12 @@
 """dispatch-task: list the stages and tools that a task should consider."""
 
 from cco_action.errors import Refused
+from cco_action.policy.stages import stages_for
 from cco_action.tasks.answer import Answer
 from cco_action.tasks.commands.routing import unrouted_answer
 from cco_action.tasks.project import Project
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.recorder import Recorder, open_run
-from cco_action.tasks.steps.stages import stages_for
 
 
 def dispatch_task(project: Project, task_id: str, run_id: str | None, allow_unrouted: bool) -> Answer:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from cco_action.errors import Refused
 from cco_action.evidence import layout
+from cco_action.evidence.settings import covers_outputs
 from cco_action.model.finding import Finding
 from cco_action.tasks import outputs
 from cco_action.tasks.answer import Answer, findings_as_json
@@ -136,7 +137,7 @@ def check_effects(recorder: Recorder) -> Effects:
         return Effects(strictness, len(assertions), errors)
 
     problems = _broken_assertions(recorder, assertions)
-    if "declared_outputs" in settings.get("required_for", ["declared_outputs"]):
+    if covers_outputs(settings):
         problems += _uncovered_outputs(recorder, assertions)
     if strictness == "enforce":
         return Effects(strictness, len(assertions), errors + problems)

@@ -1,12 +1,14 @@
 """eval-task: run the verify commands, look at the outputs, and put the real change to the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from cco_action.engine.actor import Actor, current_branch
 from cco_action.engine.judge.local import judge_local
 from cco_action.engine.request import BranchRequest
 from cco_action.evidence import layout, ledger, pins
 from cco_action.model.finding import Finding
+from cco_action.policy import names
 from cco_action.runner import verify
 from cco_action.tasks import outputs, verify_commands
 from cco_action.tasks.answer import Answer, labelled, pass_or_fail
@@ -54,8 +56,10 @@ def record_eval(
 def _findings(recorder: Recorder, work: Work, results: Sequence[verify.Result]) -> list[Finding]:
     findings = verify_commands.findings(results, f"Put the work right, then: {recorder.command('eval-task')}")
     findings += missing_outputs(recorder)
-    if not findings and not results:
-        findings += _nothing_done(recorder, work)
+    reason = why_nothing_is_done(recorder.project, recorder.run.pins, work)
+    if reason and not findings:
+        advice = f"Do the work, then: {recorder.command('eval-task')}"
+        findings.append(Finding("nothing_done", message=reason, advice=advice))
     return findings + _gate_findings(recorder, work)
 
 
@@ -67,25 +71,20 @@ def missing_outputs(recorder: Recorder) -> list[Finding]:
     ]
 
 
-def _nothing_done(recorder: Recorder, work: Work) -> list[Finding]:
-    """Without verify commands, only a change shows that the task was done."""
-    if recorder.declared_outputs:
-        is_done = _changes_an_output(recorder, work)
-        what = "none of its outputs"
-    else:
-        is_done = bool(work.changed)
-        what = "nothing"
-    if is_done:
-        return []
-    message = f"The task has no verify commands, and the branch changes {what}."
-    advice = f"Do the work, then: {recorder.command('eval-task')}"
-    return [Finding("nothing_done", message=message, advice=advice)]
-
-
-def _changes_an_output(recorder: Recorder, work: Work) -> bool:
+def why_nothing_is_done(project: Project, pinned: Mapping[str, Any], work: Work) -> str | None:
+    """Verify commands may pass before any work, so only a change shows that the task was done."""
+    if not work.changed:
+        return (
+            "The branch holds no work against its base. "
+            f"If the task needs none, a person sets its status in {names.TASKS}."
+        )
+    declared = pinned["task"].get("outputs", ())
+    if not declared or pins.verify_commands(pinned):
+        return None
     changed = set(work.changed)
-    root = recorder.project.root
-    return any(changed.intersection(outputs.files_of(root, output)) for output in recorder.declared_outputs)
+    if any(changed.intersection(outputs.files_of(project.root, output)) for output in declared):
+        return None
+    return "The task has no verify commands, and the branch changes none of its outputs."
 
 
 def _gate_findings(recorder: Recorder, work: Work) -> list[Finding]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cco_action.engine.judge.tasks import judge_task
 from cco_action.errors import CcoError, Refused
 from cco_action.evidence import layout, ledger, pins
+from cco_action.evidence.settings import looser_settings, settings_pins
 from cco_action.policy.editing import quoted, scalar
 from cco_action.policy.tasks import Route, Task
 from cco_action.tasks import verify_commands
@@ -15,7 +16,7 @@ from cco_action.tasks.project import Project
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.pages import page
 from cco_action.tasks.record.recorder import Recorder, now
-from cco_action.tasks.steps.stages import stages_for
+from cco_action.tasks.steps import outlook
 from cco_action.text import encode
 
 
@@ -23,6 +24,7 @@ class StartableTask(NamedTuple):
     task: Task
     route: Route
     pins: dict[str, Any]
+    warnings: list[str]
 
 
 def run_task(project: Project, task_id: str, summary: str | None, dry_run: bool) -> Answer:
@@ -30,11 +32,11 @@ def run_task(project: Project, task_id: str, summary: str | None, dry_run: bool)
         startable = require_startable(project, task_id)
         task = startable.task
         if dry_run:
-            fields = {"status": "dry_run", "task_id": task.id, "run_id": None}
+            fields = {"status": "dry_run", "task_id": task.id, "run_id": None, "warnings": startable.warnings}
             return Answer(fields, project.command("run-task", task.id))
         recorder = begin_run(project, startable, summary)
     fields = {"status": "started", "task_id": task.id, "run_id": recorder.run.id, "run_dir": recorder.folder}
-    return Answer(fields, guidance.next_step(recorder))
+    return Answer(fields | {"warnings": startable.warnings}, guidance.next_step(recorder))
 
 
 def require_startable(project: Project, task_id: str) -> StartableTask:
@@ -54,26 +56,40 @@ def require_startable(project: Project, task_id: str) -> StartableTask:
 
     route = project.route(task.type)
     verify_commands.require_eval_profile(policy, route, Refused)
-    return StartableTask(task, route, _pins(project, task, route))
+    settings, settings_warnings = _settings(project, task)
+    pinned = _pins(project, task, route) | settings
+    warnings = [
+        *outlook.default_branch_warnings(project, task, pinned),
+        *settings_warnings,
+        *outlook.ignored_evidence_warnings(project, _new_run_id(project, task)),
+    ]
+    return StartableTask(task, route, pinned, warnings)
 
 
 def _pins(project: Project, task: Task, route: Route) -> dict[str, Any]:
-    """Everything that verification goes by, so that no edit of policy can ease a run that has begun."""
-    policy = project.policy
-    settings = policy.task_settings
+    """What verification goes by, so that no edit of policy can ease a run that has begun."""
     return {
-        **pins.task_pins(policy, task),
-        "spec": pins.spec_pin(policy, project.files.read),
+        **pins.task_pins(project.policy, task),
+        "spec": pins.spec_pin(project.policy, project.files.read),
         "commit": project.repo.head,
         "allowed_outputs": route.allowed_outputs.texts,
-        "phases": settings.required_phases(task.type),
-        "stages": {each.stage: each.tools for each in stages_for(settings, task) if each.required},
-        "effects": settings.effect_policy,
-        "postflight": {
-            "required": settings.is_postflight_required,
-            "governance_root": settings.governance_root,
-        },
     }
+
+
+def _settings(project: Project, task: Task) -> tuple[dict[str, Any], list[str]]:
+    """The work tree's settings, or the default branch's where those ask for more, with a warning for each."""
+    settings = settings_pins(project.policy, task)
+    trusted_task = project.trust.policy.tasks.get(task.id)
+    if not trusted_task:
+        return settings, []
+    required = settings_pins(project.trust.policy, trusted_task)
+    warnings = []
+    for setting in looser_settings(settings, required):
+        settings[setting.pin] = required[setting.pin]
+        warnings.append(
+            f"The run goes by the default branch's {setting.file}, which asks for more than here."
+        )
+    return settings, warnings
 
 
 def begin_run(project: Project, startable: StartableTask, summary: str | None = None) -> Recorder:

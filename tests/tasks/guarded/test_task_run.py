@@ -134,12 +134,23 @@ def test_what_could_not_be_completed_does_not_start(project, task, on_main, trai
     assert (outcome["exit"], outcome["diagnostic"], outcome["run_dir"]) == (2, diagnostic, None)
 
 
-def test_a_task_is_not_completed_by_doing_nothing(project):
-    project.start(SHOP | {".agent-os/evals.yaml": "evals:\n  basic: {}\n"}, "main")
-    outcome = run_task(project, "T2", "--commit", agent="true")
+@pytest.mark.parametrize("evals", [{}, {".agent-os/evals.yaml": "evals:\n  basic: {}\n"}])
+def test_a_task_is_not_completed_by_doing_nothing(project, evals):
+    outcome = run_task(project.start(SHOP | evals, "main"), "T2", "--commit", agent="true")
     assert (outcome["exit"], outcome["diagnostic"]) == (1, "completion_failed")
     assert "nothing_done" in outcome["message"]
-    assert project.read(TASKS) == SHOP[TASKS]
+    assert (project.git("status", "--porcelain"), project.git("branch")) == ("", "* main")
+
+
+def test_a_run_over_work_that_is_already_on_the_branch_completes(project):
+    project.start(SHOP, "agent/T1").commit({"src/T1.txt": "done\n"})
+    finish(project, agent="true")
+    project.check().expect()
+
+
+def test_ignored_evidence_is_named_before_the_agent_starts(project):
+    project.start(SHOP | {".gitignore": ".agent-os/runs/\n"}, "agent/T1")
+    assert "Git ignores evidence" in project.cco("run", "--task-id", "T1", "--", "false").stderr
 
 
 def test_after_a_refused_commit_the_next_command_finishes_the_job(project):

@@ -77,7 +77,8 @@ def test_required_stages_need_a_completed_event_or_a_reason(sandbox):
 
 
 def test_a_phase_policy_may_name_its_own_phases(fresh):
-    fresh.write({".agent-os/phase-policy.yaml": "required_phases:\n  default: [Design]\n"})
+    fresh.commit({".agent-os/phase-policy.yaml": "required_phases:\n  default: [Design]\n"})
+    fresh.git("update-ref", "refs/remotes/origin/main", "HEAD")
     fresh.begin()
     fresh.steps("dispatch-task", "phase-task --phase Design --status completed --note n")
     fresh.step("verify-lifecycle").ok()
@@ -113,6 +114,8 @@ def test_an_output_that_was_already_there_is_not_work(fresh):
     fresh.task_id = "T003"
     fresh.switch("-c", "agent/T003")
     fresh.begin()
+    assert "no work against its base" in fresh.step("eval-task").refused("nothing_done").output
+    fresh.write({"src/other.py": "A = 1\n"})
     fix = fresh.step("eval-task").refused("nothing_done")["next"]
     fresh.write({"src/cart.py": "ITEMS = [1]\n"})
     fresh.follow(fix).ok()
@@ -158,3 +161,10 @@ def test_a_completed_run_is_closed_and_the_task_can_be_reopened(ready):
     ready.check().expect()
     ready.git("update-ref", "refs/remotes/origin/main", "HEAD")
     ready.ask("reopen-task --task-id T001").refused("task_not_ready")
+
+
+def test_verify_commands_that_pass_on_the_base_are_not_work(fresh):
+    fresh.commit(WORK)
+    fresh.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    fresh.begin()
+    fresh.step("eval-task").refused("nothing_done")

@@ -5,7 +5,8 @@ import pytest
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.reader import read_document
-from cco_action.tasks.steps.stages import excused_stages, stages_for, unused_stages
+from cco_action.policy.stages import stages_for
+from cco_action.tasks.steps.stages import excused_stages, unused_stages
 
 BOSS = "- {id: boss, kind: orchestrator, status: enabled}\n"
 ORDER = "default_order: [orchestrator, mcp]\n"

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 from support import Link
-from support.tasks import TASKS
+from support.tasks import SPEC, TASKS
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,33 @@ def test_runs_are_not_written_through_a_link(fresh, sandbox):
     fresh.write({".agent-os/runs": Link(str(outside))})
     fresh.ask("run-task --task-id T001").refused("unsafe_path", code=2)
     assert not list(outside.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "task", "warning"),
+    [
+        (TASKS, "T003", "T004", "T004", "The default branch has no task T004"),
+        (TASKS, "backlog", "ready", "T002", "is backlog on the default branch"),
+        (SPEC, "whole", "half", "T001", "not here as on the default branch"),
+        (".gitignore", "receipts/latest.md", "runs/", "T001", "(.gitignore:1: .agent-os/runs/)"),
+        (".gitignore", ".agent-os/receipts/latest.md", "*.ndjson", "T001", "(.gitignore:1: *.ndjson)"),
+        (".gitignore", ".agent-os/receipts/latest.md", "*.md\n!.agent-os/runs/**", "T001", None),
+    ],
+)
+def test_what_the_gate_would_refuse_is_said_at_the_start(fresh, file, old, new, task, warning):
+    fresh.edit(file, old, new)
+    warnings = fresh.ask("run-task --task-id", task).ok()["warnings"]
+    assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+def test_a_setting_that_is_loosened_for_the_start_does_not_ease_the_run(fresh):
+    fresh.write(
+        {
+            ".agent-os/phase-policy.yaml": "required_phases: {default: [execute]}\n",
+            ".agent-os/effect-policy.yaml": "strictness: enforce\n",
+        }
+    )
+    (warning,) = fresh.begin()["warnings"]
+    assert "the default branch's .agent-os/phase-policy.yaml" in warning
+    pins = fresh.records()[0]["pins"]
+    assert ("review" in pins["phases"], pins["effects"]["strictness"]) == (True, "enforce")
