@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from importlib import resources
 
+from cco_action.adopt.migrations import migrations
 from cco_action.policy.editing import quoted
 from cco_action.policy.patterns import Dialect, PathSet, Pattern, PatternList
 from cco_action.text import decode
@@ -15,8 +16,6 @@ PLACEHOLDER = "OWNER/cco@REF"
 _SENSITIVE_PATHS = (
     "deploy/", "infra/", "terraform/", "k8s/", "helm/", ".circleci/", ".buildkite/", "Jenkinsfile", "*.pem",
 )  # fmt: skip
-_MIGRATIONS_FOLDER = re.compile(r"(?:[^/]+/){0,3}?(?:migrations|db/migrate|alembic/versions)/")
-_MAX_MIGRATIONS_FOLDERS = 20
 _LONG_LIVED_BRANCHES = ("develop", "stable", "staging", "release/*")
 _SPECIAL_IN_A_PATTERN = re.compile(r"[{}*\\\x00-\x1f\udc80-\udcff]|^[! ]")
 
@@ -33,7 +32,7 @@ mode: enforce # or warn, to report without blocking
 # An agent may change these only with a person's approval.
 {human_gated}
 
-# An agent may add files here, but not change merged ones.
+# An agent may add files here, but not change merged ones. "!path" exempts a file, such as an index.
 {write_once}
 
 # Only people update these, beside the default branch.
@@ -51,7 +50,7 @@ def config(paths: Sequence[str], branches: Sequence[str]) -> str:
     return _CONFIG.format(
         schema=SCHEMA_COPY,
         human_gated=_setting("human_gated", _sensitive_paths(paths), example="deploy/"),
-        write_once=_setting("write_once", _migrations_folders(paths), example="migrations/"),
+        write_once=_setting("write_once", _write_once_patterns(paths), example="migrations/"),
         trusted_branches=_setting("trusted_branches", _long_lived_branches(branches), example="develop"),
     )
 
@@ -91,9 +90,12 @@ def _sensitive_paths(paths: Sequence[str]) -> list[str]:
     return [text for text in _SENSITIVE_PATHS if PatternList([Pattern(text)], Dialect.DENY).select(known)]
 
 
-def _migrations_folders(paths: Sequence[str]) -> list[str]:
-    folders = {literal_pattern(found[0]) for found in map(_MIGRATIONS_FOLDER.match, paths) if found}
-    return sorted(folders)[:_MAX_MIGRATIONS_FOLDERS]
+def _write_once_patterns(paths: Sequence[str]) -> list[str]:
+    patterns = []
+    for folder, index_files in migrations(paths).items():
+        patterns.append(literal_pattern(folder))
+        patterns += [f"!{literal_pattern(file)}" for file in index_files]
+    return patterns
 
 
 def _long_lived_branches(branches: Sequence[str]) -> list[str]:
