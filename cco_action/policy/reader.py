@@ -7,12 +7,14 @@ is not in their cache.
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from cco_action.errors import InvalidFile
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.document import Document
 from cco_action.policy.reading.coercion import Coercion
 from cco_action.policy.reading.layouts import in_standard_layout
+from cco_action.policy.reading.pasted import pasted_cause
 from cco_action.policy.reading.schemas import Schema, Shape, schema
 from cco_action.policy.reading.validation import Mistake, first_mistake
 from cco_action.policy.yaml_tree import Node
@@ -24,8 +26,16 @@ __all__ = ["Schema", "read_document", "schema"]
 def read_document(file: str, data: bytes, schema_name: str = "", only: tuple[str, ...] = ()) -> Document:
     """Raises InvalidFile. `only` keeps just those top-level keys."""
     schema_name = schema_name or names.schema_name(file)
-    shape = Shape(schema(schema_name))
     text = yaml_tree.decode_text(file, data)
+    read = partial(_read_text, file, schema_name, only)
+    try:
+        return read(text)
+    except InvalidFile as error:
+        raise pasted_cause(error, text, read) or error from None
+
+
+def _read_text(file: str, schema_name: str, only: tuple[str, ...], text: str) -> Document:
+    shape = Shape(schema(schema_name))
     coercion = Coercion(file)
     with _garbage_collector_paused():
         root = yaml_tree.parse(file, text)

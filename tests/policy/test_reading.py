@@ -129,7 +129,7 @@ SLIPS = {
     "space_in_braces": (CCO_YAML, 'protected: ["*.{js, ts}"]', 1, "space"),
     "space_after_the_bang": (CCO_YAML, 'protected: ["! src/"]', 1, "space"),
     "zero_width_space": (CCO_YAML, "protected: [src/\u200b]", 1, "U+200B"),
-    "no_break_space_after_the_dash": (CCO_YAML, "protected:\n  -\xa0src/", 1, "U+00A0"),
+    "no_break_space_after_the_dash": (CCO_YAML, "protected:\n  -\xa0src/", 2, "U+00A0"),
     "no_break_space_after_the_key": (WRITE_POLICY, "immutable:\xa0[src/]", 1, "U+00A0"),
     "no_break_indent": (WRITE_POLICY, "write_policy:\n\xa0\xa0immutable: [src/]", 2, "U+00A0"),
     "files_joined_with_their_boms": (WRITE_POLICY, "\ufeffa: b\n\ufeffimmutable: [src/]", 2, "byte order"),

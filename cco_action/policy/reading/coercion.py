@@ -11,8 +11,22 @@ from cco_action.policy.document import Keys, pointer
 from cco_action.policy.reading.entries import EntryChecker
 from cco_action.policy.reading.schemas import Shape
 from cco_action.policy.yaml_tree import MAX_DEPTH, Node
+from cco_action.policy.yaml_tree.characters import invisible_in, plain_word
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_KEYS_OF_NAMES = frozenset(
+    (
+        "id",
+        "type",
+        "status",
+        "eval_profile",
+        "human_gate",
+        "active_spec",
+        "routes",
+        "ssh",
+        "command_allowlist",
+    )
+)
 
 
 def duplicate_key(file: str, key: str, node: Node) -> InvalidFile:
@@ -44,7 +58,20 @@ class Coercion:
         if isinstance(node.value, list) or "array" in shape.types:
             return self._list(node, shape.items, at)
         self._entries.check(node, shape.format, is_lone)
+        is_name = shape.is_word or _holds_a_name(at)
+        if is_name or shape.format:
+            self._check_start(node)
+        if is_name:
+            return _scalar(plain_word(node.value), shape)
         return _scalar(node.value, shape)
+
+    def _check_start(self, node: Node) -> None:
+        """After an invisible character, YAML takes a quote or a bracket for part of the text."""
+        text = str(node.value)
+        invisible = invisible_in(text[:1])
+        if invisible and not node.is_quoted and plain_word(text).startswith(("'", '"', "[", "{", "#")):
+            fix = "Remove it, or type a plain space in its place."
+            raise InvalidFile(self._file, node.line, f"This value starts with {invisible}.", fix)
 
     def _list(self, node: Node, item_shape: Shape, at: Keys) -> list[Any]:
         self._entries.start_list()
@@ -75,6 +102,11 @@ class Coercion:
             elif key not in shape.known and "object" in shape.other_keys.types:
                 values[key] = {}  # a route or profile with no settings still exists
         return values
+
+
+def _holds_a_name(at: Keys) -> bool:
+    """A name is compared with another, so a character that nobody sees would make it match nothing."""
+    return not _KEYS_OF_NAMES.isdisjoint(at[-2:])
 
 
 def _scalar(text: str, shape: Shape) -> Any:

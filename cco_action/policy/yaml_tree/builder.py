@@ -6,7 +6,7 @@ import yaml
 
 from cco_action.errors import InvalidFile
 from cco_action.policy import names
-from cco_action.policy.yaml_tree.characters import invisible_in
+from cco_action.policy.yaml_tree.characters import CURLY_QUOTE, invisible_in
 from cco_action.policy.yaml_tree.node import MAX_DEPTH, Node
 
 MAX_NODES = 50_000
@@ -130,6 +130,9 @@ class TreeBuilder:
         if invisible := invisible_in(key.value):
             fix = "Remove it, and indent with plain spaces."
             raise InvalidFile(self._file, key.line, f"This key has {invisible}.", fix)
+        if CURLY_QUOTE.match(key.value):
+            fix = "Use straight quotes, or none."
+            raise InvalidFile(self._file, key.line, "This key starts with a curly quote.", fix)
         return key.value
 
     def _merge(self, sources: Node, merged: dict[str, Node], line: int) -> None:

@@ -3,7 +3,14 @@
 import re
 import unicodedata
 
-INVISIBLE = re.compile(r"[\xa0\xad\u2000-\u200b\u202f\u205f\u2060\ufeff]")
+_SPACES = r"\xa0\u1680\u2000-\u200a\u202f\u205f\u3000"
+_NEVER_IN_A_NAME = r"[\xa0\xad\u2000-\u200b\u202f\u205f\u2060\ufeff]"
+# Joiners, direction marks and wide spaces belong in Persian, Japanese or emoji names, but not amid ASCII.
+_OF_OTHER_SCRIPTS = r"\u034f\u061c\u1680\u180e\u200c-\u200f\u202a-\u202e\u2061-\u2069\u3000\u3164\ufe0f"
+_AMID_ASCII = rf"(?<![^\0-\x7f])[{_OF_OTHER_SCRIPTS}]+(?![^\0-\x7f])"
+
+INVISIBLE = re.compile(f"{_NEVER_IN_A_NAME}|{_AMID_ASCII}")
+CURLY_QUOTE = re.compile(r"[\u2018-\u201f\xab\xbb]")
 LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
 
 
@@ -12,10 +19,31 @@ def invisible_in(text: str) -> str | None:
     found = INVISIBLE.search(text)
     if not found:
         return None
-    name = unicodedata.name(found[0]).lower()
-    if found[0] == "\ufeff":
+    return f"an invisible character ({name_of(found[0][0])})"
+
+
+def name_of(character: str) -> str:
+    name = unicodedata.name(character, "line break").lower()
+    if character == "\ufeff":
         name = "byte order mark"
-    return f"an invisible character (U+{ord(found[0]):04X}, {name})"
+    return f"U+{ord(character):04X}, {name}"
+
+
+def as_typed(text: str) -> str:
+    """With plain spaces and straight quotes, and with no character that has no width."""
+    text = re.sub(rf"[{_SPACES}\x85\u2028\u2029]", " ", text).replace("\t", "  ")
+    text = re.sub(r"[\u2018-\u201b]", "'", text)
+    return INVISIBLE.sub("", CURLY_QUOTE.sub('"', text))
+
+
+def plain_word(text: str) -> str:
+    """A name as it looks on the screen, without the curly quotes that a word processor put around it."""
+    if text.isascii():
+        return text
+    word = INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text).strip()
+    if len(word) > 2 and CURLY_QUOTE.match(word[0]) and CURLY_QUOTE.match(word[-1]):
+        return word[1:-1]
+    return word
 
 
 def line_at(text: str, index: int) -> int:
