@@ -9,10 +9,11 @@ from cco_action.policy.denial import Denial, Link
 from cco_action.policy.document import Document
 from cco_action.policy.patterns import ANY_DEPTH, Dialect, Pattern, PatternList
 from cco_action.policy.runner_settings import RunnerSettings
+from cco_action.policy.stand_ins import with_stand_ins
 from cco_action.policy.task_settings import TaskSettings
 from cco_action.policy.tasks import Route, Tasks, read_route
 
-__all__ = ["Link", "Policy"]
+__all__ = ["Link", "Policy", "short_branch"]
 
 _BRANCH_PREFIXES = ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/")
 
@@ -38,12 +39,12 @@ class Policy:
 
     @cached_property
     def agent_branches(self) -> PatternList:
-        added = map(_short_branch, self.config.patterns("agents", "branches"))
+        added = map(short_branch, self.config.patterns("agents", "branches"))
         return PatternList([*_built_in(builtin.AGENT_BRANCHES), *added], Dialect.BRANCH_DENY)
 
     @cached_property
     def trusted_branches(self) -> PatternList:
-        patterns = map(_short_branch, self.config.patterns("trusted_branches"))
+        patterns = map(short_branch, self.config.patterns("trusted_branches"))
         return PatternList(patterns, Dialect.BRANCH_ALLOW)
 
     def trusts(self, branch: str) -> bool:
@@ -82,17 +83,18 @@ class Policy:
 
     @cached_property
     def protected(self) -> Denial:
-        fixed = PatternList(_built_in(builtin.NESTED_GIT + builtin.PROTECTED), Dialect.DENY)
-        return Denial(fixed, self._config_list("protected"), links=self.links)
+        fixed = _guarding(_built_in(builtin.NESTED_GIT + builtin.PROTECTED))
+        return Denial(fixed, _guarding(self.config.patterns("protected")), links=self.links)
 
     @cached_property
     def human_gated(self) -> Denial:
         # One list, so that a `!` in .cco.yaml can lift a built-in entry.
         liftable = _built_in(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
+        written = self.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
         return Denial(
-            PatternList(_built_in(builtin.POLICY), Dialect.DENY),
-            PatternList(liftable, Dialect.DENY),
-            self._write_list("forbidden_without_human_gate", Dialect.DENY_ACROSS),
+            _guarding(_built_in(builtin.POLICY)),
+            _guarding(liftable),
+            _guarding(written, Dialect.DENY_ACROSS),
             links=self.links,
         )
 
@@ -183,7 +185,7 @@ class Policy:
         for text, route in self.config.get("routes", default={}).items():
             if not text.startswith("!"):
                 pattern = Pattern(text, self.config.source("routes", text))
-                routes.setdefault(_short_branch(pattern), route)
+                routes.setdefault(short_branch(pattern), route)
         return routes
 
     @cached_property
@@ -196,7 +198,11 @@ def _built_in(texts: Iterable[str]) -> list[Pattern]:
     return [Pattern(text) for text in texts]
 
 
-def _short_branch(pattern: Pattern) -> Pattern:
+def _guarding(patterns: list[Pattern], dialect: Dialect = Dialect.DENY) -> PatternList:
+    return PatternList(with_stand_ins(patterns), dialect)
+
+
+def short_branch(pattern: Pattern) -> Pattern:
     """People also name a branch by its full ref, or as their clone shows it."""
     negation = "!" if pattern.text.startswith("!") else ""
     for prefix in _BRANCH_PREFIXES:
