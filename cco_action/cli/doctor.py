@@ -37,11 +37,19 @@ def doctor_command(options: Namespace) -> int:
             lines.append(f"[{check.status.upper()}] {check.label}: {check.detail}")
         if check.fix:
             lines.append(f"  Fix: {check.fix}")
-    lines += [f"{key}: {value}" for key, value in totals.items()]
+    lines += _total_lines(totals)
     lines.append(f"next: {next_step}")
     results = [check._asdict() for check in checks]
     print_answer(options.json, {**totals, "results": results, "next": next_step}, lines)
     return int(totals["status"] == "fail")
+
+
+def _total_lines(totals: dict[str, Any]) -> list[str]:
+    """Programs rely on the JSON status being ok or fail. To a person, ok would say that all is well."""
+    shown = dict(totals)
+    if totals["status"] == "ok" and totals["warnings"]:
+        shown["status"] = "warn"
+    return [f"{key}: {value}" for key, value in shown.items()]
 
 
 def _totals(statuses: list[str], strict: bool) -> dict[str, Any]:

@@ -21,11 +21,11 @@ class Denial:
     """Several lists, of which the first to match decides. A `!` in one lifts nothing in another."""
 
     def __init__(self, *lists: PatternList, links: Iterable[Link] = ()) -> None:
-        self._lists = lists
+        self.lists = lists
         self._links = tuple(links)
 
     def match(self, path: str, link: bool = False) -> Pattern | None:
-        for patterns in self._lists:
+        for patterns in self.lists:
             if pattern := patterns.match(path, link):
                 return pattern
         return None
@@ -34,7 +34,7 @@ class Denial:
         denied = {}
         if self._links:
             denied = self._link_targets(paths) | self._links_above_targets(paths)
-        for patterns in reversed(self._lists):
+        for patterns in reversed(self.lists):
             denied |= patterns.select(paths)
         return denied
 

@@ -214,3 +214,19 @@ def test_a_misspelt_key_that_would_drop_a_rule(repo):
     assert problem(repo, "key")["fix"] == "Did you mean 'immutable'?"
     publish(repo, {policy: "write_policy:\n  owner: ana\n  immutable: [src/]\n"})
     assert problems(repo) == []
+
+
+def test_a_policy_under_a_near_name_is_named_until_the_rename_is_pushed(repo):
+    publish(repo, {".cco.yaml": None, ".cco.yml": "{}\n"})
+    assert "rename it to .cco.yaml" in problem(repo, "ignored_file")["detail"]
+    assert "status: warn\n" in repo.cco("doctor").ok().stdout
+    assert json.loads(repo.cco("doctor", "--json").stdout)["status"] == "ok"
+    repo.commit({".cco.yml": None, ".cco.yaml": "{}\n"})
+    assert "On the default branch" in problem(repo, "ignored_file")["detail"]
+    repo.publish("main")
+    assert "status: ok\n" in repo.cco("doctor").ok().stdout
+
+
+def test_a_waiting_task_in_a_project_with_no_routes(project):
+    project.start({TASKS: "tasks: [{id: T1, type: code, status: backlog}]\n"})
+    assert "task_type" in [each["label"] for each in problems(project, "--project-only")]

@@ -6,6 +6,11 @@ import shlex
 import pytest
 from support import Link, Repo
 
+from cco_action.adopt import starter
+from cco_action.adopt.doctor.idle_entries import idle_entries
+from cco_action.policy.model import Policy
+from cco_action.policy.reader import read_document
+
 WORKFLOW = ".github/workflows/cco.yml"
 ACTION = "example/cco@" + "a" * 40
 
@@ -118,3 +123,25 @@ def test_an_unusual_default_branch_is_the_first_step(sandbox):
 def test_outside_a_repository(sandbox):
     assert sandbox.cco("init").code == 2
     assert not (sandbox.root / ".cco.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "migration", "index"),
+    [
+        ("db/migrations", "meta/0000_snapshot.json", "meta/_journal.json"),
+        ("prisma/migrations", "20240101_a/migration.sql", "migration_lock.toml"),
+        ("migrations", "1_schema.sql", "atlas.sum"),
+        ("shop/migrations", "0001_initial.py", "max_migration.txt"),
+        ("Shop/Migrations", "20240101_A.Designer.cs", "ShopContextModelSnapshot.cs"),
+        ("src/main/resources/db/changelog", "db.changelog-1.0.xml", "db.changelog-master.yaml"),
+        ("src/main/resources/db/migration", "V1__a.sql", "R__views.sql"),
+        ("models/migrations", "v1_2/main.go", "migrations.go"),
+        ("src/migrations", "m20240101_a.rs", "mod.rs"),
+        ("src/migrations", "add_index.ts", "index.ts"),
+    ],
+)
+def test_a_migration_is_write_once_but_its_index_is_not(folder, migration, index):
+    paths = [f"{folder}/{migration}", f"{folder}/{index}"]
+    policy = Policy({".cco.yaml": read_document(".cco.yaml", starter.config(paths, []).encode())})
+    assert [path for path in paths if policy.write_once.match(path)] == paths[:1]
+    assert idle_entries(policy, paths) == []

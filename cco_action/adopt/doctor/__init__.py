@@ -2,6 +2,8 @@
 
 from cco_action.adopt.doctor import protection
 from cco_action.adopt.doctor.check import Check, failure, ok, problems_or_ok
+from cco_action.adopt.doctor.idle_entries import idle_entries
+from cco_action.adopt.doctor.ignored_files import ignored_in_commit, ignored_in_work_tree
 from cco_action.adopt.doctor.misspelt_keys import misspelt_keys
 from cco_action.adopt.doctor.tasks import postflight_checks, task_checks
 from cco_action.adopt.doctor.typos import probable_typos
@@ -14,20 +16,26 @@ from cco_action.tasks.project import Project
 def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
     """`project_only` leaves out everything beyond the work tree's files. `linked` adds the postflight hook."""
     if repo.is_bare:
-        return list(protection.server_checks(find_trust(repo)))
+        trust = find_trust(repo)
+        return [*protection.server_checks(trust), *ignored_in_commit(trust, already_named=[])]
     project = Project(repo)
     policy, errors = project.load()
     if errors:
         return [failure("policy_invalid", error.cause, error.fix) for error in errors]
 
     checks = [ok("policy", "every file loads")]
-    typos = probable_typos(policy, repo.work_tree, worktree.visible_files(repo))
+    paths = worktree.visible_files(repo)
+    ignored = ignored_in_work_tree(project.root, paths)
+    checks += ignored
+    typos = probable_typos(policy, repo.work_tree, paths)
     checks += problems_or_ok(typos, "patterns", "none looks like a typo")
+    checks += idle_entries(policy, paths)
     checks += misspelt_keys(policy)
     checks += task_checks(project, policy)
     if project_only:
         return checks
     if linked:
         checks += postflight_checks(project, policy)
+    checks += ignored_in_commit(project.trust, already_named=ignored)
     checks += protection.clone_checks(project.trust, policy)
     return checks

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cco_action.adopt.doctor.check import Check, failure, ok, text_of, warning
 from cco_action.adopt.doctor.hooks import agent_hook_checks, git_hook_check
+from cco_action.adopt.doctor.idle_entries import idle_entries
 from cco_action.adopt.doctor.workflows import PUSH_IT, workflow_checks, workflows_with_cco
 from cco_action.engine.trust import Trust, short_name
 from cco_action.errors import CcoError
@@ -41,6 +42,7 @@ def server_checks(trust: Trust) -> Iterator[Check]:
         yield failure(error.kind, error.cause, error.fix)
         return
     yield from _mode_checks(policy)
+    yield from idle_entries(policy, paths=())
     yield _approvers_check(policy, reads_comments=False)
 
 

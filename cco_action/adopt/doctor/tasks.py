@@ -99,6 +99,9 @@ def _type_problems(policy: Policy, task: Task, subject: str) -> Iterator[Check]:
     elif task.status in OPEN_STATUSES:
         detail = f"{subject} has no route, so no run of it can start."
         yield failure("task_type", detail, f"Add the route '{task.type}' to {names.ROUTER}.")
+    elif task.status not in ("completed", "cancelled"):
+        detail = f"{subject} has the type '{task.type}', and no route is defined."
+        yield warning("task_type", detail, f"Add that route to {names.ROUTER} before the task starts.")
 
 
 def _ignore_problems(project: Project) -> Iterator[Check]:

@@ -31,14 +31,14 @@ class Glob:
         names = (fold(body) if self._denies else body).split("/")
         self.written = [name for name in names if name not in ("", ".")]
         self.segments = _with_implied_depth(self.written, body, dialect)
-        self._star_crosses_folders = _star_crosses_folders(self.written, body, dialect)
+        self.star_crosses_folders = _star_crosses_folders(self.written, body, dialect)
 
     def matches(self, path: str) -> bool:
         if len(path) < self._shortest_match:  # spares compiling a long pattern, which is slow
             return False
         if self._by_segment.fullmatch(path + "/"):
             return True
-        if self._star_crosses_folders:
+        if self.star_crosses_folders:
             return bool(self._across.match(path) or self._across.match("/" + path))
         return False
 
