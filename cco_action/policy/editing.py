@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from cco_action.errors import InvalidFile
 from cco_action.policy import names, yaml_tree
 from cco_action.policy.yaml_tree import Node
-from cco_action.policy.yaml_tree.characters import LINE_END
+from cco_action.policy.yaml_tree.characters import LINE_END, plain_word
 from cco_action.text import encode_like
 
 Record = Mapping[str, str | Sequence[str]]
@@ -99,7 +99,7 @@ class YamlText:
         tasks = _child(self._root, "tasks") or self._root
         for task in tasks.children:
             id_node = _child(task, "id")
-            if id_node and str(id_node.value).strip() == task_id:
+            if id_node and plain_word(str(id_node.value).strip()) == task_id:
                 return task
         return tasks
 

@@ -100,7 +100,8 @@ class Policy:
 
     @cached_property
     def immutable(self) -> PatternList:
-        return self._write_list("immutable", Dialect.DENY_ACROSS)
+        written = self.document(names.WRITE_POLICY).patterns("write_policy", "immutable")
+        return _guarding(written, Dialect.DENY_ACROSS)
 
     @cached_property
     def controlled(self) -> PatternList:

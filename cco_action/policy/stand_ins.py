@@ -12,12 +12,16 @@ _STAND_INS = {"agents.md": "AGENTS.override.md", "opencode.json": "opencode.json
 _REPLACED_NAME = rf"(?ai)(?<![^!/{{,])(?:{'|'.join(map(re.escape, _STAND_INS))})(?![^,}}])"
 
 
+class StandIn(Pattern):
+    """A pattern that cco adds. Its source is that of the pattern that it was made from."""
+
+
 def with_stand_ins(patterns: Iterable[Pattern]) -> list[Pattern]:
     """Each pattern that names a replaced file gets a twin. The pattern follows it, and so is the one cited."""
     widened = []
     for pattern in patterns:
         twin = re.sub(_REPLACED_NAME, lambda name: _STAND_INS[name[0].lower()], pattern.text)
         if twin != pattern.text:
-            widened.append(Pattern(twin, pattern.source))
+            widened.append(StandIn(twin, pattern.source))
         widened.append(pattern)
     return widened

@@ -54,5 +54,10 @@ def test_an_idle_entry_is_named(file, text, idle, working):
     assert said_of(file, text.replace("%", working)) == []
 
 
+def test_only_what_the_project_wrote_is_named():
+    (said,) = said_of(CONFIG, "protected: ['!AGENTS.md']")
+    assert "'!AGENTS.md' has no effect" in said
+
+
 def test_a_branch_routed_to_nowhere():
     assert "'docs', which is not defined" in said_of(CONFIG, "routes: {bot/: docs}")[0]

@@ -8,6 +8,7 @@ from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import BUILT_IN, Dialect, Pattern, PatternList
 from cco_action.policy.patterns.compare import Reach
+from cco_action.policy.stand_ins import StandIn
 from cco_action.policy.tasks import OPEN_STATUSES, Task
 
 MAX_COMPARED = 200  # entries of one list, since each is compared with every other
@@ -43,7 +44,7 @@ def idle_by_order(patterns: PatternList, folders: set[str] | None = None) -> Ite
         return
     reaches = [Reach(entry, patterns.dialect, _names_a_file(entry, folders)) for entry in entries]
     for position, (entry, reach) in enumerate(zip(entries, reaches, strict=True)):
-        if entry.source == BUILT_IN:
+        if not _is_written(entry):
             continue
         opposed = [later for later in entries[position + 1 :] if _lifts(later) != _lifts(entry)]
         undoing = PatternList(map(_without_bang, opposed), patterns.dialect)
@@ -98,7 +99,7 @@ def _overruled(
 ) -> Iterator[Check]:
     """The entries, with a `!` or else without, that lie wholly in a stronger list. Its key says what it does."""
     for entry in patterns.patterns:
-        if entry.source == BUILT_IN or _lifts(entry) != lifting:
+        if not _is_written(entry) or _lifts(entry) != lifting:
             continue
         reach = Reach(entry, patterns.dialect)
         if entry.text == f"!{names.CONFIG}":  # it would match at any depth, but the one at the root is meant
@@ -123,6 +124,10 @@ def _names_a_file(entry: Pattern, folders: set[str] | None) -> bool:
     if folders is None or not _FILE_NAME.search(entry.text):
         return False
     return entry.text.removeprefix("!").rpartition("/")[2].lower() not in folders
+
+
+def _is_written(entry: Pattern) -> bool:
+    return entry.source != BUILT_IN and not isinstance(entry, StandIn)
 
 
 def _lifts(entry: Pattern) -> bool:

@@ -27,10 +27,10 @@ def _path_lists(policy: Policy) -> Iterator[PatternList]:
     """Every list of paths that the project wrote itself."""
     for key in ("protected", "human_gated", "write_once", "append_only"):
         yield PatternList(policy.config.patterns(key), Dialect.DENY)
-    yield policy.immutable
     yield policy.controlled
-    gated = policy.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
-    yield PatternList(gated, Dialect.DENY_ACROSS)
+    write_policy = policy.document(names.WRITE_POLICY)
+    for key in ("immutable", "forbidden_without_human_gate"):
+        yield PatternList(write_policy.patterns("write_policy", key), Dialect.DENY_ACROSS)
     for name in policy.route_names:
         if route := policy.route(name):
             yield route.allowed_outputs
