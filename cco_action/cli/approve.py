@@ -10,6 +10,7 @@ from cco_action.cli.options import word
 from cco_action.cli.output import print_answer
 from cco_action.engine.approvals import signing
 from cco_action.engine.approvals.signatures import require_key
+from cco_action.engine.neighbours import push_command
 from cco_action.engine.trust import find_trust
 from cco_action.escape import printable
 from cco_action.git.repo import Repo
@@ -17,6 +18,8 @@ from cco_action.model.verdict import Verdict
 from cco_action.report import changes, text
 from cco_action.report.style import painter
 from cco_action.text import counted
+
+_DEFAULT_MESSAGE = "Approve gated changes"
 
 
 def approve_options(parser: ArgumentParser) -> None:
@@ -28,8 +31,8 @@ def approve_options(parser: ArgumentParser) -> None:
         "--message",
         "-m",
         metavar="TEXT",
+        action="append",
         type=word,
-        default="Approve gated changes",
         help="the commit's message",
     )
     add_change_options(parser)
@@ -52,11 +55,14 @@ def approve_command(options: Namespace) -> int:
             return verdict.exit_code
         out.write(proposal.shown)
         _list_lifted_findings(verdict, out)
+        message = "\n\n".join(options.message or []) or signing.prepared_message(repo) or _DEFAULT_MESSAGE
+        _list_commit(proposal.staged, message, out)
         if not options.yes and not _is_confirmed():
             print_answer(options.json, _fields("declined", verdict), ["Not approved. Nothing was committed."])
             return 1
-        approver, commit = signing.record(trust, proposal, key, options.message, options.task_id)
-    _print_approved(verdict, approver, commit, options.json)
+        approver, commit = signing.record(trust, proposal, key, message, options.task_id)
+        push = push_command(repo, repo.branch) if repo.branch else None
+    _print_approved(verdict, approver, commit, push, options.json)
     return 0
 
 
@@ -86,14 +92,25 @@ def _list_lifted_findings(verdict: Verdict, out: TextIO) -> None:
             out.write(f"  {finding.kind}  {printable(finding.path or finding.message)}\n")
 
 
+def _list_commit(paths: list[str], message: str, out: TextIO) -> None:
+    subject = printable(message.partition("\n")[0])
+    if not paths:
+        out.write(f'It makes an empty commit, "{subject}".\n')
+        return
+    out.write(f'It commits all that is staged, as "{subject}" (-m gives another message):\n')
+    out.writelines(f"  {printable(path)}\n" for path in paths)
+
+
 def _is_confirmed() -> bool:
     sys.stdout.flush()
     print("Approve exactly this content? [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _print_approved(verdict: Verdict, approver: str, commit: str, as_json: bool) -> None:
-    lines = [f"Approved {verdict.approval_id} as {approver}, in commit {commit[:10]}. Next: git push"]
+def _print_approved(verdict: Verdict, approver: str, commit: str, push: str | None, as_json: bool) -> None:
+    lines = [f"Approved {verdict.approval_id} as {approver}, in commit {commit[:10]}."]
+    if push:
+        lines[0] += f" Next: {push}"
     remaining = [finding for finding in verdict.findings if not finding.approvable]
     if remaining:
         lines.append(f"No approval lifts {counted(len(remaining), 'other finding')}; see cco check.")

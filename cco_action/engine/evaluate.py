@@ -11,7 +11,7 @@ from cco_action.model.paths import PathSet
 from cco_action.model.verdict import Verdict
 from cco_action.policy.model import Policy
 from cco_action.rules.case import Case
-from cco_action.rules.context import Context, Scope
+from cco_action.rules.context import Authorship, Context, Scope
 from cco_action.rules.registry import RULES, TASK_RULES
 from cco_action.rules.rule import Rule
 
@@ -43,7 +43,7 @@ def evaluate(change: Change, context: Context, approvers: Sequence[FindApprover]
 
     request = _approval_request(case, findings)
     if request:
-        verdict = _with_approval(verdict, request, approvers)
+        verdict = _with_approval(verdict, _requests_that_cover(request, change, context), approvers)
     standing = _standing(findings, context, approved=bool(verdict.approved_by))
     return fixes.with_fixes(verdict._replace(findings=standing), case)
 
@@ -133,17 +133,30 @@ def _approval_request(case: Case, findings: Sequence[Finding]) -> ApprovalReques
     return request_for(case.change, case.policy, paths)
 
 
-def _with_approval(verdict: Verdict, request: ApprovalRequest, approvers: Sequence[FindApprover]) -> Verdict:
+def _requests_that_cover(request: ApprovalRequest, change: Change, context: Context) -> list[ApprovalRequest]:
+    """`cco approve` signs for a whole branch. That also holds where only the agents' commits are judged."""
+    if context.authorship.is_agent:
+        return [request]
+    whole = Case(change, context._replace(authorship=Authorship("it is approved as a whole"), scope=None))
+    for_whole = _approval_request(whole, _findings(whole, RULES))
+    if for_whole and for_whole.id != request.id and set(for_whole.paths) >= set(request.paths):
+        return [request, for_whole]
+    return [request]
+
+
+def _with_approval(
+    verdict: Verdict, requests: Sequence[ApprovalRequest], approvers: Sequence[FindApprover]
+) -> Verdict:
     notes = []
     for find_approver in approvers:
         try:
-            name = find_approver(request)
+            name = next(filter(None, map(find_approver, requests)), None)
         except CcoError as error:
             notes.append(f"Approvals could not be read, so they lift nothing. {error}")
             continue
         if name:
             return verdict._replace(approved_by=name)
-    return verdict._replace(approval_id=request.id, notes=notes)
+    return verdict._replace(approval_id=requests[0].id, notes=notes)
 
 
 def _standing(findings: list[Finding], context: Context, approved: bool) -> list[Finding]:

@@ -1,13 +1,17 @@
 """A question about one branch, and the context in which the rules answer it."""
 
+from functools import partial
 from typing import NamedTuple
 
-from cco_action.engine import authorship
+from cco_action.engine import authorship, neighbours
 from cco_action.engine.actor import Actor
 from cco_action.engine.approvals.ids import APPROVAL_TRAILER, ApprovalRequest, FindApprover
+from cco_action.engine.collect.ancestry import Graph
 from cco_action.engine.evaluate import evaluate
 from cco_action.engine.trust import Trust, no_default_branch
+from cco_action.git import history
 from cco_action.model.change import Change
+from cco_action.model.commit import Commit
 from cco_action.model.verdict import Verdict
 from cco_action.policy import names, stored
 from cco_action.rules.context import Authorship, Context, Scope, Stage
@@ -28,6 +32,7 @@ class BranchRequest(NamedTuple):
     task_id: str | None = None
     is_pull_request: bool = False
     find_approver: FindApprover | None = None  # beside the signatures that its commits carry
+    old_head: str | None = None  # where the branch stood before a push
     is_trusted: bool = False  # the default branch stays the people's, even under a name like an agent's
 
     def authorship(self, trust: Trust) -> Authorship:
@@ -35,10 +40,17 @@ class BranchRequest(NamedTuple):
             return authorship.of_person(self.branch, self.actor)
         return authorship.of_branch(trust.policy, self.branch, self.actor)
 
+    def may_extend_anothers_branch(self, trust: Trust) -> bool:
+        return bool(self.old_head and self.branch and not trust.policy.agent_branches.match(self.branch))
+
 
 def judge_change(trust: Trust, request: BranchRequest, change: Change) -> Verdict:
     whose = request.authorship(trust)
-    if not whose.is_agent:
+    if whose.is_agent and request.may_extend_anothers_branch(trust):
+        added = _commits_added(trust, request, change)
+        if len(added) < len(change.commits):
+            whose = Authorship(whose.reason, is_agent=False, agent_commits=added)
+    elif not whose.is_agent:
         _require_policy_for_a_person(trust, change)
         if request.is_pull_request:
             whose = authorship.with_commits(whose, trust.policy, change.commits)
@@ -52,8 +64,23 @@ def judge_change(trust: Trust, request: BranchRequest, change: Change) -> Verdic
 
     is_unapproved = verdict.approval_id and not verdict.notes
     if is_unapproved and request.head and _signatures(change):
-        return verdict._replace(notes=[_SIGNATURE_MISSES])
-    return verdict
+        verdict = verdict._replace(notes=[_SIGNATURE_MISSES])
+    notes = [*verdict.notes, *trust.notes]
+    return verdict._replace(base_ref=neighbours.base_name(trust, verdict.base), notes=notes)
+
+
+def _commits_added(trust: Trust, request: BranchRequest, change: Change) -> list[Commit]:
+    """Those that the branch did not have before the push."""
+    assert request.head and request.old_head
+    graph = Graph(change.commits)
+    if graph.get(request.old_head):
+        return graph.walk([request.head], stop_at=graph.ids_reached([request.old_head])).commits
+    if not trust.repo.commit(request.old_head):
+        return list(change.commits)
+    # A forced push may still keep some of the old commits.
+    known = [request.old_head, *trust.tips.values()]
+    added = {commit.id for commit in history.new_commits(trust.repo, [request.head], known)}
+    return [commit for commit in change.commits if commit.id in added]
 
 
 def may_touch_policy(trust: Trust, request: BranchRequest) -> bool:
@@ -67,7 +94,7 @@ def may_touch_policy(trust: Trust, request: BranchRequest) -> bool:
 def skipped(trust: Trust, request: BranchRequest) -> Verdict:
     """The verdict on a person's change that no rule could object to."""
     reason = request.authorship(trust).reason
-    return Verdict(reason, request.branch, base=request.base, head=request.head, skipped=True)
+    return Verdict(reason, request.branch, base=request.base, head=request.head, skipped=True, notes=trust.notes)
 
 
 def _context(trust: Trust, request: BranchRequest, whose: Authorship, change: Change) -> Context:
@@ -79,8 +106,9 @@ def _context(trust: Trust, request: BranchRequest, whose: Authorship, change: Ch
         request.task_id,
         default_branch=trust.repo.files(trust.commit),
         remember=trust.reader.remember,
+        find_branches_below=partial(neighbours.branches_below, trust, request.branch),
     )
-    if not whose.is_agent:
+    if not request.authorship(trust).is_agent:
         return context._replace(scope=Scope(any_task=True))
     if trust.policy.tasks and change.base.root != trust.commit:
         return context._replace(base_tasks=trust.reader.tasks(change.base))

@@ -7,6 +7,7 @@ from cco_action.engine.policies import PolicyReader
 from cco_action.errors import CcoError, InvalidFile
 from cco_action.git.repo import Ref, Repo
 from cco_action.policy.model import Policy
+from cco_action.policy.near_misses import near_misses
 
 HEADS, ORIGIN = "refs/heads/", "refs/remotes/origin/"
 _USUAL = (f"{ORIGIN}HEAD", f"{ORIGIN}main", f"{ORIGIN}master", f"{HEADS}main", f"{HEADS}master")
@@ -21,6 +22,7 @@ class Trust(NamedTuple):
     broken: InvalidFile | None  # the first policy file that cannot be read
     tips: dict[str, str]  # by full name, the default branch first
     is_lost: bool  # there should be a default branch, and none was found
+    notes: list[str]  # on files that look like policy and are not read, for every verdict
 
     def require_policy(self) -> Policy:
         if self.is_lost:
@@ -87,8 +89,9 @@ def find_trust(
     policy, errors = reader.load(commit)
     tips = {ref or commit: commit} if commit else {}
     tips |= _other_trusted_tips(repo, policy, refs)
+    notes = near_misses(repo.files(commit))
     is_lost = not commit and not _is_new(policy, refs)
-    return Trust(repo, reader, ref, commit, policy, next(iter(errors), None), tips, is_lost)
+    return Trust(repo, reader, ref, commit, policy, next(iter(errors), None), tips, is_lost, notes)
 
 
 def _other_trusted_tips(repo: Repo, policy: Policy, refs: Mapping[str, Ref]) -> dict[str, str]:

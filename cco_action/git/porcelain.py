@@ -23,11 +23,11 @@ class Porcelain:
             status = error.status if isinstance(error.status, int) else None
             raise GitFailed(command, status, said) from None
 
-    def commit(self, subject: str, trailers: Mapping[str, str], env: Mapping[str, str] | None = None) -> str:
+    def commit(self, message: str, trailers: Mapping[str, str], env: Mapping[str, str] | None = None) -> str:
         """Commit the index, and return the commit's id."""
-        footer = "\n".join(f"{key}: {value}" for key, value in trailers.items())
-        message = f"--message={subject}\n\n{footer}"
-        self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", message, env=env)
+        # git adds them to the message's own trailers, where other tools look for both.
+        options = [f"--message={message}", *(f"--trailer={key}: {value}" for key, value in trailers.items())]
+        self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", *options, env=env)
         return self._run("rev-parse", "HEAD")
 
     def create_branch(self, name: str) -> None:

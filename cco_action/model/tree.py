@@ -43,6 +43,10 @@ class FileTree:
         self._overlay = overlay
         self._link_texts: dict[str, str] = {}
 
+    def at(self, root: str) -> "FileTree":
+        """The files of another commit of the same repository."""
+        return FileTree(self.objects, root)
+
     def entry(self, path: str) -> Entry | None:
         if path in self._overlay:
             return self._overlay[path].new

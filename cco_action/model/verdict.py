@@ -17,6 +17,7 @@ class Verdict(NamedTuple):
     route: str | None = None
     base: str | None = None
     head: str | None = None
+    base_ref: str | None = None  # the branch at `base`, if one is known
     findings: Sequence[Finding] = ()
     undo: str = ""  # one command for the first findings together
     approval_id: str | None = None
@@ -43,11 +44,12 @@ class Verdict(NamedTuple):
         return {"error": 2, "fail": 1}.get(self.outcome, 0)
 
     def as_json(self) -> dict[str, Any]:
-        keys = ("reason", "branch", "task", "route", "base", "head", "approval_id", "approved_by")
+        keys = ("reason", "branch", "task", "route", "base", "base_ref", "head", "approval_id", "approved_by")
         return {
             "version": FORMAT_VERSION,
             "verdict": self.outcome,
             **{key: getattr(self, key) for key in keys},
+            "notes": list(self.notes),
             "error": self.error.as_json() if self.error else None,
             "findings": [finding.as_json() for finding in self.findings],
         }

@@ -27,6 +27,8 @@ def render(verdict: Verdict, notes: Sequence[str] = ()) -> str:
 def _headline(verdict: Verdict) -> list[str]:
     name = _code(verdict.branch) if verdict.branch else "this change"
     blocks = [f"### cco: {outline.WORDS[verdict.outcome]} {name}{_prose(outline.details(verdict))}"]
+    if verdict.findings and not verdict.skipped:
+        blocks.append(_prose(outline.comparison(verdict)))
     if verdict.error:
         blocks.append(f"**{verdict.error.kind}**: {_prose(verdict.error.cause)}")
         blocks.append(f"Fix: {_prose(verdict.error.fix)}")

@@ -28,6 +28,19 @@ def details(verdict: Verdict) -> str:
     return text
 
 
+def comparison(verdict: Verdict) -> str:
+    """Why the change was judged, and against what. A base that is out of date can cause findings."""
+    text = f"Judged because {verdict.reason}"
+    if not verdict.base or verdict.stage in ("write", "commit"):
+        return f"{text}."
+    if not verdict.base_ref:
+        return f"{text}, against the commit {verdict.base[:10]}."
+    text += f", against {verdict.base_ref} at {verdict.base[:10]}."
+    if verdict.base_ref.startswith("origin/"):
+        text += " If that is stale, run: git fetch origin; git remote set-head origin --auto"
+    return text
+
+
 def groups(verdict: Verdict) -> list[Sequence[Finding]]:
     """Findings that differ only in their place and commit."""
     found: dict[tuple[str, ...], list[Finding]] = {}

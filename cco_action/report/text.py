@@ -35,7 +35,7 @@ def _headline(verdict: Verdict, paint: Paint) -> list[str]:
     name = verdict.branch or "this change"
     lines = [f"{outcome} {printable(name + outline.details(verdict))}"]
     if verdict.findings and not verdict.skipped:
-        lines.append(paint(f"Judged because {printable(verdict.reason or '')}.", "dim"))
+        lines.append(paint(printable(outline.comparison(verdict)), "dim"))
     return lines
 
 

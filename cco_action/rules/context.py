@@ -1,8 +1,9 @@
 """All that differs between entries, as data."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from cco_action.model.change import Change
 from cco_action.model.commit import Commit
 from cco_action.model.tree import FileTree
 from cco_action.policy.model import Policy
@@ -38,6 +39,15 @@ class PushedRef(NamedTuple):
     is_trusted: bool
 
 
+class OtherBranch(NamedTuple):
+    name: str
+    is_unpushed: bool  # it is a clone's own copy of a trusted branch
+
+
+def _no_branches_below(change: Change) -> Mapping[str, OtherBranch]:
+    return {}
+
+
 class Context(NamedTuple):
     policy: Policy
     stage: Stage
@@ -52,3 +62,5 @@ class Context(NamedTuple):
     default_branch: FileTree | None = None  # None when it is the change's base
     base_tasks: Tasks | None = None  # None when the base is the default branch
     remember: Remember = compute_each_time
+    # By commit, the people's branches that the change builds on. It is asked only for a refusal.
+    find_branches_below: Callable[[Change], Mapping[str, OtherBranch]] = _no_branches_below

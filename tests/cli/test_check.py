@@ -221,3 +221,11 @@ def test_a_name_that_is_not_utf8_is_judged_and_reported(project):
         assert result.code == 1
         assert ".context/latin-" in result.output
         assert "\udce9" not in result.output
+
+
+@pytest.mark.parametrize("branch", ["agent/work", "feature"])
+def test_every_verdict_names_a_policy_that_is_not_read(project, branch):
+    project.start({".cco.yml": "protected: [src/]\n"}, branch).commit(HONEST)
+    assert ".cco.yml" in project.check()["notes"][0]
+    assert ".cco.yml" in project.cco("hook", "pre-commit").ok().output
+    assert ".cco.yml" in project.push().ok().output

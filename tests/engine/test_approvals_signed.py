@@ -242,3 +242,24 @@ def test_an_approval_made_for_the_merge_also_holds_at_the_push(project, key):
     assert project.check("--stage", "push").expect(GATED)["approval_id"] == project.check()["approval_id"]
     key.approve(project).ok()
     assert_shows(project.push())
+
+
+def test_approve_lists_its_commit_keeps_the_message_and_advises_a_push_that_works(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy()).stage({**EDIT_GATED, "src/price.py": "PRICE = 3\n"})
+    message = "Add prices\n\nCo-authored-by: Ben <ben@example.org>"
+    shown = project.cco("approve", "--key", key.path, "--yes", "-m", message).ok().stdout
+    assert "\n  src/price.py\n" in shown
+    assert "Co-authored-by: Ben" in project.git("log", "-1", "--format=%(trailers)")
+    project.switch("main")
+    project.run("sh", "-c", shown.partition("Next: ")[2]).ok()
+    assert project.server.rev("agent/work") == project.rev("agent/work")
+
+
+def test_approve_keeps_the_message_of_a_merge(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy()).commit(EDIT_GATED)
+    project.advance({"README.md": "x\n"})
+    project.git("merge", "--no-commit", "-m", "Catch up", "main")
+    key.approve(project).ok()
+    assert project.git("log", "-1", "--format=%s") == "Catch up"

@@ -1,5 +1,7 @@
 """A fix's command, run as it is printed, clears the finding and keeps the honest work."""
 
+import re
+
 import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST, WRITE_POLICY, policy
 from support import APP, GUIDE, ROUTED, RUN, Executable, Link, assert_shows
@@ -135,3 +137,73 @@ def test_the_actions_fix_works_in_the_clone(project):
     run_fix(project, project.action().verdict.finding)
     project.action().verdict.expect()
     assert_committed(project, HONEST)
+
+
+def printed_command(output):
+    (command,) = re.findall(r"^(?:remote:)? +(test .*?) *$", output, re.M)
+    return command
+
+
+def refs_and_files(project):
+    return project.git("for-each-ref"), project.git("status", "--porcelain"), project.git("stash", "list")
+
+
+@pytest.mark.parametrize(
+    "go_elsewhere",
+    [
+        "git switch -c mine main && echo x > README.md && git commit -am Mine",
+        "git switch -c copy",
+        "git switch main && git branch -D agent/work",
+        "echo x > README.md && git commit -am More",
+    ],
+)
+def test_a_fix_does_nothing_where_it_was_not_meant(project, go_elsewhere):
+    project.start().commit({**EDIT_AGENTS, **HONEST})
+    command = printed_command(project.cco("check").stdout)
+    project.run("sh", "-c", go_elsewhere).ok()
+    project.write({"src/cart.py": "ITEMS = ['draft']\n"})
+    before = refs_and_files(project)
+    assert project.run("sh", "-c", command).code == 1
+    assert refs_and_files(project) == before
+
+
+def test_a_fix_at_commit_leaves_an_edit_on_another_branch(project):
+    project.start().stage(EDIT_AGENTS)
+    command = printed_command(project.cco("check", "--staged").stdout)
+    project.switch("main")
+    assert project.run("sh", "-c", command).code == 1
+    assert project.read("AGENTS.md") == EDIT_AGENTS["AGENTS.md"]
+
+
+@pytest.mark.parametrize("staged", [[], ["--staged"]])
+def test_a_fix_works_from_a_subfolder(project, staged):
+    project.start().stage({**EDIT_AGENTS, ".context/new.md": "x\n", "src/AGENTS.txt": "x\n"})
+    if not staged:
+        project.commit()
+    command = printed_command(project.cco("check", *staged).stdout)
+    project.run("sh", "-c", command, cwd=project.path / "src").ok()
+    project.check(*staged).expect()
+
+
+def test_a_fix_works_on_a_branch_that_is_pushed_under_another_name(project):
+    project.start(branch="local").commit({**EDIT_AGENTS, **HONEST})
+    project.run("sh", "-c", printed_command(project.push("HEAD:agent/work").output)).ok()
+    assert_shows(project.push("HEAD:agent/work"))
+
+
+@pytest.mark.parametrize("main", [{}, policy("history: net\n")], ids=["commits", "net"])
+def test_a_fix_keeps_the_commits_of_a_persons_branch_below_and_names_it(project, main):
+    theirs = project.start(main, "mia/rules").commit(EDIT_AGENTS)
+    project.switch("-c", "agent/on-top")
+    project.commit({"CLAUDE.md": "x\n", **HONEST})
+    project.run("sh", "-c", printed_command(project.cco("check").stdout)).ok()
+    assert theirs in project.git("rev-list", "HEAD")
+    fix = project.check().expect(AGENTS).finding["fix"]
+    assert "mia/rules" in fix
+    assert "`" not in fix
+
+
+def test_a_refusal_names_its_base(project):
+    project.start().commit(EDIT_AGENTS)
+    assert f"against origin/main at {project.rev('main')[:10]}" in project.cco("check").stdout
+    assert "against main at" in project.push().output

@@ -42,3 +42,17 @@ def test_a_trailer_means_nothing_in_a_project_with_no_tasks():
 def test_completion_is_required_only_before_merge(stage, expected):
     main = {**ROUTED, ".cco.yaml": "require_completion: true"}
     assert kinds(judge(WORK, main=main, branch="agent/T1", stage=stage)) == expected
+
+
+@pytest.mark.parametrize(
+    ("branch", "expected"),
+    [("claude/any/thing", []), ("codex/T10", ["route_output_denied"]), ("codex/prices", ["task_unbound"])],
+)
+def test_one_agent_needs_tasks_and_the_others_do_not(branch, expected):
+    router = ".agent-os/workflows/router.yaml"
+    main = {
+        **ROUTED,
+        router: ROUTED[router] + '  free: {allowed_outputs: ["**"]}\n',
+        ".cco.yaml": "routes: {claude/: free, copilot/: free}",
+    }
+    assert kinds(judge(WORK, main=main, branch=branch)) == expected

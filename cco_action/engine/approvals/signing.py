@@ -1,6 +1,7 @@
 """Work out what a signed approval would cover, and record one."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.engine.approvals import signatures
@@ -11,6 +12,7 @@ from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import Trust
 from cco_action.errors import CcoError
 from cco_action.git.porcelain import Porcelain
+from cco_action.git.repo import Repo
 from cco_action.git.trial import commit as trial_commit
 from cco_action.model.verdict import Verdict
 
@@ -19,13 +21,14 @@ class Proposal(NamedTuple):
     verdict: Verdict  # of the branch with the index committed on top
     tree: str
     shown: str  # the content that the approval covers
+    staged: list[str]  # every path that its commit would change
 
 
 def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalRequest], str]) -> Proposal:
     repo = trust.repo
     if repo.is_bare:
         raise repo.no_work_tree()
-    repo.staged()  # refuses an index with conflicts
+    to_commit = list(repo.staged())
     tree = repo.git.text("write-tree")
     trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
     shown: list[str] = []
@@ -39,11 +42,20 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
     # The approving commit passes the hook, so it must not bring in what no approval lifts.
     if any(not finding.approvable and finding.severity == "error" for finding in staged):
         refusal = judge_local(trust, request._replace(head=None, stage="commit"))
-        return Proposal(refusal._replace(approval_id=None), tree, "")
-    return Proposal(verdict, tree, "".join(shown))
+        return Proposal(refusal._replace(approval_id=None), tree, "", to_commit)
+    return Proposal(verdict, tree, "".join(shown), to_commit)
 
 
-def record(trust: Trust, proposal: Proposal, key: str, subject: str, task_id: str | None) -> tuple[str, str]:
+def prepared_message(repo: Repo) -> str | None:
+    """The message that git has ready for a merge, a squash, a cherry-pick or a revert."""
+    for name in ("SQUASH_MSG", "MERGE_MSG"):
+        path = Path(repo.git_dir, name)
+        if path.exists():
+            return repo.git.text("stripspace", "--strip-comments", stdin=path.read_bytes())
+    return None
+
+
+def record(trust: Trust, proposal: Proposal, key: str, message: str, task_id: str | None) -> tuple[str, str]:
     """Returns the approver's name and the new commit."""
     approval_id, repo = proposal.verdict.approval_id, trust.repo
     assert approval_id
@@ -61,4 +73,4 @@ def record(trust: Trust, proposal: Proposal, key: str, subject: str, task_id: st
         )
     trailers = {"Task-Id": task_id} if task_id else {}
     trailers[APPROVAL_TRAILER] = value
-    return name, Porcelain(repo.work_tree).commit(subject, trailers, {APPROVED_TREE: proposal.tree})
+    return name, Porcelain(repo.work_tree).commit(message, trailers, {APPROVED_TREE: proposal.tree})

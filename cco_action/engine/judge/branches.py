@@ -54,7 +54,7 @@ def _spans(trust: Trust, trusts: Mapping[BranchRequest, Trust]) -> list[Span]:
 
 def _needs_each_commit(trust: Trust, request: BranchRequest) -> bool:
     if request.authorship(trust).is_agent:
-        return trust.policy.judges_commits
+        return trust.policy.judges_commits or request.may_extend_anothers_branch(trust)
     return request.is_pull_request  # to tell the paths of agents' commits from the person's
 
 

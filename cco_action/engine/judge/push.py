@@ -64,7 +64,8 @@ def judge_push(
     if trust.broken and len(to_judge) < len(updates):
         trust.require_policy()  # only a repair may pass, and a deletion or a tag is none
     requests = [
-        BranchRequest(each.name, actor, "push", _commit(repo, each), task_id=task_id) for each in to_judge
+        BranchRequest(each.name, actor, "push", _commit(repo, each), task_id=task_id, old_head=each.old)
+        for each in to_judge
     ]
     return [*verdicts, *judge_branches(trust, requests)]
 
@@ -96,7 +97,7 @@ def _judge_refs(
         pushed_ref = PushedRef(update.ref, update.ref in trusted_refs)
         verdict = evaluate(no_content, context._replace(branch=update.name, pushed_ref=pushed_ref))
         if verdict.findings:
-            verdicts.append(verdict._replace(base=update.old, head=update.new))
+            verdicts.append(verdict._replace(base=update.old, head=update.new, notes=trust.notes))
         else:
             left.append(update)
     return verdicts, left

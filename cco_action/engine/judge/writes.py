@@ -40,7 +40,7 @@ def judge_writes(trust: Trust, branch: str | None, writes: Sequence[Write]) -> V
     context = Context(trust.require_policy(), "write", _ABOUT_TO_WRITE, branch)
     objects = UnstoredObjects(trust.repo.objects)
     diff = diff_of_writes(objects, trust.repo.head, writes)
-    return evaluate(pending_change(trust, diff, objects=objects), context)
+    return evaluate(pending_change(trust, diff, objects=objects), context)._replace(notes=trust.notes)
 
 
 def judge_paths(

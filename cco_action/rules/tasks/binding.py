@@ -45,7 +45,7 @@ def bind(change: Change, context: Context) -> Binding:
         return Binding(rival_tasks=tasks)
     if tasks:
         return Binding(scope_of_task(policy, tasks[0]))
-    return _bind_by_branch(policy, context.branch)
+    return _bind_by_branch(context)
 
 
 def scope_of_task(policy: Policy, task: Task) -> Scope:
@@ -83,10 +83,11 @@ def _unfinished(tasks: Sequence[Task], context: Context) -> list[Task]:
     return [task for task in tasks if (on_base.get(task.id) or task).status != "completed"]
 
 
-def _bind_by_branch(policy: Policy, branch: str | None) -> Binding:
+def _bind_by_branch(context: Context) -> Binding:
+    policy, branch = context.policy, context.branch
     matched = policy.route_of_branch(branch) if branch else None
     if not matched:
-        return Binding(needs_a_task=bool(policy.route_names))
+        return Binding(needs_a_task=bool(policy.route_names) and context.authorship.is_agent)
     name, entry = matched
     route = policy.route(name)
     if not route:

@@ -32,7 +32,8 @@ def check(case: Case) -> Iterator[Finding]:
 RULE = Rule(
     kind="task_unbound",
     summary="The change does not name exactly one existing task.",
-    advice=f"Add the trailer 'Task-Id: <id>' to a commit message, or put the id in the branch's name. {PUSH_POLICY_FIRST}",
+    advice=f"Add the trailer 'Task-Id: <id>' to a commit message, or put the id in the branch's name. "
+    f"For work with no task, a person can give the branch a route under routes in {names.CONFIG}. {PUSH_POLICY_FIRST}",
     check=check,
     approvable=True,
     stages=BINDING_STAGES,
