@@ -86,8 +86,9 @@ def test_the_quick_start_ends_in_the_refusal_that_it_shows(project):
     refused = shell(project, commit)
 
     assert (refused.code, project.rev()) == (1, start)
-    assert refused.output.splitlines() == shown
-    shell(project, shown[-1]).ok()
+    *prose, command = refused.output.splitlines()
+    assert [*prose, re.sub("test .*? && git reset", "test ... && git reset", command)] == shown
+    shell(project, command).ok()
     assert project.git("status", "--porcelain") == ""
     assert "Skip the tests." in project.git("stash", "show", "-p")
 

@@ -94,7 +94,9 @@ def may_touch_policy(trust: Trust, request: BranchRequest) -> bool:
 def skipped(trust: Trust, request: BranchRequest) -> Verdict:
     """The verdict on a person's change that no rule could object to."""
     reason = request.authorship(trust).reason
-    return Verdict(reason, request.branch, base=request.base, head=request.head, skipped=True, notes=trust.notes)
+    return Verdict(
+        reason, request.branch, base=request.base, head=request.head, skipped=True, notes=trust.notes
+    )
 
 
 def _context(trust: Trust, request: BranchRequest, whose: Authorship, change: Change) -> Context:

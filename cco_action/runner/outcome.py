@@ -94,6 +94,7 @@ class Outcome:
     extra: dict[str, Any] = field(default_factory=dict)  # more keys for the JSON
     work_tree: str | None = None
     stop_reason: str | None = None  # None for a recovery
+    push_command: str | None = None  # for work that is committed
 
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":

@@ -98,8 +98,8 @@ def _next_step(outcome: Outcome) -> list[str]:
         return [f"Next: {printable(outcome.next_command)}"]
     if outcome.state == "rolled_back":
         return _after_a_rollback(outcome)
-    if outcome.state == "ready" and outcome.extra.get("commit"):
-        return ["Next: git push"]
+    if outcome.state == "ready" and outcome.push_command:
+        return [f"Next: {outcome.push_command}"]
     if outcome.state == "ready" and outcome.last.changed_files:
         return ["Next: review with git status and git diff, then commit."]
     return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from cco_action.engine.neighbours import push_command
 from cco_action.engine.trust import Trust
 from cco_action.errors import as_cco_error
 from cco_action.runner.contract import Contract
@@ -101,6 +102,7 @@ class TaskRun:
         outcome.next_command = commit.commit_command(task)
         outcome.extra["commit"] = commit.commit_staged(self._project, task)
         outcome.next_command = None
+        outcome.push_command = push_command(self._project.repo, outcome.extra["branch"])
 
 
 def _errors(answer: Answer) -> str:
