@@ -8,13 +8,15 @@ from typing import NamedTuple
 from cco_action.errors import CcoError
 from cco_action.git import parse
 from cco_action.git.objects import ObjectReader
-from cco_action.git.process import Git, GitFailed, checked_version, environment
+from cco_action.git.process import Git, GitFailed, checked_version, environment, with_config
 from cco_action.model.diff import Diff
 from cco_action.model.tree import FileTree
 from cco_action.text import decode
 
 DIFF_OPTIONS = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
 _FACTS = ("--is-bare-repository", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
+# What git says under safe.bareRepository=explicit, the default from git 3 on.
+_IMPLICIT_BARE = re.compile(r"cannot use bare repository '(.*)' \(safe\.bareRepository", re.DOTALL)
 
 
 class Ref(NamedTuple):
@@ -46,7 +48,16 @@ class Repo:
             )
         # A commit hook that names its own folder must still see the index that git handed over.
         is_own_hook = root is not None and "GIT_INDEX_FILE" in os.environ and os.path.samefile(root, ".")
-        return cls(Git(root, environment(inherit_repository=root is None or is_own_hook)))
+        env = environment(inherit_repository=root is None or is_own_hook)
+        try:
+            return cls(Git(root, env))
+        except GitFailed as error:
+            refused = _IMPLICIT_BARE.search(error.stderr)
+            if not refused:
+                raise
+        _reject_if_committed(refused[1])
+        # Setting GIT_DIR would do too, but would skip git's check of who owns the repository.
+        return cls(Git(root, with_config(env, [("safe.bareRepository", "all")])))
 
     def __enter__(self) -> "Repo":
         return self
@@ -154,6 +165,18 @@ class Repo:
             decode(path): decode(oid)
             for oid, path in re.findall(rb"\x00120000 blob (\w+)\t([^\0]*)", listing)
         }
+
+
+def _reject_if_committed(git_dir: str) -> None:
+    """Git's setting is there for a bare repository that arrives in a clone, with a stranger's config."""
+    parent, name = os.path.split(git_dir)
+    around = Git(parent, environment(inherit_repository=False))
+    if around.run("ls-files", "--", f":(literal){name}", ok=(0, 128)):
+        raise CcoError(
+            "not_a_repository",
+            f"git does not trust {git_dir}, a bare repository that is committed inside another.",
+            "Run cco in the outer repository.",
+        )
 
 
 def _first_answers(git: Git) -> tuple[tuple[int, int], str, str, str, str]:
