@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cco_action.errors import as_cco_error
+from cco_action.hooks import PROBE_ANSWER, PROBE_VARIABLE
 from cco_action.model.verdict import Verdict, worst
 
 if TYPE_CHECKING:
@@ -24,6 +25,9 @@ def hook_command(options: "Namespace") -> int:
 
 def run_hook(hook: str, root: str | None, as_json: bool) -> int:
     """Silent when there is nothing to say."""
+    if hook == "pre-commit" and PROBE_VARIABLE in os.environ:
+        sys.stderr.write(f"{PROBE_ANSWER}\n")
+        return 2  # never a pass: it stops the commands after cco, and the variable lets no commit through
     verdicts = _judge(hook, root)
     overall = worst(verdicts or [Verdict("there is nothing to judge", skipped=True)])
     if as_json:
@@ -63,8 +67,11 @@ def _print_objections(hook: str, verdicts: list[Verdict]) -> None:
         return
     from cco_action.report import style, text  # a hook that passes does not pay for these
 
-    shown = "\n".join(text.render(verdict, style.painter(sys.stderr)) for verdict in objections)
+    stream = sys.stderr
+    if hook == "pre-receive" and "GITHUB_USER_LOGIN" in os.environ:
+        stream = sys.stdout  # the only stream that GitHub Enterprise Server promises to pass on
+    shown = "\n".join(text.render(verdict, style.painter(stream)) for verdict in objections)
     if hook == "pre-receive" and any(name in os.environ for name in _GITLAB_VARIABLES):
         # GitLab's web interface shows only the lines that start like this.
         shown = "".join(f"GL-HOOK-ERR: {line}\n" for line in shown.split("\n") if line)
-    sys.stderr.write(shown)
+    stream.write(shown)

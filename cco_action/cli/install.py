@@ -20,8 +20,7 @@ def install_command(options: Namespace) -> int:
             paths = agent_settings.install(repo, options.hook)
             notes = _agent_notes(repo, options.hook)
         else:
-            paths = install.install(repo, options.hook)
-            notes = []
+            paths, notes = install.install(repo, options.hook)
     _print_result(options, "installed", paths, notes)
     return 0
 

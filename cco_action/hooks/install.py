@@ -1,90 +1,143 @@
 """Put a git hook in place, and take it away, keeping whatever was there."""
 
 import os
+import re
 import shlex
-from importlib import resources
 from pathlib import Path
 
 from cco_action.errors import CcoError
-from cco_action.files import write_atomic
 from cco_action.git.repo import Repo
-from cco_action.hooks.launcher import launcher, succeeds
-from cco_action.text import decode, encode
+from cco_action.hooks import script, shared_line
+from cco_action.hooks.launcher import launcher
+from cco_action.hooks.managers import Installed, Manager, framework, husky, lefthook, tracked
 
-KEPT_SUFFIX = ".before-cco"
-_MARKER = b"# Managed by cco"
-_MARKER_WITHIN_BYTES = 400
-# Each script defines this shell function on one line. Installing puts the path of this cco into it.
-_START_FUNCTION = "start_cco() {"
+# The first that is active owns the hook. The others may keep their files in the work tree, so `tracked` is last.
+MANAGERS: tuple[Manager, ...] = (husky, lefthook, framework, tracked)
+# Signs that a script picks its job by its file name, as those of husky 4 and overcommit do.
+_READS_OWN_NAME = re.compile(
+    r"basename[ (\"'-]*(\$\{?(0|BASH_SOURCE)|sys\.argv|__file__|__FILE__)|\$\{0##|/husky\.sh"
+)
 
 
-def install(repo: Repo, hook: str) -> list[Path]:
+def install(repo: Repo, hook: str) -> Installed:
     if hook == "pre-commit" and repo.is_bare:
         raise repo.no_work_tree()
-    command = shlex.join(launcher())
-    folder = Path(repo.path("hooks"))
-    if _is_shared(repo, folder):
+    usual = Path(repo.path("hooks"), hook)
+    if _is_shared(repo, usual.parent):
         raise CcoError(
             "shared_hooks",
-            f"The hooks in {folder} may serve other repositories too (core.hooksPath), so cco leaves them alone.",
-            f"Add this line to {folder / hook}: {command} hook {hook} || exit",
+            f"The hooks in {usual.parent} may serve other repositories too (core.hooksPath), "
+            "so cco leaves them alone.",
+            _line_to_add(usual),
         )
-    script = _script(hook, command)
-    places = _places_to_install(repo, hook)
-    for place in places:
-        if os.path.lexists(place) and not _is_ours(place):
-            _set_aside(place)
-        write_atomic(place, encode(script), 0o755)
-    return places
+    if hook == "pre-commit":
+        return _install_pre_commit(repo, usual)
+    if not repo.is_bare and shared_line.is_committable(repo, usual.parent):
+        raise shared_line.declined(f"A hook in {usual.parent} could be committed.", usual, hook)
+    return Installed([_write_script(place, hook) for place in _server_places(repo, usual)], [])
 
 
 def uninstall(repo: Repo, hook: str) -> list[Path]:
-    if _is_shared(repo, Path(repo.path("hooks"))):
+    usual = Path(repo.path("hooks"), hook)
+    if _is_shared(repo, usual.parent):
         return []
     places = installed(repo, hook)
+    if hook == "pre-commit" and script.is_ours(lefthook.displaced_path(usual)):
+        places.append(lefthook.displaced_path(usual))
+    _drop_outdated_kept_hook(usual)
     for place in places:
-        if os.path.lexists(_kept_path(place)):
-            os.replace(_kept_path(place), place)
-        else:
-            place.unlink()
+        script.remove(place)
+    if hook == "pre-commit" and not repo.is_bare:
+        for manager in MANAGERS:
+            places += manager.leave(repo, usual)
     return places
 
 
 def installed(repo: Repo, hook: str) -> list[Path]:
     """Every copy of cco's script for this hook."""
     usual = Path(repo.path("hooks"), hook)
-    places = [usual, legacy_path(usual)]
+    places = [usual, framework.legacy_path(usual)]
     places += [folder / "cco" for folder in _drop_in_folders(repo, hook)]
-    return [place for place in places if _is_ours(place)]
+    if hook == "pre-commit":
+        places.append(shared_line.target(repo))
+    return [place for place in places if script.is_ours(place)]
 
 
-def legacy_path(place: Path) -> Path:
-    """The pre-commit framework moves a hook that it finds to this name, and runs it from there."""
-    return place.with_name(f"{place.name}.legacy")
+def harm_done_by(repo: Repo, place: Path) -> str | None:
+    """What is wrong with a pre-commit script where the first release put it. Installing again repairs it."""
+    if place.stem != "pre-commit":
+        return None
+    if husky.is_active(repo, place):
+        return f"{place} switches off the project's own husky hook."
+    if shared_line.is_committable(repo, place.parent):
+        return f"{place} holds a path of this machine, and could be committed."
+    if _is_generated(script.kept_path(place)):
+        return f"{place} took the place of a hook manager's script, and will not survive its next install."
+    return None
 
 
-def can_start(place: Path) -> bool:
-    """Whether the cco that an installed hook names is still there."""
-    definition = _start_function_line(decode(place.read_bytes()))
-    if not definition:
-        return False
-    return succeeds(["/bin/sh", "-c", f"{definition}\nstart_cco --version"])
+def _install_pre_commit(repo: Repo, usual: Path) -> Installed:
+    _repair(repo, usual)
+    for manager in MANAGERS:
+        if manager.is_active(repo, usual):
+            return manager.join(repo, usual)
+
+    # No manager runs yet. One that the project will install, as `npm install` does, must find cco there.
+    joined = Installed([], [])
+    for manager in MANAGERS:
+        if manager.is_expected(repo):
+            joined = manager.join(repo, usual)
+            break
+    return Installed([_write_script(usual, usual.name), *joined.paths], joined.notes)
 
 
-def _script(hook: str, command: str) -> str:
-    template = decode((resources.files("cco_action.hooks") / "scripts" / hook).read_bytes())
-    return template.replace(_start_function_line(template), f'{_START_FUNCTION} {command} "$@"; }}')
+def _repair(repo: Repo, usual: Path) -> None:
+    """Take cco's script out of places where it does harm or never runs, and put back what it displaced."""
+    _drop_outdated_kept_hook(usual)
+    legacy, displaced = framework.legacy_path(usual), lefthook.displaced_path(usual)
+    if script.is_ours(usual) and harm_done_by(repo, usual):
+        script.remove(usual)
+    if script.is_ours(legacy) and not os.path.lexists(usual):
+        os.replace(legacy, usual)
+    elif script.is_ours(legacy) and harm_done_by(repo, legacy):
+        script.remove(legacy)
+    if script.is_ours(displaced) and not script.is_ours(usual):
+        script.remove(displaced)
 
 
-def _start_function_line(script: str) -> str:
-    for line in script.split("\n"):
-        if line.startswith(_START_FUNCTION):
-            return line
-    return ""
+def _drop_outdated_kept_hook(usual: Path) -> None:
+    """A manager that has written its script anew needs the kept one no more."""
+    kept = script.kept_path(usual)
+    if not kept.is_file() or script.is_ours(usual):
+        return
+    is_same_manager = any(each.generated(kept) and each.generated(usual) for each in (framework, lefthook))
+    if is_same_manager or (
+        usual.is_file() and not usual.is_symlink() and script.read(kept) == script.read(usual)
+    ):
+        kept.unlink()
 
 
-def _is_ours(place: Path) -> bool:
-    return place.is_file() and _MARKER in place.read_bytes()[:_MARKER_WITHIN_BYTES]
+def _is_generated(file: Path) -> bool:
+    return framework.generated(file) or lefthook.generated(file)
+
+
+def _write_script(place: Path, hook: str) -> Path:
+    """Decline if the hook that is there would stop working under the name that it is kept by."""
+    if script.is_ours(place):
+        earlier, first_step = script.kept_path(place), f"Run `cco uninstall {hook}`. "
+    else:
+        earlier, first_step = place, ""
+    if _READS_OWN_NAME.search(script.read(earlier)):
+        raise CcoError(
+            "install_failed",
+            f"{earlier} picks its job by its file name, so it does not work behind cco's script.",
+            first_step + _line_to_add(place.with_name(hook)),
+        )
+    return script.write(place, hook)
+
+
+def _line_to_add(usual: Path) -> str:
+    return f"Add this line to {usual}: {shlex.join(launcher())} hook {usual.name} || exit"
 
 
 def _is_shared(repo: Repo, folder: Path) -> bool:
@@ -102,34 +155,11 @@ def _drop_in_folders(repo: Repo, hook: str) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def _places_to_install(repo: Repo, hook: str) -> list[Path]:
-    usual = Path(repo.path("hooks"), hook)
-    if folders := _drop_in_folders(repo, hook):
+def _server_places(repo: Repo, usual: Path) -> list[Path]:
+    if folders := _drop_in_folders(repo, usual.name):
         drop_in = folders[0] / "cco"
-        server_has_own_hook = os.access(usual, os.X_OK) and not _is_ours(usual)
+        server_has_own_hook = os.access(usual, os.X_OK) and not script.is_ours(usual)
         if server_has_own_hook:
             return [drop_in]
         return [drop_in, usual]  # git itself does not read the folder
-    if _is_ours(legacy_path(usual)):
-        return [legacy_path(usual)]
     return [usual]
-
-
-def _kept_path(place: Path) -> Path:
-    return place.with_name(place.name + KEPT_SUFFIX)
-
-
-def _set_aside(place: Path) -> None:
-    """Rename someone else's hook to the name under which cco's script runs it."""
-    kept = _kept_path(place)
-    if os.path.lexists(kept) and not _have_same_content(kept, place):
-        raise CcoError(
-            "install_failed",
-            f"Both {place} and {kept} hold hooks that are not cco's.",
-            f"Join them in {place}, remove the other, and install again.",
-        )
-    os.replace(place, kept)
-
-
-def _have_same_content(first: Path, second: Path) -> bool:
-    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST
-from support import CCO, assert_shows
+from support import CCO, Executable, assert_shows
 from support.sandbox import GIT
+
+from cco_action.hooks import shared_line
 
 RELEASED_HOOKS = Path(__file__).parents[1] / "fixtures/hooks-v1"
 
@@ -159,3 +161,74 @@ def test_a_hook_of_the_first_release_still_works_and_is_replaced(site):
     assert_shows(site.submit(EDIT_AGENTS), AGENTS)
     site.cco("install").ok()
     assert list(contents(site.folder)) == [site.hook]
+
+
+def test_a_hook_that_reads_its_own_name_is_not_renamed(site, sandbox):
+    sandbox.script(site.hook, 'echo "job: $(basename "$0")" >&2')
+    original = contents(site.folder)
+    declined = site.cco("install")
+    assert declined.code == 2 and contents(site.folder) == original
+    site.hook.write_text(site.hook.read_text() + declined.stderr.rpartition(f"{site.hook}: ")[2])
+    refused = site.submit(EDIT_AGENTS)
+    assert_shows(refused, AGENTS)
+    assert f"job: {site.name}" in refused.output and "before-cco" not in refused.output
+
+
+@pytest.fixture
+def githooks(project):
+    project.start({".githooks/pre-commit": Executable("#!/bin/sh\necho the team hook ran\nexit 0\n")})
+    project.git("config", "core.hooksPath", ".githooks")
+    return project
+
+
+def test_a_tracked_hook_gets_one_portable_line_and_loses_it_again(githooks):
+    githooks.cco("install", "pre-commit").ok()
+    assert githooks.git("status", "--porcelain").split() == ["M", ".githooks/pre-commit"]
+    assert str(CCO.parent) not in githooks.read(".githooks/pre-commit")
+    githooks.write(EDIT_AGENTS)
+    assert_shows(githooks.try_commit("AGENTS.md"), AGENTS)
+    githooks.cco("uninstall", "pre-commit").ok()
+    assert githooks.git("status", "--porcelain", ".githooks") == ""
+
+
+def test_a_tracked_hook_that_the_first_release_replaced_comes_back(githooks):
+    hook = githooks.path / ".githooks/pre-commit"
+    original = hook.read_text()
+    hook.rename(f"{hook}.before-cco")
+    shutil.copy(RELEASED_HOOKS / "pre-commit", hook)
+    githooks.cco("install", "pre-commit").ok()
+    assert hook.read_text().replace(shared_line.LINE, "") == original
+    assert list(contents(hook.parent)) == [hook]
+
+
+@pytest.mark.parametrize("hook", [Executable("#!/usr/bin/env python3\n"), "#!/bin/sh\n# switched off\n"])
+def test_a_tracked_hook_that_cannot_take_the_line_is_left_alone(project, hook):
+    project.start({".githooks/pre-commit": hook}).git("config", "core.hooksPath", ".githooks")
+    assert project.cco("install", "pre-commit").code == 2
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_the_probe_lets_no_commit_through(project):
+    project.start().stage(HONEST)
+    assert project.cco("hook", "pre-commit", env={"CCO_HOOK_PROBE": "1"}).code == 2
+
+
+def test_a_bare_repository_opens_when_git_wants_it_named(project):
+    project.start().git("config", "--global", "safe.bareRepository", "explicit")
+    project.cco("install", "pre-receive", "--project-root", project.server.path).ok()
+    assert project.server.cco("uninstall", "pre-receive").ok().stdout.startswith("cco: removed")
+
+
+def test_a_bare_repository_that_came_with_a_clone_stays_shut(project):
+    project.start({"inner/HEAD": "ref: refs/heads/main\n", "inner/objects/a": "", "inner/refs/a": ""})
+    project.git("config", "--global", "safe.bareRepository", "explicit")
+    refused = project.cco("install", "pre-receive", "--project-root", "inner")
+    assert refused.code == 2 and "committed inside another" in refused.stderr
+
+
+def test_github_enterprise_server_gets_the_refusal_on_stdout(project):
+    head = project.start().commit(EDIT_AGENTS)
+    project.publish("HEAD:refs/heads/parked")
+    update = f"{'0' * 40} {head} refs/heads/agent/a\n"
+    refused = project.server.cco("hook", "pre-receive", stdin=update, env={"GITHUB_USER_LOGIN": "ana"})
+    assert (refused.code, refused.stderr) == (1, "") and "AGENTS.md" in refused.stdout

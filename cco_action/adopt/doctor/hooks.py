@@ -1,47 +1,73 @@
 """Whether the git hooks and the agents' pre-write hooks would run."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cco_action.adopt.doctor.check import Check, ok, text_of, warning
+from cco_action.adopt.doctor.check import Check, ok, warning
 from cco_action.git.repo import Repo
-from cco_action.hooks import agent_settings, install
-
-_FRAMEWORK_SCRIPT = re.compile("pre-commit.com|prek")
-_CCO_IN_FRAMEWORK_CONFIG = re.compile(r"""^[^#\n]*id:\s*["']?cco\b""", re.MULTILINE)
+from cco_action.hooks import agent_settings, install, script
+from cco_action.hooks.managers import framework
+from cco_action.hooks.probe import Probe
 
 
 def git_hook_check(repo: Repo, hook: str) -> Check:
     label = f"{hook.replace('-', '_')}_hook"
     reinstall = f"cco install {hook}"
+    usual = Path(repo.path("hooks"), hook)
     places = install.installed(repo, hook)
+    if problem := _problem_with_copies(repo, usual, places):
+        return warning(label, problem, reinstall)
+
+    probe = _probe(repo, usual, places)
+    if probe is None:
+        return _check_by_reading(repo, label, usual, places)
+    if problem := probe.problem():
+        fix = f"Unset what switches hooks off (HUSKY=0, LEFTHOOK=0, a skip setting), or run: {reinstall}"
+        return warning(label, problem, fix)
+    return ok(label, f"it fires: a trial run of {usual} reached cco")
+
+
+def _problem_with_copies(repo: Repo, usual: Path, places: list[Path]) -> str | None:
     for place in places:
         if not os.access(place, os.X_OK):
-            return warning(label, f"{place} is not executable, so git passes it over.", reinstall)
-        if not install.can_start(place):
-            return warning(label, f"{place} cannot start cco, so it refuses everything.", reinstall)
+            return f"{place} is not executable, so git passes it over."
+        if not script.can_start(place):
+            return f"{place} cannot start cco, so it refuses everything."
+        if harm := install.harm_done_by(repo, place):
+            return harm
+    if places == [framework.legacy_path(usual)] and not os.access(usual, os.X_OK):
+        return f"{places[0]} is cco's, but no hook manager is left to run it."
+    return None
 
-    script = Path(repo.path("hooks"), hook)
-    git_runs_script = os.access(script, os.X_OK)
-    if places == [install.legacy_path(script)] and not git_runs_script:
-        detail = f"{places[0]} is cco's, but no hook manager is left to run it."
-        return warning(label, detail, f"cco uninstall {hook} && {reinstall}")
-    if places:
+
+def _probe(repo: Repo, usual: Path, places: list[Path]) -> Probe | None:
+    """None where a trial would run the project's other hooks, or could not reach cco."""
+    if usual.name != "pre-commit" or not os.access(usual, os.X_OK):
+        return None
+    if usual in places:
+        return script.probe(repo, usual)
+    for manager in install.MANAGERS:
+        if probe := manager.probe(repo, usual):
+            return probe
+    return None
+
+
+def _check_by_reading(repo: Repo, label: str, usual: Path, places: list[Path]) -> Check:
+    if usual in places or (places and usual.name == "pre-receive"):
         return ok(label, "installed, and it starts")
-    if git_runs_script and _starts_cco(repo, hook, text_of(script)):
-        return ok(label, f"started by {script}")
-    return warning(label, "It is not installed.", reinstall)
+    if os.access(usual, os.X_OK) and _calls_cco(repo, usual):
+        return ok(label, f"started by {usual}; not tried, since that would run your other hooks")
+    if places:
+        return warning(label, f"{usual} does not lead to cco's {places[0]}.", f"cco install {usual.name}")
+    return warning(label, "It is not installed.", f"cco install {usual.name}")
 
 
-def _starts_cco(repo: Repo, hook: str, script: str) -> bool:
-    """Whether someone else's hook calls cco, either itself or through the pre-commit framework."""
-    if _FRAMEWORK_SCRIPT.search(script):
-        config = text_of(Path(repo.work_tree, ".pre-commit-config.yaml"))
-        if _CCO_IN_FRAMEWORK_CONFIG.search(config):
-            return True
-    return bool(re.search(rf"^[^#\n]*cco\S* hook {hook}", script, re.MULTILINE))
+def _calls_cco(repo: Repo, usual: Path) -> bool:
+    """Whether a line that the user wrote calls cco."""
+    if usual.name == "pre-commit" and any(manager.calls_cco(repo, usual) for manager in install.MANAGERS):
+        return True
+    return script.calls_cco(usual, usual.name)
 
 
 def agent_hook_checks(repo: Repo) -> Iterator[Check]:

@@ -1,0 +1,95 @@
+"""cco's own hook script. It holds a path of this machine, so it belongs in the git directory only."""
+
+import os
+import re
+import shlex
+from importlib import resources
+from pathlib import Path
+
+from cco_action.errors import CcoError
+from cco_action.files import write_atomic
+from cco_action.git.repo import Repo
+from cco_action.hooks import PROBE_VARIABLE
+from cco_action.hooks.launcher import launcher, succeeds
+from cco_action.hooks.probe import Probe
+from cco_action.text import decode, encode
+
+_KEPT_SUFFIX = ".before-cco"
+_MARKER = "# Managed by cco"
+_MARKER_WITHIN_CHARACTERS = 400
+# Each script defines this shell function on one line. Installing puts the path of this cco into it.
+_START_FUNCTION = "start_cco() {"
+
+
+def read(file: Path) -> str:
+    """Byte for byte, so that it can be written back. A file that is missing has no text."""
+    if not file.is_file():
+        return ""
+    return decode(file.read_bytes())
+
+
+def write(place: Path, hook: str) -> Path:
+    """Someone else's hook in that place is kept, and the script runs it."""
+    template = decode((resources.files("cco_action.hooks") / "scripts" / hook).read_bytes())
+    start = f'{_START_FUNCTION} {shlex.join(launcher())} "$@"; }}'
+    if os.path.lexists(place) and not is_ours(place):
+        _set_aside(place)
+    write_atomic(place, encode(template.replace(_start_function_line(template), start)), 0o755)
+    return place
+
+
+def remove(place: Path) -> None:
+    if os.path.lexists(kept_path(place)):
+        os.replace(kept_path(place), place)
+    else:
+        place.unlink()
+
+
+def is_ours(place: Path) -> bool:
+    return _MARKER in read(place)[:_MARKER_WITHIN_CHARACTERS]
+
+
+def kept_path(place: Path) -> Path:
+    """It stays the same when a hook manager renames cco's script to NAME.legacy or NAME.old."""
+    return place.with_suffix(_KEPT_SUFFIX)
+
+
+def can_start(place: Path) -> bool:
+    """Whether the cco that an installed hook names is still there."""
+    definition = _start_function_line(read(place))
+    if not definition:
+        return False
+    return succeeds(["sh", "-c", f"{definition}\nstart_cco --version"])
+
+
+def probe(repo: Repo, place: Path) -> Probe | None:
+    """None for a script of the first release, which would run the kept hook."""
+    if PROBE_VARIABLE not in read(place):
+        return None
+    return Probe(place, repo.work_tree)
+
+
+def calls_cco(file: Path, hook: str) -> bool:
+    return bool(re.search(rf"^[^#\n]*cco\S* hook {hook}", read(file), re.MULTILINE))
+
+
+def _start_function_line(script: str) -> str:
+    for line in script.split("\n"):
+        if line.startswith(_START_FUNCTION):
+            return line
+    return ""
+
+
+def _set_aside(place: Path) -> None:
+    kept = kept_path(place)
+    if os.path.lexists(kept) and not _have_same_content(kept, place):
+        raise CcoError(
+            "install_failed",
+            f"Both {place} and {kept} hold hooks that are not cco's.",
+            f"Join them in {place}, remove the other, and install again.",
+        )
+    os.replace(place, kept)
+
+
+def _have_same_content(first: Path, second: Path) -> bool:
+    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()
