@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 _FOLDER = re.compile(
     r"(?:[^/]+/){0,5}?(?:[Mm]igrations|db/migrate|db/migration|db/changelog|alembic/versions)/"
 )
+_PROSE = (".md", ".mdx", ".rst", ".adoc")  # a folder of upgrade guides is often called migrations too
 _MAX_FOLDERS = 20
 _MAX_EXCEPTIONS = 20  # for one folder
 
@@ -40,10 +41,15 @@ def migrations(paths: Sequence[str]) -> dict[str, list[str]]:
     for path in paths:
         if folder := _FOLDER.match(path):
             contents.setdefault(folder[0], []).append(path.removeprefix(folder[0]))
+    folders = sorted(folder for folder, names in contents.items() if not _is_all_prose(names))
     return {
         folder: [folder + path for path in sorted(set(_index_files(contents[folder])))[:_MAX_EXCEPTIONS]]
-        for folder in sorted(contents)[:_MAX_FOLDERS]
+        for folder in folders[:_MAX_FOLDERS]
     }
+
+
+def _is_all_prose(paths: list[str]) -> bool:
+    return all(path.lower().endswith(_PROSE) for path in paths)
 
 
 def _index_files(paths: list[str]) -> Iterator[str]:

@@ -145,3 +145,7 @@ def test_a_migration_is_write_once_but_its_index_is_not(folder, migration, index
     policy = Policy({".cco.yaml": read_document(".cco.yaml", starter.config(paths, []).encode())})
     assert [path for path in paths if policy.write_once.match(path)] == paths[:1]
     assert idle_entries(policy, paths) == []
+
+
+def test_upgrade_guides_are_no_migrations():
+    assert "\nwrite_once" not in starter.config(["docs/migrations/v2.md"], [])
