@@ -18,7 +18,7 @@ class StandIn(Pattern):
 
 def with_stand_ins(patterns: Iterable[Pattern]) -> list[Pattern]:
     """Each pattern that names a replaced file gets a twin. The pattern follows it, and so is the one cited."""
-    widened = []
+    widened: list[Pattern] = []
     for pattern in patterns:
         twin = re.sub(_REPLACED_NAME, lambda name: _STAND_INS[name[0].lower()], pattern.text)
         if twin != pattern.text:
