@@ -88,12 +88,21 @@ class Scene:
         self._build = build
         self._original = None
 
-    def copy_to(self, project, tmp_path_factory):
+    def _build_once(self, tmp_path_factory):
         if not self._original:
             original = Project(Sandbox(tmp_path_factory.mktemp("scene"), forks=True)).start(SHOP, "agent/T1")
             self._folder = self._build(original)
             _fill_server_cache(original)
             self._original = original
+
+    def files(self, tmp_path_factory):
+        """The run's folder, and the files of the last commit, for a test that decides in memory."""
+        self._build_once(tmp_path_factory)
+        paths = self._original.git("diff", "--name-only", "HEAD~").splitlines()
+        return self._folder, {path: self._original.read(path) for path in paths}
+
+    def copy_to(self, project, tmp_path_factory):
+        self._build_once(tmp_path_factory)
         shutil.copytree(self._original.path, project.path, dirs_exist_ok=True)
         server = shutil.copytree(self._original.server.path, project.sandbox.root / "server.git")
         project.server = type(self._original.server)(project.sandbox, server)
@@ -113,6 +122,7 @@ def _begin_on_main(project):
     return folder
 
 
+UNTOUCHED = Scene(lambda project: None)
 FINISHED, OPEN_ON_MAIN = Scene(finish), Scene(_begin_on_main)
 
 

@@ -1,10 +1,17 @@
 """A project with tasks, at several points of a run. Each point is built once, and copied for a test."""
 
 import json
+import os
 import shlex
 import shutil
+from unittest import mock
 
 import pytest
+
+from cco_action.git.repo import Repo as GitRepo
+from cco_action.tasks.project import Project
+from cco_action.tasks.record.recorder import open_run
+from cco_action.tasks.steps import dispatch, notes, planning
 
 from .disk import read_disk
 from .repo import Repo
@@ -131,9 +138,22 @@ class Tasked(Repo):
         """Do the work, and record all that completion needs."""
         self.write(WORK)
         self.begin()
-        phases = (f"phase-task --phase {phase} --status completed --note done" for phase in PHASES)
-        self.steps("dispatch-task", "context-pack", "plan-task", *phases, "eval-task")
+        self._record_planning_and_phases()
+        self.steps("eval-task")
         return self
+
+    def _record_planning_and_phases(self):
+        """In this process, which saves nine commands. Other tests take these steps on the command line."""
+        with (
+            mock.patch.dict(os.environ, self.sandbox.env, clear=True),
+            GitRepo.open(str(self.path)) as repo,
+            open_run(Project(repo), self.task_id, self.run_id) as recorder,
+        ):
+            dispatch.record_dispatch(recorder)
+            planning.context_pack(recorder, None)
+            planning.plan_task(recorder, None)
+            for phase in PHASES:
+                notes.phase_task(recorder, phase, "completed", "done")
 
     def steps(self, *lines):
         """Several commands that must pass."""

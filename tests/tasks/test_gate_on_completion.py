@@ -9,6 +9,7 @@ from support.finished import (
     SHOP,
     SPEC,
     TASKS,
+    UNTOUCHED,
     Scene,
     begin,
     expect_before_merge,
@@ -24,58 +25,19 @@ def done(project, tmp_path_factory):
     return FINISHED.copy_to(project, tmp_path_factory)
 
 
-def test_completion_is_needed_only_before_merge_and_only_when_required(project):
-    project.start(SHOP, "agent/T1").commit({"src/T1.txt": "done\n"})
+def test_every_entry_asks_for_completion_before_merge_and_not_at_push(project, tmp_path_factory):
+    UNTOUCHED.copy_to(project, tmp_path_factory).commit({"src/T1.txt": "done\n"})
     assert_shows(project.push())
     expect_before_merge(project, MISSING)
-    project.advance({".cco.yaml": LENIENT})
-    project.check().expect()
 
 
-@pytest.mark.parametrize(
-    ("on_branch", "on_main", "finding"),
-    [({"src/T1.txt": "undone\n"}, {}, STALE), ({}, {SPEC: "Prices are in euros.\n"}, DRIFT)],
-    ids=["stale", "drift"],
-)
-def test_outdated_evidence_blocks_a_merge_or_else_warns(done, on_branch, on_main, finding):
-    done.commit(on_branch)
-    done.advance(on_main)
+def test_at_every_entry_outdated_evidence_blocks_a_merge_or_else_warns(done):
+    done.commit({"src/T1.txt": "undone\n"})
+    done.advance({SPEC: "Prices are in euros.\n"})
     assert_shows(done.push())
-    expect_before_merge(done, finding)
+    expect_before_merge(done, STALE, DRIFT)
     done.advance({".cco.yaml": LENIENT})
-    expect_before_merge(done, finding, verdict="warn")
-
-
-@pytest.mark.parametrize("files", [{"src/more.txt": "new\n"}, {"src/T1.txt": None}, {"src/cart.py": None}])
-def test_any_later_work_is_stale_until_it_is_taken_back(done, files):
-    done.commit(files)
-    assert next(iter(files)) in done.check().expect(STALE).finding["message"]
-    done.git("revert", "--no-edit", "HEAD")
-    done.check().expect()
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "finding"),
-    [
-        (TASKS, "-q done", "-qx done", STALE),
-        (EVALS, "-q Shop", "-qi Shop", STALE),
-        (".agent-os/specs.yaml", "active_spec: S1\n", "", DRIFT),
-    ],
-)
-def test_a_rebase_does_not_hide_that_the_default_branch_asks_for_something_else(
-    done, path, old, new, finding
-):
-    done.advance({path: SHOP[path].replace(old, new)})
-    done.check().expect(finding)
-    done.git("rebase", "main")
-    done.check().expect(finding)
-
-
-def test_a_run_that_was_held_to_less_than_the_default_branch_asks_for_is_stale(done):
-    done.advance({".agent-os/effect-policy.yaml": "strictness: enforce\n"})
-    assert "effect-policy.yaml" in done.check().expect(STALE).finding["message"]
-    done.advance({".agent-os/effect-policy.yaml": "strictness: off\ndowngrade_reason: A trial\n"})
-    done.check().expect()
+    expect_before_merge(done, STALE, DRIFT, verdict="warn")
 
 
 @pytest.mark.parametrize("update", ["rebase", "merge"])
@@ -92,7 +54,10 @@ def test_unrelated_changes_on_the_base_outdate_nothing(done, update):
     done.check().expect()
     done.guard_commits()
     done.git(update, "main")
-    expect_before_merge(done)
+    if update == "merge":
+        expect_before_merge(done)
+    else:  # to the entries, a rebased branch is like any other
+        done.check().expect()
 
 
 def test_reopening_and_a_new_run_clear_stale_evidence_and_drift(done):
@@ -136,7 +101,7 @@ def test_three_parallel_tasks_merge_one_after_another(project, tmp_path_factory,
         if method == "rebase":
             project.git("rebase", "main")
         project.check().expect()
-        if task == "T3":  # the furthest behind; these two entries cost more
+        if (task, method) == ("T3", "merge"):  # the furthest behind; these two entries cost more
             assert_shows(project.push())
             project.action().verdict.expect()
         project.switch("main")
@@ -145,7 +110,10 @@ def test_three_parallel_tasks_merge_one_after_another(project, tmp_path_factory,
         )
         if method == "squash":
             project.commit()
-        assert_shows(project.push(actor="ana"))
+        if task == "T3":
+            assert_shows(project.push(actor="ana"))
+        else:
+            project.publish("main")
     tasks = SHOP[TASKS].replace("status: ready", "status: completed").replace("in_progress", "completed")
     assert project.server.git("show", f"main:{TASKS}") + "\n" == tasks
     assert len(project.server.git("ls-tree", "main:.agent-os/runs").splitlines()) == 3

@@ -4,44 +4,65 @@ import json
 import re
 
 import pytest
-from support import Executable, assert_shows
-from support.finished import CURRENT, LATEST, SHOP, SPEC, TASKS, expect_before_merge, finish, run_task
+from support import Executable
+from support.finished import (
+    CURRENT,
+    LATEST,
+    SHOP,
+    SPEC,
+    TASKS,
+    UNTOUCHED,
+    finish,
+    run_task,
+)
 
 WORK = "echo done > src/T1.txt"
+
+
+@pytest.fixture
+def shop(project, tmp_path_factory):
+    """On agent/T1, with nothing done yet."""
+    return UNTOUCHED.copy_to(project, tmp_path_factory)
+
+
+@pytest.fixture
+def on_main(shop):
+    shop.switch("main")
+    shop.git("branch", "-D", "agent/T1")
+    return shop
 
 
 def entries(repo, folder, name):
     return [json.loads(line) for line in repo.read(f"{folder}/{name}").splitlines()]
 
 
-def test_one_command_goes_from_main_to_a_branch_that_passes_every_gate(project):
-    project.start(SHOP, "main").guard_commits()
-    main, prompt = project.rev(), project.sandbox.root / "prompt"
-    outcome = run_task(project, "t1", "--commit", agent=f"cat > {prompt}; {WORK}")
+def test_one_command_goes_from_main_to_a_branch_that_passes_the_gate(on_main):
+    on_main.guard_commits()
+    main, prompt = on_main.rev(), on_main.sandbox.root / "prompt"
+    outcome = run_task(on_main, "t1", "--commit", agent=f"cat > {prompt}; {WORK}")
     assert (outcome["exit"], outcome["state"], outcome["task_id"]) == (0, "ready", "T1")
-    assert (outcome["branch"], outcome["commit"]) == ("agent/T1", project.rev("agent/T1"))
-    assert (project.rev("main"), project.git("status", "--porcelain")) == (main, "")
-    assert project.git("log", "-1", "--format=%B") == "T1: Add prices in €\n\nTask-Id: T1"
-    assert project.read(TASKS) == SHOP[TASKS].replace("ready  #", "completed  #")
+    assert (outcome["branch"], outcome["commit"]) == ("agent/T1", on_main.rev("agent/T1"))
+    assert (on_main.rev("main"), on_main.git("status", "--porcelain")) == (main, "")
+    assert on_main.git("log", "-1", "--format=%B") == "T1: Add prices in €\n\nTask-Id: T1"
+    assert on_main.read(TASKS) == SHOP[TASKS].replace("ready  #", "completed  #")
     for words in ("Add prices in €", "Prices are in cents.", "- Each item has a price", "- src/T1.txt"):
         assert words in prompt.read_text()
-    phases = entries(project, f".agent-os/runs/{outcome['run_id']}", "phases.ndjson")
+    phases = entries(on_main, f".agent-os/runs/{outcome['run_id']}", "phases.ndjson")
     assert [each["phase"] for each in phases if each["status"] == "skipped" and each["skip_reason"]] == [
         "plan",
         "review",
     ]
-    assert_shows(project.push())
-    expect_before_merge(project)
+    on_main.check().expect()
 
 
-def test_without_commit_it_leaves_work_and_evidence_to_commit(project):
-    head = project.start(SHOP, "agent/T1").rev()
-    outcome = run_task(project)
-    assert (outcome["exit"], outcome["commit"], project.rev()) == (0, None, head)
-    assert project.git("diff", "--cached") == ""
+def test_without_commit_it_leaves_work_and_evidence_to_commit(shop):
+    head = shop.rev()
+    outcome = run_task(shop)
+    assert (outcome["exit"], outcome["commit"], shop.rev()) == (0, None, head)
+    assert shop.git("diff", "--cached") == ""
     assert "Task-Id: T1" in outcome["message"]
-    project.commit()
-    project.check().expect()
+    shop.commit()
+    shop.check().expect()
 
 
 @pytest.mark.parametrize(("branch", "expected"), [("claude/prices", "claude/prices"), ("mine", "agent/T1-2")])
@@ -79,15 +100,15 @@ def test_the_commit_holds_exactly_what_was_evaluated(project, earlier, agent):
     project.check().expect()
 
 
-def test_a_branch_whose_other_policy_is_behind_still_completes_its_task(project):
-    project.start(SHOP, "agent/T1").advance({".cco.yaml": SHOP[".cco.yaml"] + "# Reviewed.\n"})
-    finish(project)
-    project.check().expect()
+def test_a_branch_whose_other_policy_is_behind_still_completes_its_task(shop):
+    shop.advance({".cco.yaml": SHOP[".cco.yaml"] + "# Reviewed.\n"})
+    finish(shop)
+    shop.check().expect()
 
 
-def test_the_policy_is_read_once_and_the_work_tree_once(project):
-    log = project.start(SHOP, "main").sandbox.root / "trace"
-    project.cco("run", "--task-id", "T1", "--commit", "--", "sh", "-c", WORK, env={"GIT_TRACE": log}).ok()
+def test_the_policy_is_read_once_and_the_work_tree_once(on_main):
+    log = on_main.sandbox.root / "trace"
+    on_main.cco("run", "--task-id", "T1", "--commit", "--", "sh", "-c", WORK, env={"GIT_TRACE": log}).ok()
     commands = re.findall(r"built-in: git (\S+)", log.read_text())
     assert commands.count("ls-tree") == 1  # each load of a policy lists the links
     assert commands.count("write-tree") == 1
@@ -109,10 +130,10 @@ def test_a_tracked_latest_receipt_is_committed_too(project):
         (f"{WORK}; exit 3", "executor_failed"),
     ],
 )
-def test_a_rejected_run_leaves_no_work_evidence_or_branch(project, agent, diagnostic):
-    outcome = run_task(project.start(SHOP, "main"), "T1", "--commit", agent=agent)
+def test_a_rejected_run_leaves_no_work_evidence_or_branch(on_main, agent, diagnostic):
+    outcome = run_task(on_main, "T1", "--commit", agent=agent)
     assert (outcome["exit"], outcome["state"], outcome["diagnostic"]) == (1, "rolled_back", diagnostic)
-    assert (project.git("status", "--porcelain", "--ignored"), project.git("branch")) == ("", "* main")
+    assert (on_main.git("status", "--porcelain", "--ignored"), on_main.git("branch")) == ("", "* main")
 
 
 @pytest.mark.parametrize(
@@ -142,10 +163,10 @@ def test_a_task_is_not_completed_by_doing_nothing(project, evals):
     assert (project.git("status", "--porcelain"), project.git("branch")) == ("", "* main")
 
 
-def test_a_run_over_work_that_is_already_on_the_branch_completes(project):
-    project.start(SHOP, "agent/T1").commit({"src/T1.txt": "done\n"})
-    finish(project, agent="true")
-    project.check().expect()
+def test_a_run_over_work_that_is_already_on_the_branch_completes(shop):
+    shop.commit({"src/T1.txt": "done\n"})
+    finish(shop, agent="true")
+    shop.check().expect()
 
 
 def test_ignored_evidence_is_named_before_the_agent_starts(project):
