@@ -9,7 +9,8 @@ import os
 from .machine import program, tool
 
 # The model to ask each CLI for. Codex offers its apply_patch tool only to a model that it knows.
-MODELS = {"claude": "sonnet", "codex": "gpt-5.5", "opencode": "mock/priced"}
+MODELS = {"claude": "sonnet", "codex": "gpt-5.5", "opencode": "mock/priced", "copilot": "mock"}
+EXECUTORS = ("claude", "codex", "opencode", "opencode2")  # those that `cco run` can start
 INPUT_PRICE, OUTPUT_PRICE = 3, 15  # of mock/priced, in dollars for a million tokens; mock/unpriced has none
 
 CODEX_CONFIG = """\
@@ -31,8 +32,16 @@ def connect(sandbox, model):
     links = json.loads(sandbox.run(program("ip"), "-json", "link", "show", "up").ok().stdout)
     assert [link["ifname"] for link in links] == ["lo"], "a real agent CLI must see only loopback"
     sandbox.env["PATH"] += os.pathsep + str(tool("agents/bin"))
-    for set_up in (_claude, _codex, _opencode):
+    for set_up in (_claude, _codex, _opencode, _copilot):
         sandbox.env |= set_up(sandbox, model.url)
+
+
+def choose(sandbox, name):
+    """The command that starts this CLI. Both versions of OpenCode have the same, so PATH decides."""
+    if name != "opencode2":
+        return name
+    sandbox.env["PATH"] = str(tool("agents/bin/opencode2")) + os.pathsep + sandbox.env["PATH"]
+    return "opencode"
 
 
 def _claude(sandbox, url):
@@ -63,4 +72,13 @@ def _opencode(sandbox, url):
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
         "npm_config_offline": "true",
+    }
+
+
+def _copilot(sandbox, url):
+    return {
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
     }

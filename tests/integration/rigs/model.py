@@ -1,4 +1,4 @@
-"""A model server on loopback that plays a script, in the wire format of claude, codex or opencode.
+"""A model server on loopback that plays a script, in the wire format of each agent CLI.
 
 A script is a list of steps, and each request gets the next one. Tests describe steps once, for every CLI.
 """
@@ -24,6 +24,14 @@ class Write:
 @dataclass(frozen=True)
 class Shell:
     command: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A call to one CLI's tool, by its own name and arguments. For opencode and copilot."""
+
+    name: str
+    given: dict
 
 
 @dataclass(frozen=True)
@@ -114,17 +122,28 @@ class Responses:
 
 
 class ChatCompletions:
-    """OpenAI's older API, for opencode."""
+    """OpenAI's older API, for opencode and copilot."""
+
+    def tool_call(self, step, request, root):
+        """In the terms of the tools that the CLI offers."""
+        offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in request["tools"]}
+        match step:
+            case Write(path, text) if "create" in offered:
+                return "create", {"path": str(root / path), "file_text": text}
+            case Write(path, text):
+                key = "path" if "path" in offered["write"]["properties"] else "filePath"
+                return "write", {key: str(root / path), "content": text}
+            case Shell(command) if "shell" in offered:
+                return "shell", {"command": command}
+            case Shell(command):
+                return "bash", {"command": command, "description": "A scripted command"}
+        return step.name, step.given
 
     def events(self, step, call, request, root):
-        match step:
-            case Write(path, text):
-                name, given = "write", {"filePath": str(root / path), "content": text}
-            case Shell(command):
-                name, given = "bash", {"command": command, "description": "A scripted command"}
         if isinstance(step, Say):
             delta, reason = {"content": step.text}, "stop"
         else:
+            name, given = self.tool_call(step, request, root)
             function = {"name": name, "arguments": json.dumps(given)}
             delta = {"tool_calls": [{"index": 0, "id": call, "type": "function", "function": function}]}
             reason = "tool_calls"
