@@ -8,6 +8,7 @@ from cco_action.git.shadow import STASH, SYMBOLIC, GitDir, RefState, Stash, read
 _REFLOG_MESSAGE = "cco: roll back"
 _SETTINGS = [
     ("core.hooksPath", os.devnull),
+    ("hook.reference-transaction.enabled", "false"),
     ("core.fsmonitor", "false"),
     ("user.name", "cco"),
     ("user.email", "cco"),
@@ -19,8 +20,7 @@ def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
 
     The repository's config must be the snapshot's again before this is called.
     """
-    env = without_user_config(environment(inherit_repository=False)) | {"GIT_DIR": git_dir.own}
-    git = Git(git_dir.own, with_config(env, _SETTINGS))
+    git = _git_without_hooks(git_dir)
     now = read_refs(git)
     _restore_head(git, old, now)
     for name, value in old.refs.items():
@@ -30,6 +30,18 @@ def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
             _set_ref(git, name, value)
     _restore_stashes(git, old.stashes, now.stashes)
     return sorted(name for name, value in read_refs(git).refs.items() if old.refs.get(name) != value)
+
+
+def _git_without_hooks(git_dir: GitDir) -> Git:
+    """Since git 2.54 the config can define hooks, which core.hooksPath does not stop.
+
+    Not every such git can switch off a whole event, so each hook is also switched off by its name.
+    """
+    env = without_user_config(environment(inherit_repository=False)) | {"GIT_DIR": git_dir.own}
+    query = ("config", "--name-only", "-z", "--get-regexp", r"^hook\..*\.event$")
+    keys = Git(git_dir.own, env).text(*query, ok=(0, 1)).split("\0")
+    switches = [(key.removesuffix(".event") + ".enabled", "false") for key in keys if key]
+    return Git(git_dir.own, with_config(env, _SETTINGS + switches))
 
 
 def _restore_head(git: Git, old: RefState, now: RefState) -> None:
