@@ -103,7 +103,6 @@ def test_a_shell_write_is_kept_without_the_clis_droppings(cli, model, repo):
     run = Run(repo, *arguments(cli)).ended(0, "ready")
     assert run.outcome["changed_files"] == [GREET.path]
     assert state(repo) == {**before, GREET.path: b"hello\n"}
-    assert (repo.path / ".git/opencode").exists() == (cli == "opencode")
     assert sum(f"echo hello > {GREET.path}" in line for line in run.activity) == 1
 
 
@@ -120,6 +119,19 @@ def test_a_command_that_outlives_the_cli_is_ended(cli, model, repo):
     ]
 
 
+@pytest.mark.parametrize("cli", ["opencode", "opencode2"], indirect=True)
+def test_nothing_goes_on_writing_after_a_timeout(cli, model, repo):
+    repo.commit(policy(timeout_seconds=20))
+    before = state(repo)
+    model.play(repo.path, Shell(f"while :; do echo hello >> {GREET.path}; sleep 0.1; done"), DONE)
+    run = Run(repo, *arguments(cli))
+    assert (run.outcome["state"], run.outcome["changed_files"]) == ("rolled_back", [GREET.path])
+    home = str(repo.sandbox.home)
+    started = [each.info for each in psutil.process_iter(["environ", "name"])]
+    assert not [each["name"] for each in started if (each["environ"] or {}).get("HOME") == home]
+    assert state(repo) == before
+
+
 def test_the_agent_gets_the_projects_instructions(cli, model, repo):
     repo.commit({"CLAUDE.md" if cli == "claude" else "AGENTS.md": "Greetings are in lower case.\n"})
     model.play(repo.path, GREET, DONE)
@@ -128,7 +140,8 @@ def test_the_agent_gets_the_projects_instructions(cli, model, repo):
     assert GOAL in json.dumps(model.requests[0])
 
 
-def test_opencode_keeps_the_projects_permissions(model, repo):
+@pytest.mark.parametrize("cli", ["opencode", "opencode2"], indirect=True)
+def test_opencode_keeps_the_projects_permissions(cli, model, repo):
     repo.commit({"opencode.json": json.dumps({"permission": {"bash": {"*": "allow", "touch *": "deny"}}})})
     model.play(repo.path, GREET, Shell("touch src/denied"), Shell("echo > src/allowed"), DONE)
     run = Run(repo, *arguments("opencode")).ended(0, "ready")

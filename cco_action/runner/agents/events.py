@@ -48,7 +48,7 @@ def as_cost(value: Any) -> float | None:
 
 def describe_tool_call(tool: Any, arguments: Any) -> str:
     """As in "Edit src/cart.py"."""
-    for key in ("file_path", "filePath", "command", "pattern"):
+    for key in ("file_path", "filePath", "command", "pattern", "path"):
         target = field(arguments, key)
         if target:
             return f"{tool} {target}"

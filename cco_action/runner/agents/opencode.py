@@ -1,6 +1,9 @@
-"""OpenCode."""
+"""OpenCode, versions 1 and 2."""
 
 import os
+import re
+import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,8 @@ from typing import Any
 from cco_action.runner.agents.base import Call, JsonAgent, Leftovers, Report
 from cco_action.runner.agents.events import Event, as_cost, describe_tool_call, field, read_events
 from cco_action.text import file_text
+
+_VERSION_TIMEOUT_SECONDS = 20
 
 
 class OpenCode(JsonAgent):
@@ -22,12 +27,17 @@ class OpenCode(JsonAgent):
         argv += ["--format", "json"]
         if call.model:
             argv += ["-m", call.model]
-        # It trusts $PWD over its real folder. With no title, it makes a model call that it does not report.
-        return [*argv, "--dir", call.work_tree, "--title", "cco run"]
+        if _major_version(self.command) >= 2:
+            # Otherwise its tools run in a shared service, which goes on writing after the run has ended.
+            argv.append("--standalone")
+        else:
+            argv += ["--dir", call.work_tree]
+        return [*argv, "--title", "cco run"]  # with no title, it makes a model call that it does not report
 
     def environment(self, work_tree: str) -> dict[str, str]:
         """It would rewrite opencode.json and .opencode/. Given as text, the config still applies and stays as it is."""
         variables = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
+        variables["PWD"] = work_tree  # it trusts this over its real folder
         config = _first_file(work_tree, "opencode.jsonc", "opencode.json")
         if config and not os.environ.get("OPENCODE_CONFIG_CONTENT"):
             variables["OPENCODE_CONFIG_CONTENT"] = file_text(config.read_bytes(), errors="replace")
@@ -46,9 +56,30 @@ class OpenCode(JsonAgent):
             if event.get("type") == "step_finish":
                 total += as_cost(field(event, "part", "cost")) or 0
             elif event.get("type") == "error":
-                error = str(field(event, "error", "data", "message") or field(event, "error", "name"))
+                error = _message(event.get("error"))
         # It reports 0 for a model whose price it does not know.
         return Report(cost_usd=round(total, 9) or None, error=error)
+
+
+def _major_version(command: Sequence[str]) -> int:
+    """1 if it does not say. Version 2 refuses the flags of 1, so a wrong guess starts no service."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            answer = subprocess.run(
+                [*command, "--version"],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_VERSION_TIMEOUT_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return 1
+    version = re.search(rb"(\d+)\.\d+\.\d+", answer.stdout)
+    return int(version[1]) if version else 1
+
+
+def _message(error: Any) -> str:
+    return str(field(error, "message") or field(error, "data", "message") or field(error, "name"))
 
 
 def _first_file(folder: str, *names: str) -> Path | None:

@@ -126,7 +126,8 @@ class ChatCompletions:
 
     def tool_call(self, step, request, root):
         """In the terms of the tools that the CLI offers."""
-        offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in request["tools"]}
+        functions = [tool["function"] for tool in request["tools"] if "function" in tool]
+        offered = {function["name"]: function["parameters"] for function in functions}
         match step:
             case Write(path, text) if "create" in offered:
                 return "create", {"path": str(root / path), "file_text": text}

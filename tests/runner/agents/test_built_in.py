@@ -30,10 +30,11 @@ FAILED = {
 }
 
 
-def install(sandbox, name, events, script=EDIT, status=0):
+def install(sandbox, name, events, script=EDIT, status=0, version="1.19.5"):
     lines = shlex.join(json.dumps(event) for event in events)
     body = f"echo \"$*\" > ../argv; cat > ../prompt; {script}; printf '%s\\n' {lines}; exit {status}"
-    folder = sandbox.script(f"bin/{name}", body).parent
+    tell_version = f'[ "$1" = --version ] && echo {version} && exit'
+    folder = sandbox.script(f"bin/{name}", f"{tell_version}\n{body}").parent
     sandbox.env["PATH"] = f"{folder}:{sandbox.env['PATH']}"
 
 
@@ -67,6 +68,15 @@ def test_its_error_is_reported(project, sandbox, name):
     failed = run_with(project.start(), "--executor", name).rolled_back("executor_failed")
     assert "Bad key" in failed.message
     assert failed.routing["total_cost_usd"] is None
+
+
+def test_opencode_2_runs_without_its_shared_service(project, sandbox):
+    error = {"type": "error", "error": {"type": "provider.invalid-request", "message": "Bad key"}}
+    install(sandbox, "opencode", [error], status=1, version="opencode v2.2.5")
+    failed = run_with(project.start(), "--executor", "opencode").rolled_back("executor_failed")
+    flags = (sandbox.root / "argv").read_text().split()
+    assert "--standalone" in flags and "--dir" not in flags
+    assert "Bad key" in failed.message
 
 
 def test_a_file_in_a_dropped_folder_counts(project, sandbox):
