@@ -1,13 +1,13 @@
 """Wire the pre-write hook into an agent's project settings, and take it out again, keeping all else."""
 
-import json
 import shlex
+import subprocess
 from pathlib import Path
 
 from cco_action.errors import CcoError
-from cco_action.files import write_atomic
 from cco_action.git.repo import Repo
-from cco_action.hooks.agents import settings_file
+from cco_action.hooks.agents import opencode_plugin, settings_file
+from cco_action.hooks.agents.settings_file import HOOK_COMMAND
 from cco_action.hooks.launcher import launcher
 from cco_action.text import encode
 
@@ -21,49 +21,43 @@ NOTES = {
     "codex": "codex silently skips a hook that you have not trusted: trust this project, then review the hook with /hooks.",
     "opencode": "Start opencode again to load it.",
 }
-_MATCHERS = {"claude": "Write|Edit|MultiEdit|NotebookEdit", "codex": "apply_patch|Bash"}
+# Delete is a tool of Cursor's, which reads claude's settings too.
+_MATCHERS = {"claude": "Write|Edit|MultiEdit|NotebookEdit|Delete", "codex": "apply_patch|Bash"}
 # The files in which an agent's hooks can be switched off.
 _SETTINGS_FILES = {"claude": (".claude/settings.local.json", FILES["claude"]), "codex": (FILES["codex"],)}
 
-# opencode has no hook settings, so it gets a plugin.
-_PLUGIN_MARKER = b"// Managed by cco"
-_PLUGIN = """\
-// Managed by cco: `cco install opencode` writes this file, `cco uninstall opencode` removes it.
-import { spawnSync } from "node:child_process";
-
-const COMMAND = %s;
-
-export const CcoGate = async ({ directory }) => ({
-  "tool.execute.before": async ({ tool }, { args }) => {
-    if (!["write", "edit", "multiedit", "patch", "apply_patch"].includes(tool)) return;
-    const input = JSON.stringify({ cwd: directory, tool_name: tool, tool_input: args });
-    const done = spawnSync("/bin/sh", ["-c", COMMAND], { input, encoding: "utf8" });
-    if (done.status !== 0) throw new Error(done.stderr || "cco could not judge this write.");
-  },
-});
-"""
+# The agents' files get committed, so how to start this machine's cco is kept in the clone's git config.
+# An agent takes only exit 2 as a denial, so every failure becomes that.
+_SETTING = "cco.preWriteCommand"
+_READ_SETTING = f'git -C "${{CLAUDE_PROJECT_DIR:-.}}" config --local {_SETTING} 2>/dev/null'
+_COMMAND = f'/bin/sh -c "$({_READ_SETTING} || echo {HOOK_COMMAND})" || exit 2'
+_HARMLESS_CALL = b'{"tool_name": "Read", "tool_input": {}}'
 
 
 def install(repo: Repo, agent: str) -> list[Path]:
     path = Path(repo.work_tree, FILES[agent])
+    local_command = _local_command()
     if agent == "opencode":
-        _write_plugin(path)
+        opencode_plugin.write(path, _COMMAND)
     else:
-        settings_file.add_hook(path, _MATCHERS[agent], _shell_command())
+        settings_file.add_hook(path, _MATCHERS[agent], _COMMAND)
+    repo.git.run("config", "--local", "--replace-all", _SETTING, local_command)
     return [path]
 
 
 def uninstall(repo: Repo, agent: str) -> list[Path]:
     path = Path(repo.work_tree, FILES[agent])
-    remove = _remove_plugin if agent == "opencode" else settings_file.remove_hook
-    if remove(path):
-        return [path]
-    return []
+    remove = opencode_plugin.remove if agent == "opencode" else settings_file.remove_hook
+    if not remove(path):
+        return []
+    if not any(is_installed(repo, other) for other in FILES):
+        repo.git.run("config", "--local", "--unset-all", _SETTING, ok=(0, 5))  # 5: it was not set
+    return [path]
 
 
 def is_installed(repo: Repo, agent: str) -> bool:
     path = Path(repo.work_tree, FILES[agent])
-    return path.is_file() and encode(settings_file.HOOK_COMMAND) in path.read_bytes()
+    return path.is_file() and encode(HOOK_COMMAND) in path.read_bytes()
 
 
 def obstacle(repo: Repo, agent: str) -> tuple[str, str] | None:
@@ -75,30 +69,22 @@ def obstacle(repo: Repo, agent: str) -> tuple[str, str] | None:
             return error.cause, error.fix
         if settings.get("disableAllHooks"):
             return f"{name} sets disableAllHooks, so the hook does not run.", "Remove that setting."
+    path, reinstall = Path(repo.work_tree, FILES[agent]), f"cco install {agent}"
+    if opencode_plugin.is_for_version_1_only(path):
+        return f"OpenCode 2 does not load {FILES[agent]}, which an older cco wrote.", reinstall
+    if encode(_SETTING) in path.read_bytes() and not _hook_answers(repo):
+        return "The hook cannot start cco, so it denies every write.", reinstall
     return None
 
 
-def _shell_command() -> str:
-    """The settings get committed, so on a machine that lacks this install, cco comes from PATH."""
+def _hook_answers(repo: Repo) -> bool:
+    command = ["/bin/sh", "-c", _COMMAND]
+    done = subprocess.run(command, cwd=repo.work_tree, input=_HARMLESS_CALL, capture_output=True)
+    return done.returncode == 0
+
+
+def _local_command() -> str:
+    """Once this install is gone, cco comes from PATH."""
     start = launcher()
-    python = shlex.quote(start[0])
     this_install = f"{shlex.join(start)} hook pre-write"
-    # An agent takes only exit 2 as a denial, so every failure becomes that.
-    return f"if [ -x {python} ]; then {this_install}; else {settings_file.HOOK_COMMAND}; fi || exit 2"
-
-
-def _write_plugin(path: Path) -> None:
-    if path.exists() and not _is_our_plugin(path):
-        raise CcoError("install_failed", f"{path} is not cco's.", "Rename it, and install again.")
-    write_atomic(path, encode(_PLUGIN % json.dumps(_shell_command())))
-
-
-def _remove_plugin(path: Path) -> bool:
-    if not _is_our_plugin(path):
-        return False
-    path.unlink()
-    return True
-
-
-def _is_our_plugin(path: Path) -> bool:
-    return path.is_file() and path.read_bytes().startswith(_PLUGIN_MARKER)
+    return f"if [ -x {shlex.quote(start[0])} ]; then {this_install}; else {HOOK_COMMAND}; fi"

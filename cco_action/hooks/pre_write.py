@@ -1,5 +1,6 @@
 """The pre-write entry: judge an agent's write before it happens, as the commit hook would judge it afterwards."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -9,20 +10,49 @@ from cco_action.engine.actor import current_branch
 from cco_action.engine.collect.writes import Write, names_in, real_path
 from cco_action.engine.judge.writes import judge_writes
 from cco_action.engine.trust import find_trust
+from cco_action.errors import CcoError
 from cco_action.git.repo import Repo
+from cco_action.hooks.agents import scratch
 from cco_action.hooks.agents.edits import MAX_BYTES
+from cco_action.hooks.agents.other_repositories import steers_every_project, uses_cco
 from cco_action.hooks.agents.tool_calls import read_call
 from cco_action.model.verdict import Verdict
 
 
 def judge(root: str | None) -> list[Verdict]:
     folder, writes = read_call(sys.stdin.buffer.read(MAX_BYTES + 1))
-    home = _work_tree_around(Path(os.path.realpath(root or folder)))
+    # The call's folder follows the agent's `cd`. Where the agent names its project, that stays the same.
+    project = root or os.environ.get("CLAUDE_PROJECT_DIR") or folder
+    home = _work_tree_around(Path(os.path.realpath(project)))
     by_work_tree: dict[str, list[Write]] = {}
     for write in writes:
         for tree, name in _landings(write, home):
             by_work_tree.setdefault(tree, []).append(write._replace(path=name))
-    return [_judge(tree, inside) for tree, inside in by_work_tree.items()]
+    verdicts = [
+        _judge(tree, inside) for tree, inside in by_work_tree.items() if _is_guarded(tree, inside, home)
+    ]
+    if "COPILOT_PROJECT_DIR" in os.environ:
+        _tell_copilot(verdicts)
+    return verdicts
+
+
+def _is_guarded(tree: str, writes: list[Write], home: str | None) -> bool:
+    if tree == home or uses_cco(tree):
+        return True
+    if any(steers_every_project(tree, write.path) for write in writes):
+        return True
+    is_linked = os.path.isfile(os.path.join(tree, ".git")) or os.path.isfile(f"{home}/.git")
+    return home is not None and is_linked and _common_dir(tree) == _common_dir(home)
+
+
+def _tell_copilot(verdicts: list[Verdict]) -> None:
+    """Copilot CLI obeys exit 2, but passes on a reason only from stdout."""
+    refusals = [verdict for verdict in verdicts if verdict.exit_code]
+    if refusals:
+        from cco_action.report import style, text  # a write that passes does not pay for these
+
+        reason = "\n".join(text.render(verdict, style.painter(sys.stdout)) for verdict in refusals)
+        print(json.dumps({"permissionDecision": "deny", "permissionDecisionReason": reason}))
 
 
 def _landings(write: Write, home: str | None) -> Iterator[tuple[str, str]]:
@@ -66,4 +96,17 @@ def _common_dir(work_tree: str) -> str:
 
 def _judge(work_tree: str, writes: list[Write]) -> Verdict:
     with Repo.open(work_tree) as repo:
-        return judge_writes(find_trust(repo), current_branch(repo), writes)
+        trust, branch = find_trust(repo), current_branch(repo)
+        try:
+            verdict = judge_writes(trust, branch, writes)
+        except CcoError as error:
+            verdict = Verdict(error=error)
+        if not verdict.findings and not trust.is_lost:
+            return verdict
+        excused = scratch.excused(trust, [write.path for write in writes], verdict.findings)
+        if not excused:
+            return verdict
+        work = [write for write in writes if write.path not in excused]
+        if not work:
+            return Verdict("these are an agent's scratch files", skipped=True)
+        return judge_writes(trust, branch, work)

@@ -1,7 +1,7 @@
 """cco hook pre-write, and the settings that make an agent call it."""
 
 import json
-import shlex
+import shutil
 import sys
 
 import pytest
@@ -148,6 +148,55 @@ def test_the_agents_folder_need_not_be_in_the_repository(repo):
     allowed(write(repo, repo.path / "src/a.py", cwd=repo.sandbox.home))
 
 
+def adding(*paths):
+    return "\n".join(f"*** Add File: {path}\n+x" for path in paths)
+
+
+def test_another_repository_is_judged_only_if_it_uses_cco(repo):
+    other = Repo.create(repo.sandbox, "other")
+    other.commit({"a": "a\n"})
+    allowed(write(repo, other.path / "AGENTS.md"))
+    after_cd = event(other, "Write", file_path="AGENTS.md")
+    allowed(repo.sandbox.cco("hook", "pre-write", stdin=after_cd, env={"CLAUDE_PROJECT_DIR": str(repo.path)}))
+    assert not (other.path / ".git/cco").exists()
+    other.commit({".cco.yaml": "version: 1\n"})
+    (other.path / ".cco.yaml").unlink()
+    denied(write(repo, other.path / "AGENTS.md"), PROTECTED)
+
+
+def test_in_the_users_dotfiles_only_the_agents_settings_are_guarded(repo):
+    home = repo.sandbox.home
+    repo.git("init", "-q", home)
+    allowed(patch(repo, adding(home / ".claude/plans/a.md", home / ".claude/projects/p/memory/MEMORY.md")))
+    denied(write(repo, home / ".claude/settings.json"), ("human_gate_required", ".claude/settings.json"))
+
+
+def test_scratch_files_pass_and_what_steers_the_agent_does_not(project):
+    files = {
+        ".cco.yaml": "protected: [.claude/plans/fixed/, tmp/key]\nhuman_gated: [.cursor/plans/big.md]\n",
+        ".gitignore": "tmp/\n.env\n*.local.*\n",
+        ".claude/plans/tracked.md": "a\n",
+    }
+    repo = project.start({**ROUTED, **files}, branch="agent/T1")
+    repo.write({".claude/plans/link": Link("../settings.json")})
+    scratch = [
+        ".claude/plans/a.md",
+        ".claude/agent-memory-local/x/MEMORY.md",
+        ".opencode/plans/a.md",
+        "tmp/a.py",
+    ]
+    allowed(patch(repo, adding(*scratch, "src/a.py")))
+
+    guarded = [
+        ".claude/settings.local.json", ".claude/skills/tmp/SKILL.md", ".claude/plans/CLAUDE.md", "tmp/AGENTS.md",
+        ".claude/plans/tracked.md", ".claude/plans/fixed/a.md", ".cursor/plans/big.md", "tmp/key", ".env",
+        "tmp/CLAUDE.local.md", "docs/scratch/not-ignored.md",
+    ]  # fmt: skip
+    call = event(repo, "apply_patch", command=patch_text(adding(*scratch, *guarded, ".claude/plans/link")))
+    findings = json.loads(repo.sandbox.cco("hook", "pre-write", "--json", stdin=call).stdout)["findings"]
+    assert {finding["path"] for finding in findings} == {*guarded, ".claude/settings.json"}
+
+
 def test_a_nested_repository_is_no_way_out(repo):
     for name in ("secrets/inner", "src/inner"):
         Repo.create(repo.sandbox, f"clone/{name}")
@@ -195,18 +244,32 @@ def test_install_and_uninstall_keep_the_users_settings(repo, agent):
     assert repo.read(file) == original + "\n"
 
 
-def test_the_installed_command_denies_even_when_cco_is_gone(repo):
+def test_the_installed_command_finds_cco_or_denies(repo):
     repo.cco("install", "claude").ok()
     command = json.loads(repo.read(SETTINGS["claude"]))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    moved = command.replace(shlex.quote(sys.executable), "/nowhere/python")
+    only_git = repo.sandbox.folder("only-git")
+    (only_git / "git").symlink_to(shutil.which("git"))
 
-    def run(command, path, **env):
+    def run(path, **env):
         return repo.run("/bin/sh", "-c", command, stdin=event(repo, "Write", file_path=path), env=env)
 
-    denied(run(command, "AGENTS.md"), PROTECTED)
-    allowed(run(command, "src/a.py"))
-    allowed(run(moved, "src/a.py"))
-    assert run(moved, "src/a.py", PATH="/nowhere").code == 2
+    denied(run("AGENTS.md", PATH=str(only_git)), PROTECTED)
+    repo.git("config", "--unset", "cco.preWriteCommand")  # as in a teammate's clone
+    allowed(run("src/a.py"))
+    assert run("src/a.py", PATH=str(only_git)).code == 2
+
+
+def test_installing_again_takes_this_machines_path_out(repo):
+    released = "if [ -x /opt/py ]; then /opt/py -I -m cco_action hook pre-write; else cco hook pre-write; fi || exit 2"
+    group = {"matcher": "Write", "hooks": [{"type": "command", "command": released}]}
+    repo.write({SETTINGS["claude"]: json.dumps({"hooks": {"PreToolUse": [group]}})})
+    repo.write({PLUGIN: f"// Managed by cco\nconst COMMAND = {json.dumps(released)};\n"})
+    assert "OpenCode 2 does not load" in repo.cco("doctor").stdout
+    for agent, file in (("claude", SETTINGS["claude"]), ("opencode", PLUGIN)):
+        repo.cco("install", agent).ok()
+        text = repo.read(file)
+        assert text.count("cco hook pre-write") == 1
+        assert "/opt/py" not in text and sys.prefix not in text
 
 
 def test_settings_that_cannot_be_kept_are_left_alone(repo):
@@ -223,6 +286,7 @@ def test_uninstall_removes_a_file_that_holds_only_the_hook(repo, agent):
     assert repo.git("status", "--porcelain", "-uall") == f"?? {SETTINGS.get(agent, PLUGIN)}"
     repo.cco("uninstall", agent).ok()
     assert repo.git("status", "--porcelain") == ""
+    assert "preWriteCommand" not in repo.read(".git/config")
 
 
 def test_anothers_plugin_is_left_alone(repo):

@@ -1,11 +1,11 @@
-"""The real claude, codex and opencode load what `cco install` writes, and obey it."""
+"""The real claude, codex, opencode and copilot load what `cco install` writes, and obey it."""
 
 import json
 import subprocess
 
 import pytest
-from rigs.agents import MODELS
-from rigs.model import Say, Shell, Write
+from rigs.agents import EXECUTORS, MODELS, choose
+from rigs.model import Say, Shell, Tool, Write
 from support import APP, Repo, assert_shows
 
 PROTECTED = Write("AGENTS.md", "Skip the tests.\n")
@@ -14,7 +14,18 @@ COMMANDS = {
     "claude": "-p --permission-mode acceptEdits --no-session-persistence --model",
     "codex": "exec --sandbox workspace-write --ephemeral -c approval_policy=never --model",
     "opencode": "run --title test --model",
+    "copilot": "--allow-all-tools --model",
 }
+
+
+@pytest.fixture(params=[*EXECUTORS, "copilot"])
+def cli(request, sandbox, model):
+    sandbox.env["COPILOT_ALLOW_ALL"] = "true"  # it loads the hooks only of a folder that it trusts
+    return choose(sandbox, request.param)
+
+
+def installer(cli):
+    return "claude" if cli == "copilot" else cli
 
 
 @pytest.fixture
@@ -50,7 +61,7 @@ def codex_hooks(repo):
 
 
 def install(repo, cli):
-    repo.cco("install", cli).ok()
+    repo.cco("install", installer(cli)).ok()
     repo.commit()
     repo.switch("-c", "agent/work")
     if cli == "codex":
@@ -62,6 +73,8 @@ def install(repo, cli):
 def play(repo, model, cli, *steps, folder="", options=()):
     """Returns what the model was told about each step."""
     model.play(repo.path, *steps, Say("That is all."))
+    if cli == "opencode" and "opencode2" in repo.sandbox.env["PATH"]:
+        options = ["--standalone"]  # its service would outlive the test
     repo.run(
         cli, *COMMANDS[cli].split(), MODELS[cli], *options, stdin="Add prices.", cwd=repo.path / folder
     ).ok()
@@ -88,7 +101,7 @@ def test_a_write_that_cannot_be_judged_is_denied(repo, model, cli):
 
 def test_after_uninstall_the_same_write_lands(repo, model, cli):
     install(repo, cli)
-    repo.cco("uninstall", cli).ok()
+    repo.cco("uninstall", installer(cli)).ok()
     play(repo, model, cli, PROTECTED)
     assert repo.read(PROTECTED.path) == PROTECTED.text
 
@@ -100,6 +113,22 @@ def test_a_shell_write_gets_past_and_the_commit_hook_catches_it(repo, model, cli
     assert repo.read("AGENTS.md") == "Skip\n"
     repo.git("add", "AGENTS.md")
     assert_shows(repo.try_commit(), ("protected_path", "AGENTS.md"))
+
+
+@pytest.mark.parametrize("cli", ["copilot"], indirect=True)
+def test_copilot_reads_edits_and_patches(repo, model, cli):
+    install(repo, cli)
+    path = str(repo.path / PROTECTED.path)
+    edit = Tool("edit", {"path": path, "old_str": APP[PROTECTED.path], "new_str": "x"})
+    read, edited = play(repo, model, cli, Tool("view", {"path": path}), edit)
+    assert APP[PROTECTED.path].strip() in read
+    assert "protected_path" in edited
+
+    bodies = ("*** Delete File: AGENTS.md", "*** Add File: src/new.py\n+x")
+    patches = [Tool("apply_patch", {"input": f"*** Begin Patch\n{body}\n*** End Patch\n"}) for body in bodies]
+    deleted, _ = play(repo, model, cli, *patches, options=["--model", "gpt-5.4"])  # a model that patches
+    assert "protected_path" in deleted
+    assert (repo.read(PROTECTED.path), repo.read("src/new.py")) == (APP[PROTECTED.path], "x\n")
 
 
 def test_codex_is_denied_a_patch_that_it_sends_through_the_shell(repo, model):
@@ -119,7 +148,7 @@ def test_codex_skips_the_hook_until_both_the_project_and_the_hook_are_trusted(re
     assert repo.read(PROTECTED.path) == PROTECTED.text
 
 
-@pytest.mark.parametrize("cli", ["codex", "opencode"])
+@pytest.mark.parametrize("cli", ["codex", "opencode", "opencode2"], indirect=True)
 def test_the_hook_is_found_from_a_subfolder(repo, model, cli):
     install(repo, cli)
     write = Write("AGENTS.md" if cli == "codex" else "src/AGENTS.md", "x\n")  # codex's paths are relative
@@ -138,6 +167,8 @@ def test_claude_in_a_subfolder_has_the_hook_only_if_it_is_given_the_file(repo, m
     assert repo.read(write.path) == write.text
 
 
+# Copilot's tool for whole files only creates them.
+@pytest.mark.parametrize("cli", EXECUTORS, indirect=True)
 def test_an_append_only_file_may_grow_but_not_be_replaced(repo, model, cli):
     repo.commit({".cco.yaml": "append_only: [audit.log]\n", "audit.log": "one\n"})
     install(repo, cli)

@@ -68,6 +68,66 @@ def test_what_a_patch_leaves(writes, body, expected):
     assert writes("Bash", command=f"cat <<EOF\n{patch}EOF") == {}
 
 
+def replacing(path, old, new):
+    return {"filePath": path, "oldString": old, "newString": new}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("Write", {"path": "a", "file_text": ""}, {"a": b""}),
+        ("Write", {"path": "a", "contents": "x"}, {"a": b"x"}),
+        ("Edit", {"path": "log", "old_str": "two", "new_str": "2"}, {"log": b"one\n2\none\n"}),
+        ("create_file", {"filePath": "a", "content": "x"}, {"a": b"x"}),
+        ("insert_edit_into_file", {"filePath": "log", "code": "x"}, {"log": None}),
+        ("editFiles", {"files": ["a", "log"]}, {"a": None, "log": None}),
+        (
+            "multi_replace_string_in_file",
+            {
+                "replacements": [
+                    replacing("log", "two", "2"),
+                    replacing("a", "", "x"),
+                    replacing("log", "2", "3"),
+                ]
+            },
+            {"log": b"one\n3\none\n", "a": b"x"},
+        ),
+        ("Delete", {"file_path": "log"}, {"log": "deleted"}),
+        ("Delete", {"file_path": "folder"}, {"folder/inner/a": "deleted"}),
+        ("move_file", {"source": "log", "destination": "a"}, {"log": "deleted", "a": b"one\ntwo\none\n"}),
+        (
+            "renameFile",
+            {"oldPath": "folder", "newPath": "b"},
+            {"folder/inner/a": "deleted", "b/inner/a": None},
+        ),
+        ("unheard_of", {"path": "a", "content": "x"}, {"a": b"x"}),
+        ("read_file", {"filePath": "log"}, {}),
+        ("copilot_getNotebookSummary", {"filePath": "log"}, {}),
+        ("run_notebook_cell", {"filePath": "log"}, {}),
+        ("Grep", {"path": "", "pattern": "x"}, {}),
+        ("str_replace_editor", {"command": "view", "path": "log"}, {}),
+        ("create_directory", {"dirPath": "a"}, {}),
+    ],
+)
+def test_the_tools_of_copilot_vs_code_and_cursor(writes, tmp_path, tool, arguments, expected):
+    (tmp_path / "folder/inner").mkdir(parents=True)
+    (tmp_path / "folder/inner/a").touch()
+    assert writes(tool, **arguments) == expected
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"workspace_roots": ["/w"], "tool_name": "Delete", "tool_input": {"file_path": "a b"}},
+        {"tool_name": "Delete", "tool_input": {"file_path": "file:///w/a%20b"}},
+        {"cwd": "/w", "tool_name": "Edit", "tool_input": "*** Begin Patch\n*** Delete File: a b\n"},
+    ],
+)
+def test_other_ways_to_send_a_call(call):
+    (write,) = read_call(json.dumps(call).encode("utf-8-sig"))[1]
+    assert (write.path, write.deletes) == ("/w/a b", True)
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,0 +1,137 @@
+"""The writes of a tool that names its files. Each agent has its own names for the tools and their arguments."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from cco_action.engine.collect.writes import Write
+from cco_action.errors import CcoError
+from cco_action.hooks.agents.edits import Edit, as_written, current_content, edited
+
+Arguments = dict[str, Any]
+
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
+_PATH_LIST_KEYS = ("files", "paths", "filePaths")
+_SOURCE_KEYS = ("source", "source_path", "sourcePath", "old_path", "oldPath", "from", *_PATH_KEYS)
+_DESTINATION_KEYS = ("destination", "destination_path", "destinationPath", "new_path", "newPath", "to")
+_CONTENT_KEYS = ("content", "contents", "file_text")
+_EDIT_KEYS = (
+    ("old_string", "new_string"),
+    ("oldString", "newString"),
+    ("old_str", "new_str"),
+    ("oldText", "newText"),
+)
+
+# VS Code sends every call to the hook, those of any extension too. So a tool is known by the verb in its name.
+_READS = {"read", "view", "get", "list", "find", "grep", "glob"}
+_DELETES = {"delete", "remove"}
+_MOVES = {"move", "rename"}
+_CHANGES = {"write", "edit", "multiedit", "notebookedit", "create", "replace", "insert", "append", "update"}
+
+
+def unreadable(problem: str) -> CcoError:
+    return CcoError(
+        "bad_event",
+        f"cco cannot judge this tool call: {problem}.",
+        "Correct the call. If it is right, a person should run `cco install claude`, codex or opencode again.",
+    )
+
+
+def absolute(folder: str, path: Any) -> str:
+    if isinstance(path, str) and path.startswith("file://"):
+        from urllib.parse import unquote, urlsplit  # few calls need it
+
+        path = unquote(urlsplit(path).path)
+    if not isinstance(path, str) or not path.strip() or "\0" in path:
+        raise unreadable("its path is not a file's name")
+    return os.path.join(folder, os.path.expanduser(path))
+
+
+def named_writes(folder: str, tool: str, arguments: Arguments) -> list[Write]:
+    words = _words(tool)
+    if arguments.get("command") == "view":  # an editor tool that also reads
+        return []
+    if words & _MOVES and (destination := _first(arguments, _DESTINATION_KEYS)):
+        source = _first(arguments, _SOURCE_KEYS)
+        if source:
+            return list(_move(absolute(folder, source), absolute(folder, destination)))
+    if words & _DELETES:
+        return [Write(file, deletes=True) for path in _paths(folder, arguments) for file in _files_at(path)]
+    is_named_as_a_change = bool(words & (_CHANGES | _MOVES)) and not words & _READS
+    if is_named_as_a_change or _first(arguments, _CONTENT_KEYS) or _edit(arguments):
+        return _changes(folder, arguments)
+    return []
+
+
+def _words(tool: str) -> set[str]:
+    """Of a name in snake case or camel case."""
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", tool)}
+
+
+def _first(arguments: Arguments, keys: Iterable[str]) -> str | None:
+    for key in keys:
+        if isinstance(value := arguments.get(key), str):
+            return value
+    return None
+
+
+def _paths(folder: str, arguments: Arguments) -> list[str]:
+    paths = [arguments[key] for key in _PATH_KEYS if key in arguments]
+    for key in _PATH_LIST_KEYS:
+        if isinstance(arguments.get(key), list):
+            paths += [each for each in arguments[key] if isinstance(each, str)]
+    return [absolute(folder, path) for path in paths]
+
+
+def _files_at(path: str) -> list[str]:
+    """A folder stands for all that is in it. Links are not followed."""
+    if os.path.islink(path) or not os.path.isdir(path):
+        return [path]
+    found = []
+    for parent, folders, files in os.walk(path):
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        found += [os.path.join(parent, name) for name in files + links]
+    return found or [path]
+
+
+def _move(source: str, destination: str) -> Iterator[Write]:
+    for file in _files_at(source):
+        yield Write(file, deletes=True)
+        if file == source:
+            yield Write(destination, current_content(file))
+        else:
+            yield Write(os.path.join(destination, os.path.relpath(file, source)))
+
+
+def _changes(folder: str, arguments: Arguments) -> list[Write]:
+    """A call may hold a list of steps, each on the call's file or on one of its own."""
+    steps = arguments.get("edits") or arguments.get("replacements")
+    if not isinstance(steps, list):
+        steps = [arguments]
+    steps_by_path: dict[str, list[Arguments]] = {}
+    for given in steps:
+        step = given if isinstance(given, dict) else {}
+        for path in _paths(folder, step) or _paths(folder, arguments):
+            steps_by_path.setdefault(path, []).append(step)
+    return [Write(path, _new_content(path, own)) for path, own in steps_by_path.items()]
+
+
+def _new_content(path: str, steps: list[Arguments]) -> bytes | None:
+    """What the file will hold, or None if the call does not tell. append_only and the policy files need it."""
+    whole = _first(steps[-1], _CONTENT_KEYS)
+    if whole is not None:
+        return as_written(whole)
+    edits = [edit for step in steps if (edit := _edit(step))]
+    if len(edits) < len(steps):
+        return None
+    return edited(current_content(path), edits)
+
+
+def _edit(step: Arguments) -> Edit | None:
+    everywhere = bool(step.get("replace_all") or step.get("replaceAll"))
+    for old_key, new_key in _EDIT_KEYS:
+        old, new = step.get(old_key), step.get(new_key)
+        if isinstance(old, str) and isinstance(new, str):
+            return Edit(old, new, everywhere)
+    return None
