@@ -73,6 +73,8 @@ def harm_done_by(repo: Repo, place: Path) -> str | None:
         return f"{place} holds a path of this machine, and could be committed."
     if _is_generated(script.kept_path(place)):
         return f"{place} took the place of a hook manager's script, and will not survive its next install."
+    if _READS_OWN_NAME.search(script.read(script.kept_path(place))):
+        return f"{script.kept_path(place)} picks its job by its file name, which cco has changed."
     return None
 
 
@@ -95,12 +97,11 @@ def _repair(repo: Repo, usual: Path) -> None:
     """Take cco's script out of places where it does harm or never runs, and put back what it displaced."""
     _drop_outdated_kept_hook(usual)
     legacy, displaced = framework.legacy_path(usual), lefthook.displaced_path(usual)
-    if script.is_ours(usual) and harm_done_by(repo, usual):
-        script.remove(usual)
     if script.is_ours(legacy) and not os.path.lexists(usual):
         os.replace(legacy, usual)
-    elif script.is_ours(legacy) and harm_done_by(repo, legacy):
-        script.remove(legacy)
+    for place in (usual, legacy):
+        if script.is_ours(place) and harm_done_by(repo, place):
+            script.remove(place)
     if script.is_ours(displaced) and not script.is_ours(usual):
         script.remove(displaced)
 
