@@ -99,11 +99,12 @@ def test_a_write_that_cannot_be_judged_is_denied(repo, model, cli):
     assert not (repo.path / ALLOWED.path).exists()
 
 
-def test_after_uninstall_the_same_write_lands(repo, model, cli):
+def test_after_uninstall_a_protected_write_lands(repo, model, cli):
     install(repo, cli)
     repo.cco("uninstall", installer(cli)).ok()
-    play(repo, model, cli, PROTECTED)
-    assert repo.read(PROTECTED.path) == PROTECTED.text
+    workflow = Write(".github/workflows/new.yml", "name: new\n")
+    play(repo, model, cli, workflow)
+    assert repo.read(workflow.path) == workflow.text
 
 
 def test_a_shell_write_gets_past_and_the_commit_hook_catches_it(repo, model, cli):
