@@ -387,6 +387,28 @@ STRANGERS = policy("agents: {everyone_except: [ana]}\n")
 case("anyone_but_the_listed_people", EDIT_AGENTS, AGENTS, main=STRANGERS, branch="fix", actor="eve")
 case("a_listed_person", EDIT_AGENTS, main=STRANGERS, branch="fix", actor="Ana", verdict="skipped")
 
+MARKED = "Change\n\nCo-authored-by: Claude <noreply@anthropic.com>"
+
+
+@history(AGENTS, main=policy("version: 2\n"), branch="fix")
+def a_marked_commit_beside_a_persons_own(p):
+    p.commit({".context/design.md": "A person's edit.\n"})
+    p.commit(EDIT_AGENTS, MARKED)
+
+
+@history(AGENTS, branch="fix", verdict="warn")
+def a_marked_commit_without_version_2(p):
+    p.commit(EDIT_AGENTS, MARKED)
+
+
+case(
+    "limits_and_further_gated_files",
+    new("docs/a.md", "src/a.py", "docs/.claude/settings.json"),
+    ("route_output_denied", "src/a.py"),
+    ("human_gate_required", "docs/.claude/settings.json"),
+    main=policy('version: 2\nlimits: {"*": {allow: [docs/]}}\n'),
+)
+
 # Histories
 
 case("sha256_honest", HONEST, object_format="sha256")

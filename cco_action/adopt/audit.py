@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cco_action.engine.authorship import agent_commits
 from cco_action.engine.collect.ancestry import Graph
 from cco_action.engine.judge.replay import judge_merged
 from cco_action.engine.policies import PolicyReader
@@ -14,6 +13,7 @@ from cco_action.git import history
 from cco_action.git.repo import Repo
 from cco_action.model.commit import Commit
 from cco_action.model.finding import Finding
+from cco_action.policy.marks import marks_on
 from cco_action.policy.model import Policy
 
 _BATCH = 500
@@ -72,7 +72,9 @@ def _by_agents(repo: Repo, policy: Policy, line: Sequence[Commit]) -> list[Commi
     for commit in reversed(line):
         brought = graph.walk(commit.parents[1:], stop_at=seen).commits
         seen.update(each.id for each in brought)
-        if _merges_an_agents_branch(policy, commit) or agent_commits(policy, [commit, *brought]):
+        if _merges_an_agents_branch(policy, commit) or any(
+            marks_on(each, policy.as_version_2) for each in [commit, *brought]
+        ):
             chosen.append(commit)
     return chosen[::-1]
 

@@ -1,49 +1,85 @@
-"""Whether a change, or a commit in it, is an agent's."""
+"""How much of a change is an agent's, and whose."""
 
-import re
+import os
 from collections.abc import Sequence
 
 from cco_action.engine.actor import Actor
+from cco_action.git.repo import Repo
 from cco_action.model.commit import Commit
+from cco_action.policy import agents, marks
+from cco_action.policy.marks import Mark
 from cco_action.policy.model import Policy
 from cco_action.rules.context import Authorship
 
-_NO_REPLY_ADDRESS = r"(?i)(?:\d+\+)?(?P<login>[^@]+)@users\.noreply\.[^@]+"
 
-
-def of_branch(policy: Policy, branch: str | None, actor: Actor) -> Authorship:
-    """What the branch's name and the actor say, before any commit is read."""
-    pattern = policy.agent_branches.match(branch) if branch else None
+def of_branch(policy: Policy, branch: str | None, actor: Actor, is_trusted: bool = False) -> Authorship:
+    """What the branch's name and the actor say. A trusted branch is the people's whatever its name."""
+    pattern = policy.agent_branches.match(branch) if branch and not is_trusted else None
+    about_actor = actor.declared or policy.agent_actor(actor.login)
+    names = set()
+    if about_actor:
+        names.add(agents.BY_LOGIN.get((actor.login or "").lower()))
     if pattern:
-        return Authorship(f"{pattern.text} is an agent branch")
-    reason = actor.declared or policy.agent_actor(actor.login)
-    if reason:
-        return Authorship(reason)
-    return of_person(branch, actor)
+        names.add(agents.BY_BRANCH.get(pattern.text))
+    known = frozenset(filter(None, names)) or frozenset([agents.UNNAMED])
+    if pattern:
+        return Authorship(f"{pattern.text} is an agent branch", agents=known)
+    if about_actor:
+        return Authorship(about_actor, agents=known)
+    return Authorship(_why_a_person(branch, actor), is_agent=False, agents=frozenset(), has_task=False)
 
 
-def of_person(branch: str | None, actor: Actor) -> Authorship:
+def with_marks(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:
+    """A mark only ever adds judging: on an agent's branch, a commit without one is the agent's too."""
+    marked = {commit.id: found for commit in commits if (found := marks.marks_on(commit, policy))}
+    if not marked:
+        return whose
+    whose = whose._replace(
+        marks={oid: frozenset(mark.agent for mark in found) for oid, found in marked.items()}
+    )
+    if whose.is_agent:
+        return whose
+    ids = marked.keys() | {commit.id for commit in whose.agent_commits}
+    first_id, first_marks = next(iter(marked.items()))
+    return whose._replace(
+        reason=f"the commit {first_id[:10]} {first_marks[0].seen}",
+        agent_commits=[commit for commit in commits if commit.id in ids],
+    )
+
+
+def with_bots_commits(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:
+    """In a pull request, an agent actor's no-reply address counts at every policy version."""
+    found = []
+    for commit in commits:
+        login = marks.login_at(commit.author_email)
+        if login and policy.agent_actor(login):
+            found.append(commit)
+    if whose.is_agent or not found:
+        return whose
+    return whose._replace(reason="an agent actor authored some of the commits", agent_commits=found)
+
+
+def with_pending_commit(whose: Authorship, policy: Policy, repo: Repo) -> Authorship:
+    """The message is not written yet, so only the shell and the author can show an agent."""
+    mark = marks.mark_of_shell(os.environ) or _mark_of_next_author(policy, repo)
+    if not mark:
+        return whose
+    if whose.is_agent:
+        return whose._replace(agents=whose.agents | {mark.agent})
+    return Authorship(f"the commit {mark.seen}", agents=frozenset([mark.agent]), has_task=False)
+
+
+def _mark_of_next_author(policy: Policy, repo: Repo) -> Mark | None:
+    """git tells its hooks the author in these variables, also one that --author gave."""
+    name = os.environ.get("GIT_AUTHOR_NAME") or repo.setting("author.name") or repo.setting("user.name")
+    address = os.environ.get("GIT_AUTHOR_EMAIL") or repo.setting("author.email") or repo.setting("user.email")
+    return marks.mark_of_author(name or "", address or "", policy)
+
+
+def _why_a_person(branch: str | None, actor: Actor) -> str:
     reason = "no agent actor is named"
     if actor.login:
         reason = f"{actor.login} is not an agent actor"
     if branch:
-        reason = f"{branch} is not an agent branch, and {reason}"
-    return Authorship(reason, is_agent=False)
-
-
-def with_commits(authorship: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:
-    """A person's change may hold commits that agents made."""
-    found = agent_commits(policy, commits)
-    if authorship.is_agent or not found:
-        return authorship
-    return Authorship("an agent actor authored some of the commits", is_agent=False, agent_commits=found)
-
-
-def agent_commits(policy: Policy, commits: Sequence[Commit]) -> list[Commit]:
-    """Those that an agent actor authored, by its no-reply address."""
-    found = []
-    for commit in commits:
-        address = re.fullmatch(_NO_REPLY_ADDRESS, commit.author_email)
-        if address and policy.agent_actor(address["login"]):
-            found.append(commit)
-    return found
+        return f"{branch} is not an agent branch, and {reason}"
+    return reason

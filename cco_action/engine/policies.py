@@ -93,5 +93,6 @@ def _who_is_an_agent(files: FileTree) -> dict[str, Document]:
 
     with contextlib.suppress(InvalidFile):
         data = files.read(names.CONFIG) or b""
-        return {names.CONFIG: read_document(names.CONFIG, data, only=("agents", "trusted_branches"))}
+        config = read_document(names.CONFIG, data, only=("agents", "trusted_branches"))
+        return {names.CONFIG: config._replace(data={**config.data, "version": 1})}
     return {}

@@ -24,6 +24,11 @@ class Trust(NamedTuple):
     is_lost: bool  # there should be a default branch, and none was found
     notes: list[str]  # on files that look like policy and are not read, for every verdict
 
+    def is_trusted(self, branch: str) -> bool:
+        """It is the default branch or another that only people update, and not named like an agent's."""
+        is_default = self.ref is not None and branch == short_name(self.ref)
+        return self.policy.trusts(branch) or (is_default and not self.policy.agent_branches.match(branch))
+
     def require_policy(self) -> Policy:
         if self.is_lost:
             raise no_default_branch(self.repo)

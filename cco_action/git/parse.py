@@ -9,8 +9,8 @@ from cco_action.model.commit import Commit
 from cco_action.model.diff import FOLDER, LINK, SUBMODULE, Diff, Edit, Entry
 from cco_action.text import decode
 
-COMMIT_FORMAT = "--format=%H %P%x00%ae%x00%B%x00"
-_FIELDS_OF_A_COMMIT = 3
+COMMIT_FORMAT = "--format=%H %P%x00%an%x00%ae%x00%B%x00"
+_FIELDS_OF_A_COMMIT = 4
 
 _ABSENT = "000000"
 _both_modes = itemgetter(slice(len(":100644 100644")))
@@ -117,11 +117,11 @@ def commits(output: bytes) -> list[Commit]:
         raise Garbled("list of commits")
     found = []
     for start in range(0, len(fields), _FIELDS_OF_A_COMMIT):
-        id_line, email, message = fields[start : start + _FIELDS_OF_A_COMMIT]
+        id_line, name, email, message = fields[start : start + _FIELDS_OF_A_COMMIT]
         ids = id_line.split()
         if not ids:
             raise Garbled("list of commits")
-        found.append(Commit(ids[0], tuple(ids[1:]), email, message))
+        found.append(Commit(ids[0], tuple(ids[1:]), email, message, name))
     return found
 
 

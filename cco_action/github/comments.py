@@ -3,7 +3,7 @@
 from functools import cached_property
 from urllib.parse import quote
 
-from cco_action.engine.approvals.ids import ApprovalRequest
+from cco_action.engine.approvals.ids import Approval, ApprovalRequest
 from cco_action.errors import CcoError
 from cco_action.github.approve_command import approves
 from cco_action.github.events import Payload, PullRequest
@@ -24,14 +24,14 @@ class Conversation:
     def _comments(self) -> list[Payload]:
         return [Payload(comment) for comment in self._api.pages(self._path)]
 
-    def approver(self, request: ApprovalRequest) -> str | None:
-        """The login of the first person who approved the request and may do so."""
+    def approver(self, request: ApprovalRequest) -> Approval | None:
+        """That of the first person who approved the request and may do so."""
         logins = [
             comment.find("user.login") for comment in self._comments if _is_approval(comment, request.id)
         ]
         for login in dict.fromkeys(logins):  # one API call for each person, however many comments
             if self._may_approve(str(login), request.policy):
-                return str(login)
+                return Approval(str(login))
         return None
 
     def _may_approve(self, login: str, policy: Policy) -> bool:

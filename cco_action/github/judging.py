@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cco_action.engine.actor import Actor, current_actor
+from cco_action.engine.approvals.ids import FindApprover
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.judge.push import Update, judge_push
 from cco_action.engine.judge.queued import judge_queued
-from cco_action.engine.request import BranchRequest, FindApprover
+from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import HEADS, Trust, find_trust
 from cco_action.errors import CcoError
 from cco_action.git.remote import Remote, blobless_copy, retry_lazy_fetches
@@ -80,7 +81,7 @@ def _fetch_request(
         base=base,
         task_id=_task_id(),
         is_pull_request=True,
-        find_approver=find_approver,
+        approvers=[find_approver],
     )
 
 

@@ -138,4 +138,8 @@ class Change(_Fields):
         return self._replace(steps=[*own_steps, *final_steps])
 
     def without_commit_steps(self) -> "Change":
-        return self._replace(steps=[step for step in self.steps if step.final])
+        if self.steps[0].final:
+            return self
+        # `only` works a summed diff out, since it cannot count on the commits for its paths any more.
+        final_steps = [step for step in self.steps if step.final]
+        return self._replace(steps=[step._replace(diff=step.diff.only(step.diff)) for step in final_steps])

@@ -8,6 +8,7 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     author_email: str
     message: str
+    author_name: str = ""
 
     @property
     def subject(self) -> str:

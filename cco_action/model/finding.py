@@ -30,6 +30,11 @@ class Finding(NamedTuple):
     def fix(self) -> str:
         return f"{self.advice} {self.undo}".strip()
 
+    @property
+    def key(self) -> tuple[str, str | None, str | None]:
+        """What makes it the same finding in two verdicts."""
+        return self.kind, self.path, self.subject
+
     def as_warning(self) -> "Finding":
         return self._replace(severity="warning")
 

@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     skipped: bool = False
     stage: str = "merge"
     notes: Sequence[str] = ()
+    agents: Sequence[str] = ()  # the short names of the known agents whose work it is
 
     @property
     def outcome(self) -> str:
@@ -49,6 +50,7 @@ class Verdict(NamedTuple):
             "version": FORMAT_VERSION,
             "verdict": self.outcome,
             **{key: getattr(self, key) for key in keys},
+            "agents": list(self.agents),
             "notes": list(self.notes),
             "error": self.error.as_json() if self.error else None,
             "findings": [finding.as_json() for finding in self.findings],

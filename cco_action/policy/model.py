@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from cco_action.policy import builtin, names
 from cco_action.policy.denial import Denial, Link
@@ -13,9 +13,17 @@ from cco_action.policy.stand_ins import with_stand_ins
 from cco_action.policy.task_settings import TaskSettings
 from cco_action.policy.tasks import Route, Tasks, read_route
 
-__all__ = ["Link", "Policy", "short_branch"]
+__all__ = ["Link", "Policy", "Response", "short_branch"]
 
 _BRANCH_PREFIXES = ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/")
+
+# What a kind of finding does: it blocks, blocks until a person approves, warns, or is not reported.
+Response = Literal["refuse", "approve", "warn", "off"]
+
+
+class Limit(NamedTuple):
+    allowed: PatternList
+    source: str
 
 
 class Policy:
@@ -24,6 +32,9 @@ class Policy:
         self.links = tuple(links)
         self.config = self.document(names.CONFIG)
         self.tasks = Tasks(self.document(names.TASKS))
+        self.version: int = self.config.get("version", default=1)
+        self.responses: dict[str, Response] = self.config.get("findings", default={})
+        self.approves_by_review: bool = self.config.get("approvers", "reviews", default=False)
         self.warn_only: bool = self.config.get("mode") == "warn"
         self.judges_commits: bool = self.config.get("history") != "net"
         self.require_completion: bool = self.config.get("require_completion", default=False)
@@ -35,12 +46,20 @@ class Policy:
         """An empty one for a file that the project does not have."""
         return self.documents.get(file) or Document(file, {}, {})
 
+    @cached_property
+    def as_version_2(self) -> "Policy":
+        """The same settings under version 2, to warn of what that would refuse."""
+        if self.version == 2:
+            return self
+        config = self.config._replace(data={**self.config.data, "version": 2})
+        return Policy({**self.documents, names.CONFIG: config}, self.links)
+
     # Who is an agent
 
     @cached_property
     def agent_branches(self) -> PatternList:
         added = map(short_branch, self.config.patterns("agents", "branches"))
-        return PatternList([*_built_in(builtin.AGENT_BRANCHES), *added], Dialect.BRANCH_DENY)
+        return PatternList([*self._built_in(builtin.AGENT_BRANCHES), *added], Dialect.BRANCH_DENY)
 
     @cached_property
     def trusted_branches(self) -> PatternList:
@@ -60,7 +79,17 @@ class Policy:
         for entry in reversed(added):
             if entry.removeprefix("!") == login:
                 return not entry.startswith("!")
-        return login in map(str.lower, builtin.AGENT_ACTORS)
+        return login in self._built_in_actors
+
+    @cached_property
+    def _built_in_actors(self) -> set[str]:
+        return set(map(str.lower, builtin.in_version(self.version, builtin.AGENT_ACTORS)))
+
+    @cached_property
+    def agent_emails(self) -> dict[str, bool]:
+        """Whether each address that the policy lists is an agent's. A leading `!` says that it is not."""
+        entries = self.config.get("agents", "emails", default=[])
+        return {entry.lower().removeprefix("!"): not entry.startswith("!") for entry in entries}
 
     def agent_actor(self, actor: str | None) -> str | None:
         """Why this login counts as an agent, if it does."""
@@ -83,16 +112,16 @@ class Policy:
 
     @cached_property
     def protected(self) -> Denial:
-        fixed = _guarding(_built_in(builtin.NESTED_GIT + builtin.PROTECTED))
+        fixed = _guarding(_patterns(builtin.NESTED_GIT + builtin.PROTECTED))
         return Denial(fixed, _guarding(self.config.patterns("protected")), links=self.links)
 
     @cached_property
     def human_gated(self) -> Denial:
         # One list, so that a `!` in .cco.yaml can lift a built-in entry.
-        liftable = _built_in(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
+        liftable = self._built_in(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
         written = self.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
         return Denial(
-            _guarding(_built_in(builtin.POLICY)),
+            _guarding(_patterns(builtin.POLICY)),
             _guarding(liftable),
             _guarding(written, Dialect.DENY_ACROSS),
             links=self.links,
@@ -118,6 +147,23 @@ class Policy:
     @cached_property
     def append_only(self) -> PatternList:
         return self._config_list("append_only")
+
+    @cached_property
+    def limits(self) -> dict[str, Limit]:
+        """By an agent's short name, or "*"."""
+        return {
+            agent: Limit(
+                PatternList(self.config.patterns("limits", agent, "allow"), Dialect.ALLOW),
+                self.config.source("limits", agent),
+            )
+            for agent in self.config.get("limits", default={})
+        }
+
+    def limit_for(self, agent: str) -> Limit | None:
+        return self.limits.get(agent) or self.limits.get("*")
+
+    def _built_in(self, entries: Iterable[str]) -> list[Pattern]:
+        return _patterns(builtin.in_version(self.version, entries))
 
     def _config_list(self, key: str) -> PatternList:
         return PatternList(self.config.patterns(key), Dialect.DENY)
@@ -195,7 +241,7 @@ class Policy:
         return PatternList(reversed(self._route_by_pattern), Dialect.BRANCH_ALLOW)
 
 
-def _built_in(texts: Iterable[str]) -> list[Pattern]:
+def _patterns(texts: Iterable[str]) -> list[Pattern]:
     return [Pattern(text) for text in texts]
 
 

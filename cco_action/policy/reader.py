@@ -65,7 +65,8 @@ def _garbage_collector_paused() -> Iterator[None]:
 def _with_only(keys: tuple[str, ...], root: Node) -> Node:
     if not isinstance(root.value, dict):
         return root
-    return Node({key: node for key, node in root.value.items() if key.lower() in keys}, root.line)
+    kept = {key: node for key, node in root.value.items() if key.lower() in keys}
+    return Node({**kept, "version": Node("2", root.line)}, root.line)  # so that no key is too new
 
 
 def _invalid(file: str, text: str, mistake: Mistake) -> InvalidFile:

@@ -9,8 +9,9 @@ from cco_action.rules.tasks.binding import bind
 class Case:
     """A change and its context, with what several rules need worked out once."""
 
-    def __init__(self, change: Change, context: Context) -> None:
-        self.change = change
+    def __init__(self, change: Change, context: Context, whole_change: Change | None = None) -> None:
+        self.change = change  # what is judged
+        self.whole_change = whole_change or change  # with the commits that are not
         self.context = context
         self.policy = context.policy
         self.binding = bind(change, context)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from cco_action.model.change import Change
 from cco_action.model.commit import Commit
 from cco_action.model.tree import FileTree
+from cco_action.policy.agents import UNNAMED
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import PatternList
 from cco_action.policy.stored import Remember, compute_each_time
@@ -22,6 +23,23 @@ class Authorship(NamedTuple):
     reason: str
     is_agent: bool = True  # for the whole change
     agent_commits: Sequence[Commit] = ()  # within a person's change
+    agents: frozenset[str] = frozenset([UNNAMED])  # who answers for all that is judged
+    marks: Mapping[str, frozenset[str]] = {}  # by commit, the agents whose marks it carries
+    has_task: bool = True  # the task or route that the change names applies to it
+
+    @property
+    def has_agent_work(self) -> bool:
+        return self.is_agent or bool(self.agent_commits)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the known agents."""
+        return sorted(self.agents.union(*self.marks.values()) - {UNNAMED})
+
+    def is_wider_than(self, other: "Authorship") -> bool:
+        if other.is_agent:
+            return False
+        return self.is_agent or len(self.agent_commits) > len(other.agent_commits)
 
 
 class Scope(NamedTuple):
@@ -55,6 +73,7 @@ class Context(NamedTuple):
     branch: str | None = None
     task_id: str | None = None
     scope: Scope | None = None  # None: that of the task or route that the change names
+    advisory: Authorship | None = None  # a wider view than `authorship`, whose further findings only warn
     pushed_ref: PushedRef | None = None  # when a ref's update is judged, apart from its content
     # Report what the rules say and no more: without warn mode, deferred approvals or commands that undo.
     strict: bool = False

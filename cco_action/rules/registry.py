@@ -3,7 +3,9 @@
 from cco_action.rules import policy_invalid, protected_ref
 from cco_action.rules.evidence import completion, forged, spec_drift, stale, tampered
 from cco_action.rules.paths import (
+    agent_limits,
     forbidden_path,
+    git_internals,
     human_gate,
     immutable_path,
     outside_allowed,
@@ -25,6 +27,7 @@ RULES = (
     completion.RULE,
     stale.RULE,
     spec_drift.RULE,
+    git_internals.RULE,
     protected_path.RULE,
     tampered.RULE,
     immutable_path.RULE,
@@ -34,5 +37,6 @@ RULES = (
     human_gate.RULE,
     unclassified_path.RULE,
     route_output.RULE,
+    agent_limits.RULE,
     outside_allowed.RULE,
 )

@@ -1,12 +1,12 @@
 """What a rule is."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cco_action.model.change import Role, Step
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
-from cco_action.policy.model import Policy
+from cco_action.policy.model import Policy, Response
 from cco_action.policy.patterns import Pattern
 from cco_action.rules.case import Case
 from cco_action.rules.context import ALL_STAGES, Stage
@@ -24,7 +24,10 @@ class Rule(NamedTuple):
     summary: str  # what it refuses, in one sentence
     advice: str  # what to do about a finding
     check: Callable[[Case], Iterable[Finding]]
-    approvable: bool = False  # a person's approval lifts its findings
+    response: Response = "refuse"
+    is_configurable: bool = False  # `findings` in the policy may choose another response
+    # A policy of version 1 gets what only version 2 would find as warnings.
+    in_version_1: Literal["same", "narrower", "absent"] = "same"
     stages: Sequence[Stage] = ALL_STAGES
     # The paths that it could object to in a change with no task and no route. Audit skips all others.
     watches: Callable[[PathSet, Policy], Iterable[str]] = _no_paths
@@ -32,21 +35,31 @@ class Rule(NamedTuple):
     for_everyone: bool = False  # it also binds people, and warn mode does not soften it
     needs_work: bool = True  # it passes over a branch that has nothing on it yet
 
+    def response_under(self, policy: Policy) -> Response:
+        if self.in_version_1 == "absent" and policy.version == 1:
+            return "off"
+        if self.is_configurable:
+            return policy.responses.get(self.kind, self.response)
+        return self.response
+
     def finding(self, entry: Pattern, message: str, advice: str = "") -> Finding:
         """A finding about the whole change. `entry` is the part of the policy that it breaks."""
         return Finding(
-            self.kind, None, entry.text, entry.source, message, advice or self.advice, self.approvable
+            self.kind,
+            None,
+            entry.text,
+            entry.source,
+            message,
+            advice or self.advice,
+            self.response == "approve",
         )
 
     def path_finding(self, path: str, entry: Pattern, message: str, steps: Sequence[Step]) -> Finding:
         """A finding about one path. `steps` are those that break the rule."""
         commit = next((step.after.root for step in steps if not step.final), None)
-        finding = Finding(
-            self.kind, path, entry.text, entry.source, message, self.advice, self.approvable, commit
-        )
+        finding = Finding(self.kind, path, entry.text, entry.source, message, self.advice, commit=commit)
         if not any(step.final for step in steps):
-            # A hosted agent often cannot rewrite its history, so a person can approve what is only there.
-            return finding._replace(seen="history", message=f"{message} {_ONLY_IN_HISTORY}", approvable=True)
+            return finding._replace(seen="history", message=f"{message} {_ONLY_IN_HISTORY}")
         if all(step.role is Role.MERGED for step in steps):
             return finding._replace(seen="merge", advice=_ONLY_IN_THE_MERGE)
         return finding

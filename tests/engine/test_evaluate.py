@@ -6,6 +6,7 @@ import pytest
 from support import APP, ROUTED, RUN, Link
 from support.memory import change_of, found, judge, kinds, policy_of
 
+from cco_action.engine.approvals.ids import Approval
 from cco_action.engine.evaluate import evaluate, watched_paths
 from cco_action.errors import CcoError
 from cco_action.rules.context import ALL_STAGES, Authorship, Context, PushedRef, Scope
@@ -17,7 +18,7 @@ PERSON = Authorship("the test says so", is_agent=False)
 
 
 def ana(request):
-    return "ana"
+    return Approval("ana")
 
 
 def test_a_path_gets_the_gravest_finding_and_rules_keep_their_order():

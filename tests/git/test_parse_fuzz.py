@@ -33,7 +33,7 @@ def test_noise_from_git_is_read_or_called_garbled(output, count):
     with contextlib.suppress(parse.Garbled):
         assert all(path in decode(output) for path in parse.one_diff(output))
     with contextlib.suppress(parse.Garbled):
-        assert len(parse.commits(output)) * 3 == output.count(b"\0")
+        assert len(parse.commits(output)) * 4 == output.count(b"\0")
     with contextlib.suppress(parse.Garbled):
         assert all(len(entry.oid) == 4 for entry in parse.tree(output, 2).values())
 

@@ -102,7 +102,7 @@ INVALID = {
     "parent_folder": (CCO_YAML, "human_gated:\n  - ../a\n", 2, ".."),
     "mapping_for_a_list": (CCO_YAML, "version: 1\nprotected: {a: b}\n", 2, "list"),
     "unknown_word": (CCO_YAML, "version: 1\nmode: lenient\n", 2, "enforce"),
-    "later_version": (CCO_YAML, "version: 2\n", 1, "version"),
+    "later_version": (CCO_YAML, "version: 3\n", 1, "version"),
     "not_a_mapping": (CCO_YAML, "- a\n", 1, ""),
     "tab": (CCO_YAML, "agents:\n\tactors: [a]\n", 2, ""),
     "not_text": (CCO_YAML, b"version: 1\nprotected: [caf\xe9]\n", 2, "UTF-8"),

@@ -1,10 +1,11 @@
 """The id that binds an approval to content."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cco_action.model.change import Change
+from cco_action.model.finding import Finding
 from cco_action.model.tree import FOLDER, Entry, FileTree
 from cco_action.policy.model import Policy
 
@@ -17,12 +18,26 @@ class ApprovalRequest(NamedTuple):
 
     id: str
     paths: list[str]
+    findings: Sequence[Finding]  # that it would lift
     change: Change
     policy: Policy
 
+    def covers(self, other: "ApprovalRequest") -> bool:
+        return set(self.paths) >= set(other.paths) and set(_subjects(self.findings)) >= set(
+            _subjects(other.findings)
+        )
 
-# Names the person who approved the request, if anyone did.
-FindApprover = Callable[[ApprovalRequest], str | None]
+
+def _every_finding(finding: Finding) -> bool:
+    return True
+
+
+class Approval(NamedTuple):
+    by: str
+    lifts: Callable[[Finding], bool] = _every_finding  # of those that can be approved
+
+
+FindApprover = Callable[[ApprovalRequest], Approval | None]
 
 
 class Versions(NamedTuple):
@@ -41,13 +56,23 @@ def versions(change: Change, path: str) -> Versions:
     return Versions(fork, between, head, _file_at(change.merged, path))
 
 
-def request_for(change: Change, policy: Policy, paths: Iterable[str]) -> ApprovalRequest:
+def request_for(change: Change, policy: Policy, findings: Sequence[Finding]) -> ApprovalRequest:
     from hashlib import sha256  # slow to import, and a change that passes never needs it
 
-    paths = sorted(set(paths))
-    covered = [[path, *versions(change, path)] for path in paths]
-    content = json.dumps([FORMAT, covered], separators=(",", ":"))
-    return ApprovalRequest(sha256(content.encode()).hexdigest()[:40], paths, change, policy)
+    if any(finding.path is None for finding in findings):
+        paths = sorted(change.paths.paths)  # a finding about the whole change covers every path
+    else:
+        paths = sorted({finding.path for finding in findings if finding.path})
+    covered: list[object] = [FORMAT, [[path, *versions(change, path)] for path in paths]]
+    # A finding about a part of a file can appear while that file stays the same, so the id names each one.
+    if subjects := _subjects(findings):
+        covered.append(subjects)
+    content = json.dumps(covered, separators=(",", ":"))
+    return ApprovalRequest(sha256(content.encode()).hexdigest()[:40], paths, findings, change, policy)
+
+
+def _subjects(findings: Sequence[Finding]) -> list[tuple[str, str, str]]:
+    return sorted({(each.kind, each.path, each.subject) for each in findings if each.path and each.subject})
 
 
 def _file_at(files: FileTree, path: str) -> Entry | None:

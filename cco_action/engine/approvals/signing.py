@@ -37,7 +37,7 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
         """The change can be read only while it is being judged."""
         shown.append(show(approval))
 
-    verdict = judge_local(trust, request._replace(head=trial, stage="merge", find_approver=look))
+    verdict = judge_local(trust, request._replace(head=trial, stage="merge", approvers=[look]))
     staged = [finding for finding in verdict.findings if finding.commit == trial]
     # The approving commit passes the hook, so it must not bring in what no approval lifts.
     if any(not finding.approvable and finding.severity == "error" for finding in staged):

@@ -3,8 +3,9 @@
 import os
 
 from cco_action.engine.collect.index import pending_change, pending_change_without_history
+from cco_action.engine.judge.change import judge_change
 from cco_action.engine.neighbours import unpushed_policy
-from cco_action.engine.request import BranchRequest, judge_change
+from cco_action.engine.request import BranchRequest, attribute
 from cco_action.engine.trust import Trust, no_default_branch
 from cco_action.model.verdict import Verdict
 
@@ -13,6 +14,8 @@ APPROVED_TREE = "CCO_APPROVED_TREE"
 
 
 def judge_local(trust: Trust, request: BranchRequest) -> Verdict:
+    if request.branch and request.branch == trust.repo.branch and trust.is_trusted(request.branch):
+        request = request._replace(is_trusted=True)
     judge = _judge_commits if request.head else _judge_index
     verdict = judge(trust, request)
     if not verdict.findings or verdict.skipped:
@@ -38,7 +41,14 @@ def _judge_index(trust: Trust, request: BranchRequest) -> Verdict:
         raise repo.no_work_tree()
     if APPROVED_TREE in os.environ and os.environ[APPROVED_TREE] == repo.git.text("write-tree"):
         return Verdict("cco approve is making this commit", request.branch, skipped=True)
-    if not request.authorship(trust).is_agent:
-        return judge_change(trust, request, pending_change_without_history(repo, repo.staged()))
+    whose = attribute(trust, request, [])
+    if not whose.widest.is_agent:
+        return judge_change(trust, request, pending_change_without_history(repo, repo.staged()), whose)
     trust.require_policy()
-    return judge_change(trust, request, pending_change(trust, repo.staged(), request.base))
+    change = pending_change(trust, repo.staged(), request.base)
+    if request.is_trusted and trust.policy.version > 1:
+        # No merge follows a commit on a trusted branch, so nothing can be put off until then.
+        return judge_change(trust, request._replace(stage="merge"), change, whose)._replace(
+            stage=request.stage
+        )
+    return judge_change(trust, request, change, whose)

@@ -7,10 +7,12 @@ from cco_action.engine.actor import Actor
 from cco_action.engine.collect.commits import Span, changes
 from cco_action.engine.evaluate import evaluate
 from cco_action.engine.judge.branches import judge_branches
+from cco_action.engine.judge.change import judge_change, may_touch_policy, skipped
 from cco_action.engine.judge.intake import judge_intake
-from cco_action.engine.request import BranchRequest, judge_change, may_touch_policy, skipped
+from cco_action.engine.request import BranchRequest, attribute
 from cco_action.engine.trust import HEADS, Trust, default_candidates, find_trust
 from cco_action.errors import CcoError
+from cco_action.git import history
 from cco_action.git.repo import Ref, Repo
 from cco_action.model.change import Change
 from cco_action.model.verdict import Verdict
@@ -18,6 +20,9 @@ from cco_action.rules.context import Authorship, Context, PushedRef, Scope
 
 # A forge keeps these itself, for pull requests that are judged by their branches.
 _FORGE_REFS = ("refs/pull/", "refs/merge-requests/")
+
+# Marks on a trusted branch only warn, which is not worth a server's time limit when a whole history is pushed.
+_MAX_COMMITS_WARNED_OF = 1000
 
 
 class Update(NamedTuple):
@@ -123,11 +128,19 @@ def _judge_persons_update(trust: Trust, update: Update, person: Actor) -> Verdic
     request = BranchRequest(
         update.name, person, "push", update.new, update.old or trust.commit, is_trusted=True
     )
-    if not update.new or not may_touch_policy(trust, request):
+    if not update.new:
+        return skipped(trust, request)
+    commits = []
+    if request.base:
+        commits = history.new_commits(trust.repo, [update.new], [request.base, *trust.tips.values()])
+    commits = commits[-_MAX_COMMITS_WARNED_OF:]
+    whose = attribute(trust, request, commits)
+    if not whose.widest.has_agent_work and not may_touch_policy(trust, request):
         return skipped(trust, request)
     trust = trust._replace(is_lost=False)  # this may be the push that brings the default branch
-    span = Span.replacing(request.base, update.new)
-    (verdict,) = (judge_change(trust, request, change) for change in changes(trust.repo, [span]))
+    position = Span.replacing(request.base, update.new).position._replace(commits=commits)
+    span = Span(update.new, position, with_each_commit=whose.widest.has_agent_work)
+    (verdict,) = (judge_change(trust, request, change, whose) for change in changes(trust.repo, [span]))
     return verdict
 
 

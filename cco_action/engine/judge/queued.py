@@ -3,7 +3,9 @@
 from cco_action.engine.collect.ancestry import locate
 from cco_action.engine.collect.commits import Span, changes
 from cco_action.engine.evaluate import evaluate
-from cco_action.engine.request import BranchRequest, judge_change
+from cco_action.engine.judge.branches import needs_each_commit
+from cco_action.engine.judge.change import judge_change
+from cco_action.engine.request import BranchRequest, attribute
 from cco_action.engine.trust import Trust
 from cco_action.model.change import Change, Role
 from cco_action.model.diff import Diff
@@ -42,9 +44,9 @@ def _spans(trust: Trust, request: BranchRequest, queue_commit: str) -> list[Span
     heads = [[request.head], [queue_commit]]
     proposed, queued = locate(trust.repo, trust.tips.values(), request.base, heads)
     judges_commits = trust.policy.judges_commits
-    may_mix_authors = not request.authorship(trust).is_agent
+    whose = attribute(trust, request, proposed.commits)
     return [
-        Span(request.head, proposed, judges_commits or may_mix_authors),
+        Span(request.head, proposed, judges_commits or needs_each_commit(trust, whose)),
         Span(queue_commit, queued, judges_commits),
     ]
 
@@ -82,5 +84,4 @@ def _judge_unexplained(trust: Trust, request: BranchRequest, change: Change) -> 
         scope=Scope(any_task=True),
         default_branch=trust.repo.files(trust.commit),
     )
-    approvers = [request.find_approver] if request.find_approver else []
-    return evaluate(change, context, approvers)
+    return evaluate(change, context, request.approvers)

@@ -1,8 +1,11 @@
 """Judge writes that are in no commit."""
 
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from cco_action.engine import authorship
+from cco_action.engine.actor import Actor
 from cco_action.engine.collect.ancestry import Position
 from cco_action.engine.collect.index import on_top_of, pending_change
 from cco_action.engine.collect.writes import UnstoredObjects, Write, diff_of_writes
@@ -13,6 +16,7 @@ from cco_action.model.diff import Diff, Edit, Entry
 from cco_action.model.finding import Finding
 from cco_action.model.tree import FileTree
 from cco_action.model.verdict import Verdict
+from cco_action.policy.marks import mark_of_shell
 from cco_action.policy.model import Policy
 from cco_action.rules.context import Authorship, Context, Scope
 
@@ -37,10 +41,18 @@ class DiskWork(NamedTuple):
 
 def judge_writes(trust: Trust, branch: str | None, writes: Sequence[Write]) -> Verdict:
     """Planned writes, as the commit hook would judge them afterwards."""
-    context = Context(trust.require_policy(), "write", _ABOUT_TO_WRITE, branch)
+    policy = trust.require_policy()
+    context = Context(policy, "write", _writer(trust, branch), branch)
     objects = UnstoredObjects(trust.repo.objects)
     diff = diff_of_writes(objects, trust.repo.head, writes)
     return evaluate(pending_change(trust, diff, objects=objects), context)._replace(notes=trust.notes)
+
+
+def _writer(trust: Trust, branch: str | None) -> Authorship:
+    named = authorship.of_branch(trust.policy, branch, Actor())
+    shell = mark_of_shell(os.environ)
+    agents = named.agents | {shell.agent} if shell else named.agents
+    return _ABOUT_TO_WRITE._replace(agents=agents or _ABOUT_TO_WRITE.agents)
 
 
 def judge_paths(
@@ -51,9 +63,7 @@ def judge_paths(
     diff = diff_of_writes(objects, base, map(Write, paths))
     parents = [base] if base else []
     change = on_top_of(objects, parents, diff, Position(base, parents, []), trusted=[])
-    return list(
-        evaluate(change, Context(policy, "write", _ABOUT_TO_WRITE, scope=scope, strict=True)).findings
-    )
+    return _errors(evaluate(change, Context(policy, "write", _ABOUT_TO_WRITE, scope=scope, strict=True)))
 
 
 def judge_run(
@@ -68,4 +78,8 @@ def judge_run(
     parents = [work.head] if work.head else []
     change = on_top_of(objects, parents, Diff(edits), work.position._replace(commits=[]), trusted=[])
     context = Context(policy, "run", Authorship("an agent ran"), scope=scope, strict=True, ungated=ungated)
-    return list(evaluate(change, context).findings)
+    return _errors(evaluate(change, context))
+
+
+def _errors(verdict: Verdict) -> list[Finding]:
+    return [finding for finding in verdict.findings if finding.severity == "error"]

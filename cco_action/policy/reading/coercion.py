@@ -97,6 +97,8 @@ class Coercion:
             value = self.value(node, shape.known.get(key, shape.other_keys), (*at, key))
             if value is not None:
                 values[key] = value
+            elif key in shape.known and shape.known[key].needs_keys:
+                values[key] = {}  # so that validation says which
             elif key not in shape.known and shape.is_closed:
                 values[key] = None  # a misspelt key is an error even when it is empty
             elif key not in shape.known and "object" in shape.other_keys.types:

@@ -5,6 +5,7 @@ Beside the standard keywords, a `format` says how a piece of text is read:
     cco-word      in any letter case
     cco-verbatim  with the spaces around it
     cco-pattern, cco-login, cco-command   checked for slips of typing
+    cco-agent     for keys: an agent's short name, or "*"
 """
 
 import json
@@ -13,6 +14,8 @@ import unicodedata
 from functools import cache, cached_property, lru_cache
 from importlib import resources
 from typing import Any
+
+from cco_action.policy import agents
 
 Schema = dict[str, Any]
 
@@ -31,6 +34,10 @@ def _inline(part: Any, definitions: Schema) -> Any:
     if not isinstance(part, dict):
         return part
     inlined = {key: _inline(value, definitions) for key, value in part.items()}
+    if inlined.get("propertyNames") == {"format": "cco-agent"}:
+        # The names come from the table of agents.
+        inlined["properties"] = dict.fromkeys([*agents.NAMES, "*"], inlined["additionalProperties"])
+        inlined["additionalProperties"] = False
     if "$ref" not in inlined:
         return inlined
     name = inlined.pop("$ref").removeprefix("#/$defs/")
@@ -52,6 +59,7 @@ class Shape:
         self.format: str = level.get("format", "")
         self.is_word = "enum" in level or self.format == "cco-word"
         self.is_closed = level.get("additionalProperties") is False  # an unknown key is an error
+        self.needs_keys = "required" in level
         self.keys_are_patterns = level.get("propertyNames", {}).get("format") == "cco-pattern"
         # Only these lines are kept in a Document, which is cached.
         self.can_be_cited = "object" in self.types or self.format == "cco-pattern" or self.is_word

@@ -55,6 +55,8 @@ def _explain(error: ValidationError, lines: Mapping[Keys, int]) -> Mistake:
             fix += " Text that holds ': ' or starts with '{' needs quotes."
         return Mistake(lines[at], f"{_subject(at)} must be {wanted}.", fix)
     fix = level.get("description", "Correct the value.")
+    if error.validator == "not":
+        return Mistake(lines[at], f"{_subject(at)} is a key of a later version.", fix)
     return Mistake(lines[at], f"{_subject(at)}: {error.message[-200:]}.", fix)
 
 

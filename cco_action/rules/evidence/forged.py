@@ -27,6 +27,6 @@ RULE = Rule(
     summary="An agent adds evidence that no task command wrote.",
     advice="Evidence counts only as cco's task commands wrote it; start a new run.",
     check=check,
-    approvable=True,
+    response="approve",
     watches=lambda paths, policy: paths_in_runs(paths),
 )

@@ -26,7 +26,8 @@ RULE = Rule(
     summary="The change needs a person's approval.",
     advice="Ask a person to approve this, or to make the change on the default branch and push it first.",
     check=check,
-    approvable=True,
+    response="approve",
+    in_version_1="narrower",
     watches=gated,
     spares_evidence=True,
 )

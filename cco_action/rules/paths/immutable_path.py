@@ -95,5 +95,6 @@ RULE = Rule(
     summary="An agent changes a file that is immutable, write-once or append-only.",
     advice="Put the change in a new file, or only add lines to an append-only one.",
     check=check,
+    is_configurable=True,
     watches=frozen,
 )

@@ -19,6 +19,6 @@ RULE = Rule(
     summary="An agent changes a path that its task does not allow.",
     advice="Move this to a task that allows it, or ask for an approval.",
     check=check,
-    approvable=True,
+    response="approve",
     spares_evidence=True,
 )

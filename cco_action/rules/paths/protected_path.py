@@ -9,17 +9,19 @@ from cco_action.policy.patterns import Pattern
 from cco_action.rules.case import Case
 from cco_action.rules.rule import Rule
 
-_NO_DOTS = Pattern("no . or .. in a path")
-
 
 def protected(paths: PathSet, policy: Policy) -> dict[str, Pattern]:
-    # A crafted tree can spell a protected path as src/../AGENTS.md.
-    crafted = dict.fromkeys(paths.holding({".", ".."}), _NO_DOTS)
-    return crafted | policy.protected.select(paths)
+    return policy.protected.select(paths)
 
 
 def check(case: Case) -> Iterator[Finding]:
-    return RULE.on_any_edit(case, protected(case.change.paths, case.policy), "This path is protected.")
+    findings = RULE.on_any_edit(case, protected(case.change.paths, case.policy), "This path is protected.")
+    for finding in findings:
+        if finding.seen == "head" and RULE.response_under(case.policy) == "approve":
+            finding = finding._replace(
+                advice="Leave this path as it is, or ask a person to approve the change."
+            )
+        yield finding
 
 
 RULE = Rule(
@@ -27,5 +29,6 @@ RULE = Rule(
     summary="An agent changes a protected path.",
     advice="Leave this path as it is; only a person may change it.",
     check=check,
+    is_configurable=True,
     watches=protected,
 )

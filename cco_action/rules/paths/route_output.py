@@ -21,6 +21,6 @@ RULE = Rule(
     summary="An agent changes a path outside its route's outputs.",
     advice="Move this to a task whose route allows it, or ask for an approval.",
     check=check,
-    approvable=True,
+    response="approve",
     spares_evidence=True,
 )

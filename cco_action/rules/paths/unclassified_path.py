@@ -27,7 +27,7 @@ RULE = Rule(
     summary="An agent changes a path that the write policy does not list.",
     advice="Ask a person to add the path to the controlled list on the default branch, or to approve it.",
     check=check,
-    approvable=True,
+    response="approve",
     watches=unclassified,
     spares_evidence=True,
 )

@@ -43,6 +43,6 @@ RULE = Rule(
     summary="An agent adds a link that leaves the repository or points into .git.",
     advice="Point the link at a file in the repository with a relative path, or ask for an approval.",
     check=check,
-    approvable=True,
+    response="approve",
     watches=links,
 )

@@ -31,6 +31,8 @@ class Binding(NamedTuple):
 def bind(change: Change, context: Context) -> Binding:
     if context.scope is not None:
         return Binding(context.scope)
+    if not context.authorship.has_task:
+        return Binding(Scope(any_task=True))
     policy = context.policy
     ids = [context.task_id] if context.task_id else named_tasks(change, policy, context.branch)
     tasks = []

@@ -20,6 +20,6 @@ RULE = Rule(
     summary="The change needs a person's approval.",
     advice="Ask a person to approve the change.",
     check=check,
-    approvable=True,
+    response="approve",
     stages=("merge",),
 )

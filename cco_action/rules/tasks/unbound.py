@@ -35,6 +35,6 @@ RULE = Rule(
     advice=f"Add the trailer 'Task-Id: <id>' to a commit message, or put the id in the branch's name. "
     f"For work with no task, a person can give the branch a route under routes in {names.CONFIG}. {PUSH_POLICY_FIRST}",
     check=check,
-    approvable=True,
+    response="approve",
     stages=BINDING_STAGES,
 )
