@@ -8,6 +8,10 @@ on:
     types: [opened, synchronize, reopened, edited] # edited: the base branch may have changed
   issue_comment:
     types: [created, edited, deleted] # editing or deleting an approval withdraws it
+  # A review, by way of cco-review.yml. cco takes no verdict from that run: it reads the reviews itself.
+  workflow_run: # zizmor: ignore[dangerous-triggers]
+    workflows: [cco review]
+    types: [completed]
   merge_group:
 
 permissions: {}
@@ -16,8 +20,9 @@ jobs:
   gate:
     name: Judge the change
     # Of all comments, only those on a pull request that hold an approval, or held one before an edit.
+    # Of all reviews, only those with a verdict: cco-review.yml skips the others.
     if: >-
-      github.event_name != 'issue_comment' ||
+      (github.event_name != 'issue_comment' && github.event.workflow_run.conclusion != 'skipped') ||
       (github.event.issue.pull_request &&
       (contains(github.event.comment.body, '/cco') || contains(github.event.changes.body.from, '/cco')))
     runs-on: ubuntu-latest
@@ -29,7 +34,9 @@ jobs:
     # One run at a time for each pull request, so that an earlier run cannot post its status after a later one.
     # The group is on the job, which an unrelated comment skips; on the workflow, it would evict a waiting run.
     concurrency:
-      group: cco-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}
+      group: >-
+        cco-${{ github.event.pull_request.number || github.event.issue.number ||
+        github.event.workflow_run.display_title || github.sha }}
       cancel-in-progress: false
     steps:
       # The Action's source, from the default branch: a change is never judged by its own version of cco.
