@@ -8,9 +8,9 @@ from typing import Any, TextIO
 from cco_action.cli.check import add_change_options, branch_request
 from cco_action.cli.options import word
 from cco_action.cli.output import print_answer
+from cco_action.engine import neighbours
 from cco_action.engine.approvals import signing
 from cco_action.engine.approvals.signatures import require_key
-from cco_action.engine.neighbours import push_command
 from cco_action.engine.trust import find_trust
 from cco_action.escape import printable
 from cco_action.git.repo import Repo
@@ -61,7 +61,7 @@ def approve_command(options: Namespace) -> int:
             print_answer(options.json, _fields("declined", verdict), ["Not approved. Nothing was committed."])
             return 1
         approver, commit = signing.record(trust, proposal, key, message, options.task_id)
-        push = push_command(repo, repo.branch) if repo.branch else None
+        push = neighbours.push_command(repo, repo.branch) if repo.branch else None
     _print_approved(verdict, approver, commit, push, options.json)
     return 0
 
