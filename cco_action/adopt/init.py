@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
+from cco_action.adopt.ci_scripts import ci_scripts
 from cco_action.adopt.starter_tasks import task_files
-from cco_action.engine.trust import find_trust, short_name
+from cco_action.engine.trust import short_name
 from cco_action.errors import UsageError
 from cco_action.evidence import layout
 from cco_action.files import write_atomic
@@ -18,23 +21,40 @@ from cco_action.policy import names
 from cco_action.text import encode
 
 _ACTION_REF = re.compile(r"[\w.-]+/[\w./-]+@[\w./-]+|docker://[\w./:@-]+", re.ASCII)
+_LOGIN = re.compile(r"@?[A-Za-z0-9][\w-]{0,38}", re.ASCII)
 _ROUTE_FILES = (names.ROUTER, names.EVALS)
 
 
 class Written(NamedTuple):
     created: list[str]
     kept: list[str]
-    next_steps: list[str]
 
 
-def init(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> Written:
-    if action_ref and not _ACTION_REF.fullmatch(action_ref):
+def has_config(repo: Repo) -> bool:
+    return os.path.lexists(Path(repo.work_tree, names.CONFIG))
+
+
+def logins(texts: Iterable[str]) -> list[str]:
+    """GitHub logins as people type them: with or without @, and several between commas or spaces."""
+    found = []
+    for text in texts:
+        for login in text.replace(",", " ").split() or [text]:
+            if not _LOGIN.fullmatch(login):
+                raise UsageError(
+                    f"'{login}' is not a person's GitHub login.", "Give the NAME in github.com/NAME."
+                )
+            found.append(login.removeprefix("@"))
+    return list(dict.fromkeys(found))
+
+
+def init(repo: Repo, choices: starter.Choices) -> Written:
+    if choices.action_ref and not _ACTION_REF.fullmatch(choices.action_ref):
         raise UsageError(
-            f"'{action_ref}' does not say where an Action is hosted.",
+            f"'{choices.action_ref}' does not say where an Action is hosted.",
             "Write it as OWNER/REPOSITORY@COMMIT, or docker://IMAGE.",
         )
     root = Path(repo.work_tree)
-    files = _starter_files(repo, github, action_ref, tasks)
+    files = _starter_files(repo, choices)
     kept = [name for name in files if os.path.lexists(root / name)]
     created = [name for name in files if name not in kept]
     if any(name in kept for name in _ROUTE_FILES):
@@ -42,22 +62,32 @@ def init(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> Writt
         created = [name for name in created if name not in _ROUTE_FILES]
     for name in created:
         write_atomic(root / name, encode(files[name]))
-    if _ignore_latest_run(root):
+    if choices.tasks and _ignore_latest_run(root):
         created.append(".gitignore")
-    return Written(created, kept, _next_steps(repo, has_new_routes=names.ROUTER in created))
+    return Written(created, kept)
 
 
-def _starter_files(repo: Repo, github: bool, action_ref: str | None, tasks: bool) -> dict[str, str]:
+def _starter_files(repo: Repo, choices: starter.Choices) -> dict[str, str]:
     paths = worktree.visible_files(repo)
     branches = [short_name(ref) for ref in repo.refs]
-    files = {names.CONFIG: starter.config(paths, branches)}
-    if not os.path.lexists(Path(repo.work_tree, names.CONFIG)):  # only the starter policy names the schema
+    scripts = ci_scripts(paths, partial(_read, Path(repo.work_tree)))
+    files = {names.CONFIG: starter.config(paths, branches, scripts, choices)}
+    if not has_config(repo):  # only the starter policy names the schema
         files[starter.SCHEMA_COPY] = starter.schema()
-    if github:
-        files[starter.WORKFLOW] = starter.workflow(action_ref)
-    if tasks:
+    if choices.github:
+        files.update(starter.workflows(choices.action_ref))
+    if choices.tasks:
         files.update(task_files(paths))
     return files
+
+
+def _read(root: Path, path: str) -> bytes:
+    """Empty for what is no regular file on disk, such as one outside a sparse checkout."""
+    file = root / path
+    if not file.is_file():
+        return b""
+    with file.open("rb") as stream:
+        return stream.read(names.MAX_FILE_BYTES + 1)
 
 
 def _ignore_latest_run(root: Path) -> bool:
@@ -67,29 +97,3 @@ def _ignore_latest_run(root: Path) -> bool:
         return False  # git would not read it, and appending to it would change some other file
     comment = "cco's copies of the latest run; branches would conflict in them"
     return bool(Porcelain(str(root)).ignore(gitignore, list(layout.LATEST), comment))
-
-
-def _next_steps(repo: Repo, has_new_routes: bool) -> list[str]:
-    workflow = Path(repo.work_tree, starter.WORKFLOW)
-    steps = []
-    if find_trust(repo).is_lost:
-        steps.append("Say which branch is the default: git config cco.policyRef BRANCH")
-    steps.append("See what it would have refused, and adjust .cco.yaml: cco audit")
-    if workflow.is_file() and encode(starter.PLACEHOLDER) in workflow.read_bytes():
-        steps.append(
-            f"In {starter.WORKFLOW}, replace {starter.PLACEHOLDER} with the repository and commit where you host cco."
-        )
-    if has_new_routes:
-        steps.append(
-            "Add a task, which each agent's branch must now name: cco create-task --title TITLE --type code"
-        )
-    steps.append("Commit these files and push them to the default branch; cco reads policy only from there.")
-    steps.append("Guard commits in this clone: cco install pre-commit")
-    if workflow.is_file():
-        steps.append(
-            "On GitHub, make the status cco/gate required. In a public repository, also allow pull_request_target."
-        )
-    else:
-        steps.append("Enforce it: cco init --github, or on your own server: cco install pre-receive")
-    steps.append("Check that the gate really protects the repository: cco doctor")
-    return steps

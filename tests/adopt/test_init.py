@@ -1,18 +1,31 @@
 """cco init"""
 
 import json
+import os
+import pty
 import shlex
+import subprocess
 
 import pytest
-from support import Link, Repo
+from support import CCO, Link, Repo
 
 from cco_action.adopt import starter
 from cco_action.adopt.doctor.idle_entries import idle_entries
+from cco_action.adopt.init import logins
+from cco_action.errors import UsageError
 from cco_action.policy.model import Policy
 from cco_action.policy.reader import read_document
 
 WORKFLOW = ".github/workflows/cco.yml"
 ACTION = "example/cco@" + "a" * 40
+
+
+def config(paths, scripts=(), **choices):
+    return starter.config(paths, [], scripts, starter.Choices(**choices))
+
+
+def policy_of(text):
+    return Policy({".cco.yaml": read_document(".cco.yaml", text.encode())})
 
 
 def publish_and_branch(project, branch="agent/work"):
@@ -89,8 +102,9 @@ def test_nothing_is_overwritten(project):
 
 
 def test_nothing_is_written_through_a_link(project):
-    project.start({".cco.yaml": Link("gone.yaml"), ".gitignore": Link("README.md")}).cco("init").ok()
-    assert project.git("status", "--porcelain") == ""
+    project.start({".cco.yaml": Link("gone.yaml"), ".gitignore": Link("README.md")})
+    project.cco("init", "--tasks").ok()
+    assert project.git("status", "--porcelain") == "?? .agent-os/"
 
 
 def test_the_placeholder_is_pointed_out_while_it_is_there(project):
@@ -142,10 +156,91 @@ def test_outside_a_repository(sandbox):
 )
 def test_a_migration_is_write_once_but_its_index_is_not(folder, migration, index):
     paths = [f"{folder}/{migration}", f"{folder}/{index}"]
-    policy = Policy({".cco.yaml": read_document(".cco.yaml", starter.config(paths, []).encode())})
+    policy = policy_of(config(paths))
     assert [path for path in paths if policy.write_once.match(path)] == paths[:1]
     assert idle_entries(policy, paths) == []
 
 
 def test_upgrade_guides_are_no_migrations():
-    assert "\nwrite_once" not in starter.config(["docs/migrations/v2.md"], [])
+    assert "\nwrite_once" not in config(["docs/migrations/v2.md"])
+
+
+def test_every_refusal_can_be_approved_and_only_github_defers_it():
+    plain, github = policy_of(config([])), policy_of(config([], github=True, approvers=["Ana", "007"]))
+    assert (plain.version, plain.approves_by_review) == (2, True)
+    assert plain.responses == {"protected_path": "approve", "immutable_path": "approve"}
+    assert (plain.approvals_at_merge, plain.approver_logins) == (False, None)
+    assert (github.approvals_at_merge, github.approver_logins) == (True, ["ana", "007"])
+
+
+def test_scripts_and_agent_folders_are_gated_and_their_neighbours_are_not():
+    scripts = ["Makefile", "scripts/ci.sh", "scripts/a*[b].sh", *(f".github/scripts/{n}.py" for n in "abcd")]
+    gated = [*scripts, ".github/scripts/helper.py", ".openhands/setup.sh", ".agents/skills/a.md"]
+    free = ["docs/Makefile", "scripts/other.sh", "src/a.py"]
+    text = config(gated + free, scripts)
+    policy = policy_of(text)
+    assert [path for path in gated + free if policy.human_gated.match(path)] == gated
+    assert ".agents" not in text  # built in
+    assert idle_entries(policy, gated + free) == []
+
+
+def test_it_ends_with_what_would_have_happened(project):
+    ci = {".github/workflows/ci.yml": "jobs: {a: {steps: [run: ./ci.sh]}}\n", "ci.sh": "\n"}
+    project.start(ci, branch="main")
+    for path in ("ci.sh", "src/a.py"):
+        project.write({path: "changed\n"})
+        project.git("add", "-A")
+        project.git("commit", "-m", "Change\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    project.publish("main")
+    output = project.cco("init").ok().stdout
+    assert "1 would pass, 1 would wait for approval, and 0 would be refused" in output
+    assert "Most often: /ci.sh (1)" in output
+    assert "approvers.ssh" in output
+    assert not (project.path / ".gitignore").exists()
+
+
+def test_a_kept_policy_gets_advice_that_works(project):
+    project.start({".cco.yaml": "version: 1\n"})
+    output = project.cco("init", "--github", "--approver", "ana").ok().stdout
+    assert project.read(".cco.yaml") == "version: 1\n"
+    assert "pull_request_review" in project.read(starter.REVIEW_WORKFLOW)
+    assert 'add ["ana"] to approvers.logins' in output
+    version, findings, reviews, stage = output.split("`")[1::2]
+    policy = policy_of(f"{version}\n{findings}\n{stage}\napprovers:\n  {reviews}\n")
+    assert (policy.version, policy.approves_by_review, policy.approvals_at_merge) == (2, True, True)
+
+
+def test_a_broken_policy_is_kept_and_named(project):
+    project.start().write({".cco.yaml": "mode: [\n"})
+    assert "1. Repair .cco.yaml:1" in project.cco("init").ok().stdout
+    assert project.read(".cco.yaml") == "mode: [\n"
+
+
+def test_logins_as_people_type_them():
+    assert logins(["@ana, ben", "ana", "cy_corp"]) == ["ana", "ben", "cy_corp"]
+
+
+@pytest.mark.parametrize("text", ["ana@example.org", "org/team", "claude[bot]", ",", 'a"]'])
+def test_what_is_no_login(text):
+    with pytest.raises(UsageError):
+        logins([text])
+
+
+def test_a_terminal_is_asked_until_it_gives_a_login(project, sandbox):
+    project.start()
+    keyboard, terminal = pty.openpty()
+    try:
+        os.write(keyboard, b"ana@example.org\n@ana, ben\n")
+        subprocess.run(
+            [CCO, "init"],
+            cwd=project.path,
+            env=sandbox.env,
+            stdin=terminal,
+            stdout=terminal,
+            check=True,
+            timeout=60,
+        )
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert policy_of(project.read(".cco.yaml")).approver_logins == ["ana", "ben"]
