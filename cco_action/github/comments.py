@@ -1,12 +1,12 @@
 """A pull request's comments: the approvals among them, and cco's own."""
 
 from functools import cached_property
-from urllib.parse import quote
 
 from cco_action.engine.approvals.ids import Approval, ApprovalRequest
 from cco_action.errors import CcoError
 from cco_action.github.approve_command import approves
 from cco_action.github.events import Payload, PullRequest
+from cco_action.github.people import may_approve, person_behind
 from cco_action.github.rest import ApiError, Client
 from cco_action.policy.model import Policy
 
@@ -17,7 +17,7 @@ _JOB_TOKEN_LOGIN = "github-actions[bot]"
 class Conversation:
     def __init__(self, api: Client, pull: PullRequest) -> None:
         self._api = api
-        self._pull = pull
+        self.pull = pull
         self._path = f"issues/{pull.number}/comments"
 
     @cached_property
@@ -30,27 +30,9 @@ class Conversation:
             comment.find("user.login") for comment in self._comments if _is_approval(comment, request.id)
         ]
         for login in dict.fromkeys(logins):  # one API call for each person, however many comments
-            if self._may_approve(str(login), request.policy):
+            if may_approve(self._api, self.pull, request.policy, str(login)):
                 return Approval(str(login))
         return None
-
-    def _may_approve(self, login: str, policy: Policy) -> bool:
-        if policy.agent_actor(login):
-            return False
-        if policy.approver_logins is not None:
-            return login.lower() in policy.approver_logins
-        if login.lower() == self._pull.author.lower():
-            return False
-        return self._has_write_access(login)
-
-    def _has_write_access(self, login: str) -> bool:
-        try:
-            answer = Payload(self._api.get(f"collaborators/{quote(login, safe='')}/permission"))
-        except ApiError as error:
-            if error.status == 404:
-                return False
-            raise
-        return answer.find("permission") in ("admin", "maintain", "write")
 
     def publish(self, markdown: str, policy: Policy, create: bool) -> None:
         """Keep one comment of cco's. Without `create`, only bring an existing one up to date."""
@@ -87,7 +69,7 @@ class Conversation:
         if login == _JOB_TOKEN_LOGIN:
             return True
         if login.endswith("[bot]"):  # an app's token does not tell whose it is
-            return login != self._pull.author and not policy.lists_as_agent(login)
+            return login != self.pull.author and not policy.lists_as_agent(login)
         return login == self._token_owner
 
     @cached_property
@@ -102,9 +84,9 @@ class Conversation:
 def _is_approval(comment: Payload, approval_id: str) -> bool:
     """Whether a person wrote the command, and nobody edited the comment since."""
     body = comment.find("body")
-    if not isinstance(body, str) or not isinstance(comment.find("user.login"), str):
+    if not isinstance(body, str) or not person_behind(comment):
         return False
-    if MARKER in body or _is_by_a_program(comment) or _may_be_edited(comment):
+    if MARKER in body or _may_be_edited(comment):
         return False
     return approves(body, approval_id)
 
@@ -112,10 +94,3 @@ def _is_approval(comment: Payload, approval_id: str) -> bool:
 def _may_be_edited(comment: Payload) -> bool:
     created = comment.find("created_at")
     return not created or created != comment.find("updated_at")
-
-
-def _is_by_a_program(comment: Payload) -> bool:
-    if comment.find("user.type") == "Bot" or comment.find("user.login").endswith("[bot]"):
-        return True
-    # An app that acts for a user posts under the user's login.
-    return bool(comment.find("performed_via_github_app"))

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from cco_action.errors import CcoError
 
 T = TypeVar("T")
-_FIX = "Run the Action on pull_request_target, pull_request, issue_comment (of a pull request), merge_group or push."
+_FIX = (
+    "Run the Action on pull_request_target, pull_request, issue_comment (of a pull request), "
+    "workflow_run (after a review), merge_group or push."
+)
 _COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 # git check-ref-format's rules; a name from a payload goes into a refspec.
 _NOT_IN_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")

@@ -2,11 +2,12 @@
 
 import base64
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from cco_action.engine.actor import Actor, current_actor
-from cco_action.engine.approvals.ids import FindApprover
+from cco_action.engine.approvals.reviewed import Reviewed, judge_reviewed
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.judge.push import Update, judge_push
 from cco_action.engine.judge.queued import judge_queued
@@ -16,9 +17,14 @@ from cco_action.errors import CcoError
 from cco_action.git.remote import Remote, blobless_copy, retry_lazy_fetches
 from cco_action.git.repo import Ref
 from cco_action.github import job
+from cco_action.github.comments import Conversation
 from cco_action.github.events import Payload, PullRequest
 from cco_action.github.queue import Entry
+from cco_action.github.rest import Client
+from cco_action.github.reviews import Reviews
 from cco_action.model.verdict import Verdict, worst
+from cco_action.policy import names
+from cco_action.policy.model import Policy
 from cco_action.text import decode, encode
 
 _SHA256_ID_LENGTH = 64
@@ -52,37 +58,65 @@ def fetch_trust(remote: Remote, default_branch: str) -> Trust:
     return find_trust(remote.repo, HEADS + default_branch)
 
 
-def judge_pull_request(
-    remote: Remote, trust: Trust, pull: PullRequest, find_approver: FindApprover
-) -> Verdict:
-    remote.fetch_branches([pull.base_branch])
-    base = remote.repo.refs[HEADS + pull.base_branch].oid
-    request = _fetch_request(remote, pull, base, find_approver)
-    return retry_lazy_fetches(lambda: judge_branches(trust, [request])[0])
+class PullRequestJudge:
+    """Judges one pull request, with the approvals that people gave on it."""
+
+    def __init__(self, api: Client, remote: Remote, trust: Trust, conversation: Conversation) -> None:
+        self._api = api
+        self._remote = remote
+        self._trust = trust
+        self._conversation = conversation
+        self._pull = conversation.pull
+
+    def on_its_base(self) -> Verdict:
+        self._remote.fetch_branches([self._pull.base_branch])
+        base = self._remote.repo.refs[HEADS + self._pull.base_branch].oid
+        return self._judge(self._pull.head, base, lambda request: judge_branches(self._trust, [request])[0])
+
+    def in_the_queue(self, entry: Entry) -> Verdict:
+        head = entry.merged_head or self._pull.head
+        return self._judge(head, entry.base, lambda request: judge_queued(self._trust, request, entry.commit))
+
+    def _judge(self, head: str, base: str, judge: Callable[[BranchRequest], Verdict]) -> Verdict:
+        pull, policy = self._pull, self._trust.policy
+        self._fetch(head)
+        request = BranchRequest(
+            branch=pull.branch,
+            actor=_actor(pull.author),
+            stage="merge",
+            head=head,
+            base=base,
+            task_id=_task_id(),
+            is_pull_request=True,
+        )
+        reviews = Reviews(self._api, pull, policy, partial(self._judge_reviewed, request))
+        request = request._replace(approvers=[self._conversation.approver, reviews.approver])
+        verdict = retry_lazy_fetches(lambda: judge(request))
+        if not verdict.approval_id:
+            return verdict
+        notes = [*verdict.notes, *reviews.notes(verdict.findings), *_notes_for_the_author(pull, policy)]
+        return verdict._replace(notes=notes)
+
+    def _judge_reviewed(self, request: BranchRequest, commit: str) -> Reviewed:
+        if commit != request.head:
+            self._fetch(commit)
+        return retry_lazy_fetches(lambda: judge_reviewed(self._trust, request, commit))
+
+    def _fetch(self, commit: str) -> None:
+        self._remote.fetch_commit(commit, f"refs/pull/{self._pull.number}/head")
 
 
-def judge_queue_entry(
-    remote: Remote, trust: Trust, pull: PullRequest, entry: Entry, find_approver: FindApprover
-) -> Verdict:
-    pull = pull._replace(head=entry.merged_head or pull.head)
-    request = _fetch_request(remote, pull, entry.base, find_approver)
-    return retry_lazy_fetches(lambda: judge_queued(trust, request, entry.commit))
-
-
-def _fetch_request(
-    remote: Remote, pull: PullRequest, base: str, find_approver: FindApprover
-) -> BranchRequest:
-    remote.fetch_commit(pull.head, f"refs/pull/{pull.number}/head")
-    return BranchRequest(
-        branch=pull.branch,
-        actor=_actor(pull.author),
-        stage="merge",
-        head=pull.head,
-        base=base,
-        task_id=_task_id(),
-        is_pull_request=True,
-        approvers=[find_approver],
-    )
+def _notes_for_the_author(pull: PullRequest, policy: Policy) -> list[str]:
+    """The author may be the only maintainer, and GitHub lets nobody review their own pull request."""
+    author = pull.author
+    if author.endswith("[bot]") or policy.agent_actor(author):
+        return []
+    if author.lower() in (policy.approver_logins or ()):
+        return [f"{author} opened this pull request and is in approvers.logins, so can post that comment."]
+    return [
+        f"{author} opened this pull request, so can approve it only by comment, "
+        f"and only once approvers.logins lists {author} in {names.CONFIG} on the default branch."
+    ]
 
 
 def judge_push_event(event: Payload) -> Verdict:

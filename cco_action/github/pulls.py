@@ -9,13 +9,14 @@ from cco_action.git.remote import Remote
 from cco_action.github import job, queue, status
 from cco_action.github.comments import Conversation
 from cco_action.github.events import Payload, PullRequest, bad_event
-from cco_action.github.judging import fetch_trust, judge_pull_request, judge_queue_entry, repository_copy
+from cco_action.github.judging import PullRequestJudge, fetch_trust, repository_copy
 from cco_action.github.rest import Client
+from cco_action.github.wake_up import woken_pull_request
 from cco_action.model.verdict import Verdict, worst
 from cco_action.policy.model import Policy
 from cco_action.report import markdown
 
-EVENTS = ("pull_request", "pull_request_target", "issue_comment", "merge_group")
+EVENTS = ("pull_request", "pull_request_target", "issue_comment", "workflow_run", "merge_group")
 
 
 class PullRequestEvent:
@@ -47,6 +48,9 @@ class PullRequestEvent:
             verdict = self._judge_merge_group()
             return verdict, verdict
         pull = self._pull_request()
+        if not pull:
+            verdict = Verdict("the run that ended belongs to no open pull request", skipped=True)
+            return verdict, verdict
         if pull.is_closed:
             self._commit = None  # it gets no status: an open pull request may have the same commit
             verdict = Verdict(
@@ -59,7 +63,7 @@ class PullRequestEvent:
         with repository_copy(pull.head) as remote:
             trust = fetch_trust(remote, default_branch)
             self._policy = trust.policy
-            verdict = judge_pull_request(remote, trust, pull, self._conversation.approver)
+            verdict = PullRequestJudge(self._api, remote, trust, self._conversation).on_its_base()
             would_turn_green = self._wants_status and verdict.exit_code == 0
             if would_turn_green:
                 return verdict, self._commit_verdict(remote, trust, pull, verdict)
@@ -85,8 +89,8 @@ class PullRequestEvent:
             return verdict
 
     def _judge_entry(self, remote: Remote, trust: Trust, entry: queue.Entry) -> Verdict:
-        pull = self._read_pull_request(entry.number)
-        return judge_queue_entry(remote, trust, pull, entry, Conversation(self._api, pull).approver)
+        conversation = Conversation(self._api, self._read_pull_request(entry.number))
+        return PullRequestJudge(self._api, remote, trust, conversation).in_the_queue(entry)
 
     def _commit_verdict(self, remote: Remote, trust: Trust, pull: PullRequest, verdict: Verdict) -> Verdict:
         """The worst verdict of all open pull requests with this head.
@@ -96,7 +100,9 @@ class PullRequestEvent:
         verdicts = [verdict]
         try:
             for other in self._others_with_the_same_head(pull):
-                judged = judge_pull_request(remote, trust, other, Conversation(self._api, other).approver)
+                judged = PullRequestJudge(
+                    self._api, remote, trust, Conversation(self._api, other)
+                ).on_its_base()
                 verdicts.append(judged._replace(branch=f"pull request {other.number}"))
         except Exception as error:
             problem = as_cco_error(error)
@@ -109,7 +115,9 @@ class PullRequestEvent:
         same_head = [PullRequest.of(each) for each in listed if each.commit("head.sha") == pull.head]
         return [other for other in same_head if other != pull]
 
-    def _pull_request(self) -> PullRequest:
+    def _pull_request(self) -> PullRequest | None:
+        if self._name == "workflow_run":
+            return woken_pull_request(self._api, self._event)
         if self._name == "issue_comment":
             return self._commented_pull_request()
         self._commit = self._event.commit("pull_request.head.sha")

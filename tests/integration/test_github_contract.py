@@ -111,10 +111,12 @@ def make_event(github, name):
     pull_request = github.pull_request()
     if name == "issue_comment":
         return github.issue_comment("ben", "/cco approve " + "0" * 40)
+    if name == "workflow_run":
+        return github.review("ben", "CHANGES_REQUESTED")
     return {"push": github.push, "merge_group": github.merge_group}.get(name, lambda: pull_request)()
 
 
-@pytest.mark.parametrize("name", ["pull_request", "issue_comment", "merge_group", "push"])
+@pytest.mark.parametrize("name", ["pull_request", "issue_comment", "workflow_run", "merge_group", "push"])
 def test_payloads_fit_githubs_and_cco_reads_the_full_ones(project, name):
     project.start().commit(EDIT_GATED)
     ours = make_event(project.github, name)
@@ -124,6 +126,11 @@ def test_payloads_fit_githubs_and_cco_reads_the_full_ones(project, name):
         issue = Description("api.github.com").document["components"]["schemas"]["issue"]
         assert set(ours["issue"]["pull_request"]) <= set(issue["properties"]["pull_request"]["properties"])
         unpublished = {(path, kind) for path, kind in unpublished if path[:2] != ("issue", "pull_request")}
+    if name == "workflow_run":
+        # The examples may be older than this field.
+        run = Description("api.github.com").document["components"]["schemas"]["workflow-run"]
+        assert "display_title" in run["required"]
+        unpublished.discard((("workflow_run", "display_title"), str))
     assert unpublished == set()
     project.github.run(name, overlay(examples(name)[0], ours)).verdict.expect(GATED)
 
@@ -138,11 +145,12 @@ def test_the_queues_branch_is_named_as_in_githubs_examples(project):
 
 @pytest.mark.parametrize("name", DESCRIPTIONS)
 def test_every_request_and_reply_fits_the_description(project, name):
-    github = project.start().github
+    github = project.start({".cco.yaml": "version: 2\napprovers: {reviews: true}\n"}).github
     project.commit(EDIT_GATED)
     for login in ("stranger", None, *["ana"] * 100):
         github.api.comment(login, command(project) if login == "stranger" else "A remark.")
     project.action(inputs=REPORTING).verdict.expect(GATED)
+    github.run("workflow_run", github.review("ben"), REPORTING).verdict.expect()
     github.run("issue_comment", github.issue_comment("ben", command(project)), REPORTING).verdict.expect()
     github.run("merge_group", github.merge_group(), REPORTING).verdict.expect()
     assert set(map(Description(name).check_exchange, github.api.requests)) == {
@@ -151,6 +159,7 @@ def test_every_request_and_reply_fits_the_description(project, name):
         "issues/update-comment",
         "pulls/get",
         "pulls/list",
+        "pulls/list-reviews",
         "repos/create-commit-status",
         "repos/get-collaborator-permission-level",
     }

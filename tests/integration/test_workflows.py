@@ -11,8 +11,9 @@ import yaml
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".tools/workflows/bin"
 EXAMPLE = ROOT / "cco_action/adopt/workflow.yml"
+WAKE_UP = ROOT / "cco_action/adopt/review-workflow.yml"
 OWN_GATE = ROOT / ".github/workflows/cco.yml"
-WORKFLOWS = [*sorted((ROOT / ".github/workflows").iterdir()), EXAMPLE]
+WORKFLOWS = [*sorted((ROOT / ".github/workflows").iterdir()), EXAMPLE, WAKE_UP]
 SMOKE_TEST = ROOT / ".github/smoke-test.sh"
 
 each_workflow = pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
@@ -85,6 +86,15 @@ def test_the_project_is_gated_as_users_are_by_the_default_branchs_action():
     assert own == example
     assert checkout["with"]["ref"] == "${{ github.event.repository.default_branch }}"
     assert action == {"uses": "./"}
+
+
+def test_a_review_wakes_the_gate_from_a_workflow_that_can_do_nothing():
+    wake_up = load(WAKE_UP)
+    assert load(EXAMPLE)["on"]["workflow_run"]["workflows"] == [wake_up["name"]]
+    assert wake_up["run-name"] == "${{ github.event.pull_request.number }}"
+    assert wake_up["permissions"] == {}
+    assert "permissions" not in wake_up["jobs"]["wake"]
+    assert load(ROOT / ".github/workflows/cco-review.yml") == wake_up
 
 
 def test_the_projects_policy_gates_its_build(project):

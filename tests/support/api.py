@@ -57,6 +57,7 @@ class Api(ThreadingHTTPServer):
         self.prefix = ""
         self.pulls = {}
         self.comments = {}
+        self.reviews = {}
         self.statuses = []
         self.roles = {"ana": "write", "ben": "write"}
         self.requests = []
@@ -92,6 +93,20 @@ class Api(ThreadingHTTPServer):
         self.comments.setdefault(number, []).append(comment)
         return comment
 
+    def review(self, login, commit, state="APPROVED", number=1):
+        reviews = self.reviews.setdefault(number, [])
+        minute, second = divmod(len(reviews), 60)
+        review = {
+            "id": 5000 + len(reviews),
+            "user": login and account(login),
+            "body": "",
+            "state": state,
+            "commit_id": commit,
+            "submitted_at": f"2026-03-01T12:{minute:02}:{second:02}Z",
+        }
+        reviews.append(review)
+        return review
+
     def own_comments(self, number=1):
         return [c["body"] for c in self.comments.get(number, []) if c["user"] == account(ACTIONS_BOT)]
 
@@ -111,6 +126,7 @@ class Api(ThreadingHTTPServer):
         for method, path, handle in (
             ("GET", "pulls", self._list_pulls),
             ("GET", r"pulls/(\d+)", self._get_pull),
+            ("GET", r"pulls/(\d+)/reviews", self._list_reviews),
             ("GET", r"issues/(\d+)/comments", self._list_comments),
             ("POST", r"issues/(\d+)/comments", self._create_comment),
             ("PATCH", r"issues/comments/(\d+)", self._update_comment),
@@ -135,6 +151,9 @@ class Api(ThreadingHTTPServer):
 
     def _get_pull(self, request, number):
         return Reply(200, self.pulls[int(number)]) if int(number) in self.pulls else NOT_FOUND
+
+    def _list_reviews(self, request, number):
+        return self._page(request, self.reviews.get(int(number), []))
 
     def _list_comments(self, request, number):
         return self._page(request, self.comments.get(int(number), []))

@@ -97,6 +97,13 @@ class GitHub:
             login, action="created", issue=issue, comment=self.api.comment(login, body, number)
         )
 
+    def review(self, login, state="APPROVED", number=1):
+        """Review a pull request's head, and return the payload of the workflow_run event, as for a fork."""
+        head = self.api.pulls[number]["head"]["sha"]
+        self.api.review(login, head, state, number)
+        run = {"display_title": str(number), "head_sha": head, "pull_requests": [], "conclusion": "success"}
+        return self.payload(login, action="completed", workflow_run=run)
+
     def merge_group(self, number=1, onto=None, method="merge"):
         """Queue a pull request on its base, or on an earlier entry, and return the event's payload."""
         pull, git = self.api.pulls[number], self.clone.git

@@ -14,6 +14,7 @@ from cco_action.text import file_text
 
 PUSH_IT = "Commit it and push it to the default branch."
 _LABEL = "workflow"
+_REVIEW_WORKFLOW = ".github/workflows/cco-review.yml"
 _USES_CCO = re.compile(r"""^[^#\n]*(?:uses:\s*["']?\S*\bcco\b|\bcco (?:check|action)\b)""", re.MULTILINE)
 # On these, GitHub runs the workflow file of the branch that it judges.
 _EDITABLE_EVENTS = {"pull_request", "push"}
@@ -40,15 +41,19 @@ def workflows_with_cco(root: Path) -> list[Workflow]:
     return found
 
 
-def _events(file: str, text: str) -> set[str]:
-    """`on` is one name, a list of names or a mapping from names."""
+def _top_level(file: str, text: str, key: str) -> object:
     try:
         top = yaml_tree.parse(file, text).value
     except CcoError:
-        return set()
-    if not isinstance(top, dict) or "on" not in top:
-        return set()
-    on = top["on"].value
+        return None
+    if not isinstance(top, dict) or key not in top:
+        return None
+    return top[key].value
+
+
+def _events(file: str, text: str) -> set[str]:
+    """`on` is one name, a list of names or a mapping from names."""
+    on = _top_level(file, text, "on")
     if isinstance(on, str):
         return {on}
     if isinstance(on, list):
@@ -83,6 +88,41 @@ def _problems(trust: Trust, workflow: Workflow) -> Iterator[Check]:
     elif file_text(published, errors="replace").splitlines() != workflow.text.splitlines():
         detail = f"{file} differs from the one on the default branch, which is the one that runs."
         yield warning(_LABEL, detail, PUSH_IT)
+    if trust.policy.approves_by_review and published is not None:
+        yield from _wake_up_problems(trust, workflow)
+
+
+def _wake_up_problems(trust: Trust, gate: Workflow) -> Iterator[Check]:
+    """Without the wake-up a review still counts, but only from the next run."""
+    file = _REVIEW_WORKFLOW
+    consequence = "so a review changes cco/gate only after a /cco comment."
+    published = trust.repo.files(trust.commit).read(file)
+    if published is None:
+        fix = f"Run cco init --github, which writes it. {PUSH_IT}"
+        yield warning(_LABEL, f"{file} is not on the default branch, {consequence}", fix)
+        return
+    text = file_text(published, errors="replace")
+    name = str(_top_level(file, text, "name") or file)
+    if "pull_request_review" not in _events(file, text):
+        fix = f"Move the file away, and run cco init --github. {PUSH_IT}"
+        yield warning(_LABEL, f"{file} does not run on pull_request_review, {consequence}", fix)
+    elif name not in _awaited_workflows(gate):
+        fix = f"Move {gate.file} away, and run cco init --github for one that does. {PUSH_IT}"
+        if "workflow_run" in gate.events:
+            fix = f"Add '{name}' to the workflows under its workflow_run. {PUSH_IT}"
+        yield warning(_LABEL, f"{gate.file} does not run after the workflow '{name}', {consequence}", fix)
+
+
+def _awaited_workflows(gate: Workflow) -> list[str]:
+    """The names at on.workflow_run.workflows."""
+    value = _top_level(gate.file, gate.text, "on")
+    for key in ("workflow_run", "workflows"):
+        if not isinstance(value, dict) or key not in value:
+            return []
+        value = value[key].value
+    if isinstance(value, list):
+        return [str(each.value) for each in value]
+    return [str(value)]
 
 
 def _trigger_problem(workflow: Workflow) -> str | None:
