@@ -115,7 +115,8 @@ def _notes_for_the_author(pull: PullRequest, policy: Policy) -> list[str]:
         return [f"{author} opened this pull request and is in approvers.logins, so can post that comment."]
     return [
         f"{author} opened this pull request, so can approve it only by comment, "
-        f"and only once approvers.logins lists {author} in {names.CONFIG} on the default branch."
+        f"and only once approvers.logins lists {author} in {names.CONFIG} on the default branch. "
+        "Nobody outside that list can then approve."
     ]
 
 

@@ -57,7 +57,7 @@ class Reviews:
                 "If cco/gate does not change after it, comment /cco."
             )
             notes += [
-                f"The review by {login} does not cover this content, so it needs a new one."
+                f"The review by {login} does not cover what is left, so that needs a new review."
                 for login in self._asked
             ]
             notes += [f"The review by {login} lifts nothing. {why}" for login, why in self._unusable.items()]

@@ -24,7 +24,8 @@ def policy(**config):
 
 def approver(**config):
     request = SimpleNamespace(id=ID, policy=policy(**config))
-    return Conversation(Client(), PULL).approver(request)
+    approval = Conversation(Client(), PULL).approver(request)
+    return approval and approval.by
 
 
 def publish(text, create=True):
