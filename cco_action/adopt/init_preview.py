@@ -7,7 +7,7 @@ from cco_action.errors import CcoError
 from cco_action.git.repo import Repo
 from cco_action.model.finding import Finding
 
-_RECENT_CHANGES = 300
+_RECENT_CHANGES = 1000
 _RULES_SHOWN = 3
 
 
