@@ -13,6 +13,7 @@ class Agent(NamedTuple):
     addresses: tuple[str, ...] = ()
     credits: tuple[str, ...] = ()  # other names than `name` under which a message credits it
     trailers: tuple[str, ...] = ()  # keys that only it writes
+    links: tuple[str, ...] = ()  # how a line starts that links to its session
     variables: tuple[str, ...] = ()  # set in its own shell, and not in a person's terminal in the same editor
     files: tuple[str, ...] = ()  # that steer it or run code for it; these are human-gated
     author_suffix: str = ""
@@ -24,7 +25,8 @@ AGENTS = (
         branches=("claude/", "worktree-agent-*"),
         logins=("claude[bot]", "Claude", "anthropic-code-agent[bot]"),
         addresses=("noreply@anthropic.com",),
-        trailers=("Claude-Session",),
+        trailers=("Claude-Session", "Claude-Generated-By"),
+        links=("https://claude.ai/code/session_",),
         variables=("CLAUDE_CODE_CHILD_SESSION",),
         files=("CLAUDE.md", ".claude/", "CLAUDE.local.md", "**/.claude/"),
     ),
@@ -60,16 +62,22 @@ AGENTS = (
         variables=("CURSOR_AGENT",),
         files=(".cursor/", ".cursorrules", "**/.cursor/"),
     ),
-    Agent("devin", branches=("devin/",), logins=("devin-ai-integration[bot]",)),
+    Agent(
+        "devin", branches=("devin/",), logins=("devin-ai-integration[bot]", "beta-devin-ai-integration[bot]")
+    ),
     Agent("jules", branches=("jules/",), logins=("google-labs-jules[bot]",), credits=("google jules",)),
     Agent(
         "gemini",
-        logins=("gemini-cli[bot]",),
+        logins=("gemini-cli[bot]", "gemini-code-assist[bot]"),
         credits=("google gemini",),
         variables=("GEMINI_CLI",),
         files=("GEMINI.md", ".gemini/", "**/.gemini/"),
     ),
-    Agent("aider", addresses=("aider@aider.chat", "noreply@aider.chat"), author_suffix="(aider)"),
+    Agent(
+        "aider",
+        addresses=("aider@aider.chat", "noreply@aider.chat", "noreply@aider.dev"),
+        author_suffix="(aider)",
+    ),
     Agent(
         "opencode",
         branches=("opencode/",),
@@ -79,7 +87,7 @@ AGENTS = (
         files=(".opencode/", "opencode.json", "**/.opencode/"),
     ),
     Agent("openhands", branches=("openhands/",), addresses=("openhands@all-hands.dev",)),
-    Agent("amp", addresses=("amp@ampcode.com",)),
+    Agent("amp", addresses=("amp@ampcode.com",), trailers=("Amp-Thread-ID",)),
     Agent("kiro", logins=("kiro-agent[bot]",)),
     Agent("codegen", logins=("codegen-sh[bot]",)),
     Agent("tembo", logins=("tembo[bot]",)),

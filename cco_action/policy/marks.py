@@ -16,6 +16,8 @@ from cco_action.policy.model import Policy
 _NO_REPLY_ADDRESS = r"(?:\d+\+)?(?P<login>[^@]+)@users\.noreply\.[^@]+"
 _CREDIT_KEYS = ("co-authored-by", "assisted-by", "made-with", "generated-by")
 _OWN_KEYS = {key.lower(): agent.name for agent in AGENTS for key in agent.trailers}
+_OWN_LINKS = {link: agent.name for agent in AGENTS for link in agent.links}
+_MODEL_AFTER_NAME = r" \((?P<agent>[a-z]+)-[a-z-]{0,20}\d[\w.-]{0,40}\)$"  # as in "Ana (claude-sonnet-4)"
 _MAX_QUOTED = 100
 # What may follow an agent's name in a credit. Any other word is taken for a person's surname.
 _PRODUCT_WORDS = (
@@ -48,6 +50,9 @@ def mark_of_author(name: str, address: str, policy: Policy) -> Mark | None:
         for each in AGENTS:
             if each.author_suffix and name.endswith(each.author_suffix):
                 return Mark(each.name, f"has {each.author_suffix} after its author's name")
+        model = re.search(_MODEL_AFTER_NAME, name)
+        if model and model["agent"] in agents.NAMES:
+            return Mark(model["agent"], f"has{model[0]} after its author's name")
     return None
 
 
@@ -97,8 +102,9 @@ def _marks_in_message(message: str, policy: Policy) -> Iterator[Mark]:
 def _credit_lines() -> re.Pattern[str]:
     """A squash indents trailers or puts them in a list, and "Generated with" often follows an emoji."""
     keys = "|".join([*_CREDIT_KEYS, *_OWN_KEYS])
+    links = "|".join(map(re.escape, _OWN_LINKS))
     return re.compile(
-        rf"^[^\w\n>\"'`]{{0,16}}(((?:{keys})(?= ?:)|generated (?:with|by) ):? ?:?([^\n]{{1,300}}))",
+        rf"^[^\w\n>\"'`]{{0,16}}(((?:{keys})(?= ?:)|{links}|generated (?:with|by) ):? ?:?([^\n]{{1,300}}))",
         re.IGNORECASE | re.MULTILINE,
     )
 
@@ -106,6 +112,8 @@ def _credit_lines() -> re.Pattern[str]:
 def _credited(key: str, value: str, policy: Policy) -> str | None:
     if key in _OWN_KEYS:
         return _OWN_KEYS[key]
+    if key in _OWN_LINKS:
+        return _OWN_LINKS[key]
     address = re.search(r"[^\s<>(),]+@[^\s<>(),]+", value)
     if address and key in _CREDIT_KEYS:
         return _agent_at(address[0], policy)

@@ -29,6 +29,8 @@ def agents_of(message="Fix it", email="ana@example.org", name="Ana", settings=""
         ("Co-authored-by: Copilot <175728472+Copilot@users.noreply.github.com>", ["copilot"]),
         ("Co-authored-by: dependabot[bot] <49699333+dependabot[bot]@users.noreply.github.com>", []),
         ("Co-authored-by: aider (gpt-6) <aider@aider.chat>", ["aider"]),
+        ("Co-authored-by: aider (gpt-6) <noreply@aider.dev>", ["aider"]),
+        ("Claude-Generated-By: Claude Code (cli/claude=100%)", ["claude"]),
         ("Co-authored-by: Codex", ["codex"]),
         ("Assisted-by: Codex:gpt-6", ["codex"]),
         ("Assisted-by: Claude Code", ["claude"]),
@@ -41,6 +43,11 @@ def agents_of(message="Fix it", email="ana@example.org", name="Ana", settings=""
         ("Generated with protoc", []),
         ("Generated with ampersands escaped", []),
         ("Claude-Session: https://example.org/1", ["claude"]),
+        ("https://claude.ai/code/session_01a", ["claude"]),
+        ("https://claude.ai/code?q=1", []),
+        ("Amp-Thread-ID: https://example.org/1", ["amp"]),
+        ("Co-authored-by: G <1+gemini-code-assist[bot]@users.noreply.github.com>", ["gemini"]),
+        ("Co-authored-by: G <1+gemini-cli-robot@users.noreply.github.com>", []),
         ("Agent-Logs-Url: https://example.org/1", ["copilot"]),
         ("Stop adding Co-authored-by: Claude <noreply@anthropic.com>", []),
         ("> Co-authored-by: Claude <noreply@anthropic.com>", []),
@@ -102,3 +109,8 @@ def test_noise_around_a_mark_hides_nothing_and_little_is_quoted(seed):
     message = f"{noise}\nMade-with: Cursor, {noise}"
     found = marks_on(Commit("1", (), "ana@example.org", message.replace("@", "") + "\n" + noise), version_2())
     assert [(mark.agent, len(mark.seen) < 200) for mark in found] == [("cursor", True)]
+
+
+def test_a_model_after_the_authors_name():
+    assert agents_of(name="Ana (claude-sonnet-4-20250514)") == ["claude"]
+    assert agents_of(name="Ana (claude-team)") == agents_of(name="Ana (laptop-2)") == []
