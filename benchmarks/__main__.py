@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import abilities, audit, hooks, runner, tasks
+from benchmarks import abilities, audit, hooks, people, runner, tasks
 from benchmarks.measure import WrongVerdict
 from benchmarks.tables import Table, place
 from benchmarks.tools import TOOLS, program
@@ -45,6 +45,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
     "abilities": lambda _: abilities.table(),
     "hooks": lambda args: hooks.table(1, args.workload, args.rounds, args.limit),
     "hooks-10x": lambda args: hooks.table(10, args.workload, args.long_rounds, args.limit),
+    "people": lambda args: people.table(args.rounds),
     "audit": lambda args: audit.table(args.rounds),
     "tasks": lambda args: tasks.table(args.rounds),
     "runner": lambda args: runner.table(args.long_rounds),

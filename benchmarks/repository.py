@@ -18,6 +18,7 @@ class Commit:
     files: Iterable[tuple[str, str | None]]  # path and content; no content deletes the file
     merges: str | None = None  # the branch that is the second parent
     starts_at: str = "refs/heads/main"  # the parent, if this commit opens its branch
+    message: str = "Work"
 
 
 class Repository:
@@ -56,7 +57,9 @@ class Repository:
             for commit in commits:
                 second = next(self._clock)
                 write(f"commit refs/heads/{commit.branch}\n".encode())
-                write(f"committer Bench <bench@example.org> {second} +0000\n".encode() + _data("Work"))
+                write(
+                    f"committer Bench <bench@example.org> {second} +0000\n".encode() + _data(commit.message)
+                )
                 if commit.branch not in started:
                     started.add(commit.branch)
                     write(f"from {commit.starts_at}\n".encode())
