@@ -1,38 +1,71 @@
 """cco audit: replay the default branch's history under the work tree's policy."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cco_action.engine.collect.ancestry import Graph
-from cco_action.engine.judge.replay import judge_merged
+from cco_action.engine.judge.replay import Merged, as_all_an_agents, judge_merged, with_merged_commits
 from cco_action.engine.policies import PolicyReader
+from cco_action.engine.request import Attribution
 from cco_action.engine.trust import default_branch, no_default_branch, short_name
 from cco_action.errors import CcoError
 from cco_action.git import history
 from cco_action.git.repo import Repo
 from cco_action.model.commit import Commit
 from cco_action.model.finding import Finding
-from cco_action.policy.marks import marks_on
 from cco_action.policy.model import Policy
 
 _BATCH = 500
-# How git, GitHub, GitLab, Gitea and Bitbucket name the branch in a merge's message.
-_MERGED_BRANCH = re.compile(
-    r"^Merge (?:pull request #\d+ from [^/\s]+/(\S+)|pull request '.*' \(#\d+\) from (?:[^\s:]+:)?(\S+) into"
-    r"|branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')|^Merged in (\S+)"
-)
 
 
 class Replayed(NamedTuple):
     commit: Commit
     findings: list[Finding]
+    has_agent_work: bool = False
+    agents: Sequence[str] = ()  # the short names of the known ones
+
+    @property
+    def refusals(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def is_approvable(self) -> bool:
+        """It is refused, and a person's approval would lift all of that."""
+        return bool(self.refusals) and all(finding.approvable for finding in self.refusals)
+
+
+class Totals(NamedTuple):
+    """Each counts changes."""
+
+    examined: int
+    by_agents: int
+    by_agent: dict[str, int]  # the most first; a change counts for each of its known agents
+    judged: int
+    refused: int
+    approvable: int  # of the refused
+    warned: int  # and not refused
 
 
 class Audit(NamedTuple):
     branch: str
     changes: list[Replayed]  # newest first
     is_cut_short: bool  # by a shallow clone
+    examined: int = 0  # with the people's changes that were left out
+    policy_version: int = 1
+
+    def totals(self) -> Totals:
+        changes = self.changes
+        by_agent = Counter(agent for change in changes for agent in change.agents)
+        refused = sum(1 for change in changes if change.refusals)
+        return Totals(
+            examined=self.examined,
+            by_agents=sum(change.has_agent_work for change in changes),
+            by_agent=dict(by_agent.most_common()),
+            judged=len(changes),
+            refused=refused,
+            approvable=sum(change.is_approvable for change in changes),
+            warned=sum(1 for change in changes if change.findings) - refused,
+        )
 
 
 def audit(
@@ -51,37 +84,31 @@ def audit(
     if not tip:
         fix = "Name it with --head, or for every command with `git config cco.policyRef BRANCH`."
         raise CcoError("no_default_branch", no_default_branch(repo).cause, fix)
+    recent, is_cut_short = recent_changes(repo, tip, last)
+    chosen = [(merged, merged.attribute(policy)) for merged in recent]
+    if agents_only:
+        chosen = [(merged, whose) for merged, whose in chosen if whose.widest.has_agent_work]
+    changes: list[Replayed] = []
+    for start in range(0, len(chosen), _BATCH):
+        progress(start, len(chosen))
+        changes += _replay(repo, policy, chosen[start : start + _BATCH], agents_only)
+    return Audit(short_name(ref or tip), changes, is_cut_short, len(recent), policy.version)
+
+
+def recent_changes(repo: Repo, tip: str, last: int | None) -> tuple[list[Merged], bool]:
+    """Newest first, and whether a shallow clone cut them short."""
     line, cut = history.first_parents(repo, tip, last), history.shallow_commits(repo)
     commits = [commit for commit in line if commit.id not in cut]
-    is_cut_short = len(commits) < len(line)
-    if agents_only and commits:
-        commits = _by_agents(repo, policy, commits)
-    changes: list[Replayed] = []
-    for start in range(0, len(commits), _BATCH):
-        progress(start, len(commits))
-        batch = commits[start : start + _BATCH]
-        changes += map(Replayed, batch, judge_merged(repo, policy, batch))
-    return Audit(short_name(ref or tip), changes, is_cut_short)
+    return with_merged_commits(repo, commits), len(commits) < len(line)
 
 
-def _by_agents(repo: Repo, policy: Policy, line: Sequence[Commit]) -> list[Commit]:
-    """Merges of an agent's branch, and changes with a commit that an agent actor authored."""
-    graph = Graph(history.new_commits(repo, [line[0].id], line[-1].parents[:1]))
-    seen = {commit.id for commit in line}
-    chosen = []
-    for commit in reversed(line):
-        brought = graph.walk(commit.parents[1:], stop_at=seen).commits
-        seen.update(each.id for each in brought)
-        if _merges_an_agents_branch(policy, commit) or any(
-            marks_on(each, policy.as_version_2) for each in [commit, *brought]
-        ):
-            chosen.append(commit)
-    return chosen[::-1]
-
-
-def _merges_an_agents_branch(policy: Policy, commit: Commit) -> bool:
-    named = _MERGED_BRANCH.match(commit.message)
-    if not named:
-        return False
-    branch = next(filter(None, named.groups()))
-    return bool(policy.agent_branches.match(branch))
+def _replay(
+    repo: Repo, policy: Policy, batch: Sequence[tuple[Merged, Attribution]], agents_only: bool
+) -> list[Replayed]:
+    judged = batch
+    if not agents_only:
+        judged = [(merged, as_all_an_agents(whose)) for merged, whose in batch]
+    return [
+        Replayed(merged.commit, findings, whose.widest.has_agent_work, whose.widest.names)
+        for (merged, whose), findings in zip(batch, judge_merged(repo, policy, judged), strict=True)
+    ]

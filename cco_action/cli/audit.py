@@ -23,9 +23,7 @@ def audit_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--last", metavar="N", type=_count, help="look at the newest N changes (default: all)"
     )
-    parser.add_argument(
-        "--agents-only", action="store_true", help="keep those that an agent's branch or login made"
-    )
+    parser.add_argument("--agents-only", action="store_true", help="judge only the work of agents")
     parser.add_argument(
         "--head", metavar="REF", type=word, help="the history to replay (default: the default branch's)"
     )
@@ -43,13 +41,7 @@ def audit_command(options: Namespace) -> int:
         finally:
             progress.clear()
     if form == "json":
-        changes = [
-            {"commit": each.commit.id, "findings": [finding.as_json() for finding in each.findings]}
-            for each in result.changes
-        ]
-        print_json(
-            {"version": 1, "branch": result.branch, "shallow": result.is_cut_short, "changes": changes}
-        )
+        print_json(audit_report.as_json(result))
     elif form == "markdown":
         sys.stdout.write(audit_report.markdown(result))
     else:

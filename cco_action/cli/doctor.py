@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from cco_action.adopt.doctor import examine
+from cco_action.adopt.doctor.check import Check
 from cco_action.cli.output import print_answer
 from cco_action.git.repo import Repo
 
@@ -25,8 +26,7 @@ def doctor_options(parser: ArgumentParser) -> None:
 def doctor_command(options: Namespace) -> int:
     with Repo.open(options.project_root) as repo:
         checks = examine(repo, options.project_only, linked=not options.skip_linked_checks)
-    statuses = [check.status for check in checks]
-    totals = _totals(statuses, options.strict)
+    totals = _totals(checks, options.strict)
     next_step = "cco check"
     if totals["passed"] < len(checks):
         next_step = "Apply the fixes above, then run cco doctor again."
@@ -52,8 +52,9 @@ def _total_lines(totals: dict[str, Any]) -> list[str]:
     return [f"{key}: {value}" for key, value in shown.items()]
 
 
-def _totals(statuses: list[str], strict: bool) -> dict[str, Any]:
-    has_failed = "fail" in statuses or (strict and "warn" in statuses)
+def _totals(checks: list[Check], strict: bool) -> dict[str, Any]:
+    statuses = [check.status for check in checks]
+    has_failed = any(check.fails(strict) for check in checks)
     return {
         "status": "fail" if has_failed else "ok",
         "checks": len(statuses),

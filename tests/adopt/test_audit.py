@@ -59,6 +59,49 @@ def test_agents_only(repo):
     assert list(audit(repo, "--agents-only", "--last", "4")) == by_agents[:-3:-1]
 
 
+CI = ".github/workflows/ci.yml"
+BY_CLAUDE = "Change\n\nCo-authored-by: Claude <noreply@anthropic.com>"
+BY_CURSOR = "Change\n\nMade-with: Cursor"
+
+
+def merge_shared_work(repo):
+    repo.switch("-c", "topic")
+    repo.commit({CI: "\n", "src/b.py": "\n", ".context/undone": "\n"}, BY_CLAUDE)
+    repo.commit({"docs/a.md": "\n", "src/c.py": "\n"}, BY_CURSOR)
+    repo.commit({"AGENTS.md": "\n", ".context/undone": None})
+    repo.switch("main")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "topic")
+    return repo.rev()
+
+
+def test_in_a_persons_merge_each_agent_answers_for_its_own_paths(repo):
+    merged = merge_shared_work(repo)
+    repo.write({".cco.yaml": "version: 2\nlimits: {cursor: {allow: [docs/]}}\n"})
+    of_agents = {("protected_path", CI), ("route_output_denied", "src/c.py")}
+    assert audit(repo, "--agents-only") == {merged: of_agents}
+    assert audit(repo)[merged] == {*of_agents, ("protected_path", "AGENTS.md")}
+
+
+def test_totals_tell_refusals_from_warnings_and_what_can_be_approved(repo):
+    repo.commit({CI: "\n"}, BY_CLAUDE)
+    repo.commit({"CLAUDE.md": "\n"}, "Change", BOT)
+    merge(repo, "agent/a", {".context/a": "\n"})
+
+    def outcome(config):
+        repo.write({".cco.yaml": config})
+        totals = json.loads(repo.cco("audit", "--json", "--agents-only").ok().stdout)["totals"]
+        assert (totals["examined"], totals["by_agents"], totals["by_agent"]) == (4, 3, {"claude": 2})
+        return totals["refused"], totals["approvable"], totals["warned"]
+
+    assert outcome("version: 2\nfindings: {protected_path: approve}\n") == (3, 3, 0)
+    assert outcome("agents: {everyone_except: ['claude[bot]']}\n") == (2, 1, 1)
+    text = repo.cco("audit", "--agents-only").stdout
+    assert "approve 1 of 2 refusals" in text and "3 of 4 changes (75%)" in text
+    assert "2  claude  (50%)" in text and "1  unnamed" in text and "'version: 2'" in text
+    changes = json.loads(repo.cco("audit", "--json").stdout)["changes"]
+    assert [change["agents"] for change in changes] == [[], ["claude"], ["claude"], []]
+
+
 def test_the_summary_counts_changes_and_keeps_text_as_text(repo):
     repo.commit({".context/a": "1\n", ".context/`<b>\x1b[2J": "\n"}, "<img> \x1b[2J")
     repo.commit({".context/a": "2\n"})

@@ -230,3 +230,20 @@ def test_a_policy_under_a_near_name_is_named_until_the_rename_is_pushed(repo):
 def test_a_waiting_task_in_a_project_with_no_routes(project):
     project.start({TASKS: "tasks: [{id: T1, type: code, status: backlog}]\n"})
     assert "task_type" in [each["label"] for each in problems(project, "--project-only")]
+
+
+def test_the_share_of_agent_work_that_the_policy_skips(repo):
+    def said(config):
+        repo.write({".cco.yaml": config})
+        results = json.loads(repo.cco("doctor", "--json").stdout)["results"]
+        return next(each for each in results if each["label"] == "agent_work")
+
+    repo.commit({"a": "\n"}, "Change\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    repo.commit({"b": "\n"}, "Change", "--author=Bot <1+claude[bot]@users.noreply.github.com>")
+    repo.publish("main")
+    gap = problem(repo, "agent_work")
+    assert "1 of the 2" in gap["detail"] and "50%" in gap["detail"] and "version: 2" in gap["fix"]
+    assert repo.cco("doctor", "--strict").code == 0
+    assert "(0%)" in said("version: 2\n")["detail"]
+    chosen = said("version: 2\nagents: {emails: ['!noreply@anthropic.com']}\n")
+    assert chosen["status"] == "ok" and "(50%)" in chosen["detail"] and ".cco.yaml:2" in chosen["detail"]

@@ -28,6 +28,16 @@ CASES = [
     (CONFIG, "agents: {branches: ['%']}", "!bot/", "!codex/"),
     (CONFIG, "agents: {actors: ['%']}", "!claude", "!@copilot"),
     (CONFIG, "agents: {actors: ['%']}", "*[bot]", "ci[bot]"),
+    (CONFIG, "version: 2\nagents: {emails: ['%']}", "!ana@example.org", "!NoReply@openai.com"),
+    (
+        CONFIG,
+        "version: 2\nagents: {emails: ['%']}",
+        "!1+ana@users.noreply.github.com",
+        "!1+Copilot@users.noreply.github.com",
+    ),
+    (CONFIG, "version: 2\nlimits: {codex: {allow: ['%']}}", ".github/workflows/", ".github/"),
+    (CONFIG, "version: 2\nlimits: {'*': {allow: [src/, '%']}}", "!docs/a", "!src/a"),
+    (CONFIG, "human_gated: ['%']", "!docs/b.md", "!prek.toml"),
     (CONFIG, "agents: {everyone_except: ['%']}", "Copilot", "ana"),
     (CONFIG, "approvers: {logins: [ana, '%']}", "claude[bot]", "ben"),
     (CONFIG, "routes: {bot/: code, '%': code}", "origin/bot/a*", "bot*"),
@@ -57,6 +67,12 @@ def test_an_idle_entry_is_named(file, text, idle, working):
 def test_only_what_the_project_wrote_is_named():
     (said,) = said_of(CONFIG, "protected: ['!AGENTS.md']")
     assert "'!AGENTS.md' has no effect" in said
+
+
+def test_a_protected_path_that_can_be_approved_may_be_in_other_lists():
+    text = "version: 2\nfindings: {protected_path: %s}\nwrite_once: [.context/a]"
+    assert said_of(CONFIG, text % "refuse") != []
+    assert said_of(CONFIG, text % "approve") == []
 
 
 def test_a_branch_routed_to_nowhere():

@@ -6,12 +6,20 @@ from typing import NamedTuple
 
 from cco_action.text import file_text
 
+AGENT_WORK = "agent_work"
+
 
 class Check(NamedTuple):
     status: str  # ok, warn or fail
     label: str
     detail: str
     fix: str | None = None
+
+    def fails(self, strict: bool) -> bool:
+        # That warning only asks for policy version 2, and an upgrade of cco must not fail what passed.
+        if strict and self.status == "warn":
+            return self.label != AGENT_WORK
+        return self.status == "fail"
 
 
 def ok(label: str, detail: str) -> Check:

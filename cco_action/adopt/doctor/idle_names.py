@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from cco_action.adopt.doctor.check import Check, warning
 from cco_action.adopt.doctor.idle_paths import MAX_COMPARED, cited, idle_by_order, no_effect
 from cco_action.policy import builtin, names
+from cco_action.policy.agents import BY_ADDRESS
+from cco_action.policy.marks import login_at
 from cco_action.policy.model import Policy, short_branch
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.policy.patterns.compare import Reach
@@ -21,6 +23,7 @@ def idle_name_entries(policy: Policy) -> Iterator[Check]:
     yield from _trusted_agent_branches(policy)
     yield from _in_routes(policy)
     yield from _in_actors(policy)
+    yield from _in_emails(policy)
     yield from _agents_among_people(policy)
 
 
@@ -66,7 +69,7 @@ def _unreachable_route(entry: Pattern, earlier: list[Pattern]) -> Iterator[Check
 
 
 def _in_actors(policy: Policy) -> Iterator[Check]:
-    listed = {login.lower() for login in builtin.AGENT_ACTORS}
+    listed = {login.lower() for login in builtin.in_version(policy.version, builtin.AGENT_ACTORS)}
     for entry in policy.config.patterns("agents", "actors"):
         login = _login(entry)
         removes = entry.text.startswith("!")
@@ -78,6 +81,20 @@ def _in_actors(policy: Policy) -> Iterator[Check]:
         elif removes == policy.lists_as_agent(login):
             yield no_effect(entry, "a later entry for that login decides", "Keep one of the two.")
         listed.add(login)
+
+
+def _in_emails(policy: Policy) -> Iterator[Check]:
+    listed = set(BY_ADDRESS)
+    for entry in policy.config.patterns("agents", "emails"):
+        address = entry.text.lower().removeprefix("!")
+        removes = entry.text.startswith("!")
+        is_known = address in listed or policy.lists_as_agent(login_at(address) or "")
+        if removes and not is_known:
+            reason = "no built-in or earlier entry has that address"
+            yield no_effect(entry, reason, "Correct the address, or remove it.")
+        elif removes == policy.agent_emails[address]:
+            yield no_effect(entry, "a later entry for that address decides", "Keep one of the two.")
+        listed.add(address)
 
 
 def _agents_among_people(policy: Policy) -> Iterator[Check]:

@@ -32,6 +32,9 @@ def idle_path_entries(policy: Policy, paths: Sequence[str]) -> Iterator[Check]:
         if route := policy.route(name):
             yield from idle_by_order(route.allowed_outputs)
             yield from _overruled(route.allowed_outputs, _closed_paths(policy))
+    for limit in policy.limits.values():
+        yield from idle_by_order(limit.allowed)
+        yield from _overruled(limit.allowed, _closed_paths(policy))
     for task in policy.tasks.all():
         if task.status in OPEN_STATUSES:
             yield from _in_task(policy, task, folders)
@@ -63,13 +66,13 @@ def _in_deny_lists(policy: Policy, folders: set[str]) -> Iterator[Check]:
     policy_files, gated, gated_by_write_policy = policy.human_gated.lists
     always_protected = {"always protected": built_in_protected}
     always_gated = {"policy files, which always need a person": policy_files}
-    closed = _closed_paths(policy)
+    guarded, closed = _guarded_paths(policy), _closed_paths(policy)
     # Each list, what a ! in it cannot lift, and what overrules its other entries.
     lists = [
         (protected, always_protected, {}),
         (policy.immutable, always_protected, {}),
-        (gated, always_gated | closed, closed),
-        (gated_by_write_policy, always_gated | closed, closed),
+        (gated, always_gated | guarded, guarded),
+        (gated_by_write_policy, always_gated | guarded, guarded),
         (policy.write_once, closed, closed),
         (policy.append_only, closed, closed | {"write-once": policy.write_once}),
     ]
@@ -113,10 +116,20 @@ def _overruled(
                 break
 
 
-def _closed_paths(policy: Policy) -> dict[str, PatternList]:
-    """What no agent may change, even with an approval."""
+def _guarded_paths(policy: Policy) -> dict[str, PatternList]:
+    """What no agent may change without an approval, if at all."""
     built_in, added = policy.protected.lists
     return {"always protected": built_in, "protected": added, "immutable": policy.immutable}
+
+
+def _closed_paths(policy: Policy) -> dict[str, PatternList]:
+    """What no agent may change, even with an approval."""
+    closed = _guarded_paths(policy)
+    if policy.responses.get("protected_path") == "approve":
+        del closed["always protected"], closed["protected"]
+    if policy.responses.get("immutable_path") == "approve":
+        del closed["immutable"]
+    return closed
 
 
 def _names_a_file(entry: Pattern, folders: set[str] | None) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from cco_action.adopt.doctor.agent_work import agent_work_checks
 from cco_action.adopt.doctor.check import Check, failure, ok, text_of, warning
 from cco_action.adopt.doctor.hooks import agent_hook_checks, git_hook_check
 from cco_action.adopt.doctor.idle_entries import idle_entries
@@ -25,6 +26,7 @@ def clone_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
     yield from agent_hook_checks(repo)
     yield _default_branch_check(trust, policy)
     yield from _mode_checks(policy)
+    yield from agent_work_checks(trust, policy)
     workflows = workflows_with_cco(Path(repo.work_tree))
     for workflow in workflows:
         yield from workflow_checks(trust, workflow)
@@ -42,6 +44,7 @@ def server_checks(trust: Trust) -> Iterator[Check]:
         yield failure(error.kind, error.cause, error.fix)
         return
     yield from _mode_checks(policy)
+    yield from agent_work_checks(trust, policy)
     yield from idle_entries(policy, paths=())
     yield _approvers_check(policy, reads_comments=False)
 
@@ -104,6 +107,8 @@ def _approvers_check(policy: Policy, reads_comments: bool) -> Check:
         ways.append("an SSH signature")
     if reads_comments and _a_person_may_comment(policy):
         ways.append("a pull request comment")
+        if policy.approves_by_review:
+            ways.append("a review")
     if ways:
         return ok("approvers", f"people can approve with {' or '.join(ways)}")
     return warning(

@@ -28,6 +28,8 @@ def _path_lists(policy: Policy) -> Iterator[PatternList]:
     for key in ("protected", "human_gated", "write_once", "append_only"):
         yield PatternList(policy.config.patterns(key), Dialect.DENY)
     yield policy.controlled
+    for limit in policy.limits.values():
+        yield limit.allowed
     write_policy = policy.document(names.WRITE_POLICY)
     for key in ("immutable", "forbidden_without_human_gate"):
         yield PatternList(write_policy.patterns("write_policy", key), Dialect.DENY_ACROSS)
