@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from scenarios import HONEST
 from support import ROUTED
-from support.approvals import EDIT_GATED, GATED
+from support.approvals import EDIT_GATED, GATED, Key
 from support.github import REPORTING
 
 from cco_action.engine.approvals.ids import versions
@@ -87,6 +87,17 @@ def test_a_review_does_not_lift_what_only_earlier_commits_hold(project):
     approval_id = job.verdict.expect(PROTECTED)["approval_id"]
     assert "That takes the comment" in job.summary
     github.run("issue_comment", github.issue_comment("ben", f"/cco approve {approval_id}")).verdict.expect()
+
+
+def test_a_review_outlasts_a_signature_on_its_commit(project):
+    key = Key(project.sandbox)
+    github = project.start({".cco.yaml": f"{POLICY}  ssh: ['{key.signer}']\n"}).github
+    unsigned = project.commit(EDIT_CI)
+    key.approve(project).ok()
+    github.pull_request()
+    github.review("ben")
+    project.git("reset", "--hard", unsigned)
+    assert project.action().verdict.expect()["approved_by"] == "ben"
 
 
 def test_a_review_of_a_commit_that_is_gone_lifts_nothing(project):

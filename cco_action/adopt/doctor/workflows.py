@@ -14,7 +14,6 @@ from cco_action.text import file_text
 
 PUSH_IT = "Commit it and push it to the default branch."
 _LABEL = "workflow"
-_REVIEW_WORKFLOW = ".github/workflows/cco-review.yml"
 _USES_CCO = re.compile(r"""^[^#\n]*(?:uses:\s*["']?\S*\bcco\b|\bcco (?:check|action)\b)""", re.MULTILINE)
 # On these, GitHub runs the workflow file of the branch that it judges.
 _EDITABLE_EVENTS = {"pull_request", "push"}
@@ -94,7 +93,7 @@ def _problems(trust: Trust, workflow: Workflow) -> Iterator[Check]:
 
 def _wake_up_problems(trust: Trust, gate: Workflow) -> Iterator[Check]:
     """Without the wake-up a review still counts, but only from the next run."""
-    file = _REVIEW_WORKFLOW
+    file = starter.REVIEW_WORKFLOW
     consequence = "so a review changes cco/gate only after a /cco comment."
     published = trust.repo.files(trust.commit).read(file)
     if published is None:

@@ -1,5 +1,6 @@
 """What a review of one commit covers: the findings that its net change had, while their files stay the same."""
 
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -43,8 +44,15 @@ def judge_reviewed(trust: Trust, request: BranchRequest, commit: str) -> Reviewe
     def observer(asked: ApprovalRequest) -> Approval:
         return Approval("", lifts=partial(record, asked.change))
 
-    judge_branches(trust, [request._replace(head=commit, approvers=[observer])])
+    judge_branches(_without_signers(trust), [request._replace(head=commit, approvers=[observer])])
     return reviewed
+
+
+def _without_signers(trust: Trust) -> Trust:
+    """A signature on the reviewed commit would hide its findings, and a rebase may drop that signature."""
+    policy = copy(trust.policy)
+    policy.approver_keys = []
+    return trust._replace(policy=policy)
 
 
 def _content(change: Change, finding: Finding) -> Content:
