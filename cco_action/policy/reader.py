@@ -6,7 +6,7 @@ is not in their cache.
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from cco_action.errors import InvalidFile
@@ -18,7 +18,7 @@ from cco_action.policy.reading.pasted import pasted_cause
 from cco_action.policy.reading.schemas import Schema, Shape, schema
 from cco_action.policy.reading.validation import Mistake, first_mistake
 from cco_action.policy.yaml_tree import Node
-from cco_action.policy.yaml_tree.characters import invisible_in, line_text
+from cco_action.policy.yaml_tree.characters import invisible_in, line_text, with_syntax_uncovered
 
 __all__ = ["Schema", "read_document", "schema"]
 
@@ -31,6 +31,11 @@ def read_document(file: str, data: bytes, schema_name: str = "", only: tuple[str
     try:
         return read(text)
     except InvalidFile as error:
+        for wide_space in (" ", ""):  # in indentation, it was typed either for a space or by mistake
+            uncovered = with_syntax_uncovered(text, wide_space)
+            if uncovered != text:
+                with suppress(InvalidFile):
+                    return read(uncovered)
         raise pasted_cause(error, text, read) or error from None
 
 
@@ -66,7 +71,9 @@ def _with_only(keys: tuple[str, ...], root: Node) -> Node:
     if not isinstance(root.value, dict):
         return root
     kept = {key: node for key, node in root.value.items() if key.lower() in keys}
-    return Node({**kept, "version": Node("2", root.line)}, root.line)  # so that no key is too new
+    if "version" not in keys:
+        kept["version"] = Node("2", root.line)  # so that no key is too new
+    return Node(kept, root.line)
 
 
 def _invalid(file: str, text: str, mistake: Mistake) -> InvalidFile:

@@ -52,3 +52,26 @@ def test_such_characters_stay_where_they_belong():
 def test_a_harmless_one_is_not_blamed_for_another_mistake():
     with pytest.raises(InvalidFile, match=r":2: Unknown key"):
         read_document(CONFIG, "# a\xa0b\nprotectd: [a]\n".encode())
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("protected: [\u200esecrets/\u200e]", "protected: [secrets/]"),
+        ('protected: ["a\u200d b/\ufe0f"]', 'protected: ["a b/"]'),
+        ("\u201cprotected\u201d: [a]", "protected: [a]"),
+        ("agents:\n\u200e  actors: [a]", "agents: {actors: [a]}"),
+        ("protected: [a\u3000b]", 'protected: ["a\\u3000b"]'),
+        ("agents:\n  branches: [a]\n  \u3000actors: [a]", "agents: {branches: [a], actors: [a]}"),
+        ('protected:\n  - \xa0"a b/"', 'protected: ["a b/"]'),
+        ("agents:\n  actors: \u3000[ro\u202cbot]", "agents: {actors: [robot]}"),
+    ],
+)
+def test_a_stray_character_is_read_as_it_was_meant(line, meant):
+    assert read_document(CONFIG, line.encode()).data == read_document(CONFIG, meant.encode()).data
+
+
+def test_a_pasted_command_is_read_as_it_looks():
+    text = "- id: T1\n  verify_commands:\n    - \u201cmake\xa0test\u201d\n    - grep\xa0'a\xa0b' x\n"
+    (task,) = read_document(TASKS, text.encode()).data["tasks"]
+    assert task["verify_commands"] == ["make test", "grep 'a\xa0b' x"]

@@ -11,9 +11,19 @@ from cco_action.policy.document import Keys, pointer
 from cco_action.policy.reading.entries import EntryChecker
 from cco_action.policy.reading.schemas import Shape
 from cco_action.policy.yaml_tree import MAX_DEPTH, Node
-from cco_action.policy.yaml_tree.characters import invisible_in, plain_word
+from cco_action.policy.yaml_tree.characters import (
+    invisible_in,
+    plain_command,
+    plain_word,
+    without_stray_marks,
+)
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_CLEANERS = {
+    "cco-pattern": without_stray_marks,
+    "cco-login": without_stray_marks,
+    "cco-command": plain_command,
+}
 _KEYS_OF_NAMES = frozenset(
     (
         "id",
@@ -57,13 +67,16 @@ class Coercion:
             return None
         if isinstance(node.value, list) or "array" in shape.types:
             return self._list(node, shape.items, at)
-        self._entries.check(node, shape.format, is_lone)
         is_name = shape.is_word or _holds_a_name(at)
         if is_name or shape.format:
             self._check_start(node)
+        text = node.value
+        if shape.format in _CLEANERS:
+            text = _CLEANERS[shape.format](text)
+        self._entries.check(node._replace(value=text), shape.format, is_lone)
         if is_name:
-            return _scalar(plain_word(node.value), shape)
-        return _scalar(node.value, shape)
+            text = plain_word(text)
+        return _scalar(text, shape)
 
     def _check_start(self, node: Node) -> None:
         """After an invisible character, YAML takes a quote or a bracket for part of the text."""
@@ -87,7 +100,7 @@ class Coercion:
         values = {}
         seen = set()
         for written, node in nodes.items():
-            key = shape.key_meant_by(written)
+            key = shape.key_meant_by(without_stray_marks(written))
             if key in seen:
                 raise duplicate_key(self._file, written, node)
             seen.add(key)

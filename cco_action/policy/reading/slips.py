@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from cco_action.policy.yaml_tree import Node
-from cco_action.policy.yaml_tree.characters import CURLY_QUOTE, invisible_in
+from cco_action.policy.yaml_tree.characters import never_in_a_name
 
 
 class Slip(NamedTuple):
@@ -19,7 +19,6 @@ _SEVERAL = Slip(
 _UNUSUAL_CHARACTER = re.compile(r"[^\w/.*-]|^-")
 _CURLY_QUOTE_OR_BACKTICK = re.compile(r"^!?[\u2018-\u201f\xab\xbb`]|[\u2018-\u201f\xab\xbb`]$")
 _SEPARATOR_BETWEEN_PATHS = re.compile(r"[,;](?:\s|$|\*)|/[,;\s]|\s[*/]|\s\.\w|^-\s")
-_QUOTED_ARGUMENT = re.compile(r"'[^']*'|\"[^\"]*\"")
 _SEPARATOR_OR_BULLET = re.compile(r"[,;]|^[-\u2013\u2014\u2022]")
 
 
@@ -28,7 +27,7 @@ def in_name(node: Node, is_lone: bool) -> Slip | None:
     text = str(node.value).strip()
     if not _UNUSUAL_CHARACTER.search(text):
         return None
-    if invisible := invisible_in(text):
+    if invisible := never_in_a_name(text):
         return Slip(f"has {invisible}", "Remove it, or type a plain space in its place.")
     if _CURLY_QUOTE_OR_BACKTICK.search(text):
         return Slip("has quotes that YAML takes for part of the name", 'Use straight quotes: "like this".')
@@ -58,8 +57,4 @@ def in_command(node: Node, is_lone: bool) -> Slip | None:
     text = str(node.value).strip()
     if is_lone and "\n" in text:
         return _SEVERAL  # with no shell, the second line would become arguments of the first
-    if invisible := invisible_in(_QUOTED_ARGUMENT.sub("x", text)):
-        return Slip(f"has {invisible}", "Type a plain space in its place, or put that argument in quotes.")
-    if CURLY_QUOTE.match(text):
-        return Slip("has quotes that YAML takes for part of it", 'Use straight quotes: "like this".')
     return None

@@ -6,7 +6,7 @@ import yaml
 
 from cco_action.errors import InvalidFile
 from cco_action.policy import names
-from cco_action.policy.yaml_tree.characters import CURLY_QUOTE, invisible_in
+from cco_action.policy.yaml_tree.characters import CURLY_QUOTE, invisible_in, never_in_a_name
 from cco_action.policy.yaml_tree.node import MAX_DEPTH, Node
 
 MAX_NODES = 50_000
@@ -127,13 +127,16 @@ class TreeBuilder:
         if len(key.value) > MAX_KEY_LENGTH:
             problem = f"This key is longer than {MAX_KEY_LENGTH:,} characters."
             raise InvalidFile(self._file, key.line, problem, "Shorten it.")
-        if invisible := invisible_in(key.value):
+        if invisible := never_in_a_name(key.value) or _invisible_indentation(key):
             fix = "Remove it, and indent with plain spaces."
             raise InvalidFile(self._file, key.line, f"This key has {invisible}.", fix)
-        if CURLY_QUOTE.match(key.value):
+        if not CURLY_QUOTE.match(key.value):
+            return key.value
+        name = CURLY_QUOTE.sub("", key.value)
+        if not name or name[0].isspace():
             fix = "Use straight quotes, or none."
             raise InvalidFile(self._file, key.line, "This key starts with a curly quote.", fix)
-        return key.value
+        return name
 
     def _merge(self, sources: Node, merged: dict[str, Node], line: int) -> None:
         """Of two sources with the same key, the first wins."""
@@ -154,3 +157,10 @@ def _scalar(event: Any, line: int) -> Node:
         line_breaks -= 2  # those after the header and after the last line
     span = (event.start_mark.index, event.end_mark.index)
     return Node(value, line, span, event.style in ("'", '"'), line_breaks > 0)
+
+
+def _invisible_indentation(key: Node) -> str | None:
+    """Such a character ends the indentation, which moves the key to another level."""
+    if key.is_quoted:
+        return None
+    return invisible_in(str(key.value)[:1])
