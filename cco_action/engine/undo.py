@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 
 from cco_action.escape import shell_word
 from cco_action.model.change import Role, Step
+from cco_action.model.diff import FOLDER, SUBMODULE
 from cco_action.rules.case import Case
 
 _GLOB_CHARACTERS = "*?[\\"
@@ -25,13 +26,15 @@ class Undo:
         """Prose, then the command in backticks. `may_follow_another`: it also works after one for another path."""
         pending = self._change.step(Role.PENDING)
         if pending:
-            return self._unstage(pending, " ".join(map(_pathspec, paths)))
+            return self._unstage(pending, _pathspecs(paths))
         if not self._start:
             return _BY_HAND
-        restore = self._restore(self._start, paths)
+        # The other paths are only in earlier commits.
+        head, start = self._change.head, self._change.head.at(self._start)
+        differing = [path for path in paths if start.entry(path) != head.entry(path)]
         if self._case.policy.judges_commits:
-            return self._squash(self._start, restore, may_follow_another)
-        return self._commit_on_top(restore, may_follow_another)
+            return self._squash(self._start, differing, may_follow_another)
+        return self._commit_on_top(self._start, differing, may_follow_another)
 
     def _unstage(self, pending: Step, pathspecs: str) -> str:
         head = pending.parents[0].root
@@ -48,7 +51,7 @@ class Undo:
             f"git stash push --quiet --include-untracked -- {pathspecs}",
         )
 
-    def _squash(self, start: str, restore: list[str], may_follow_another: bool) -> str:
+    def _squash(self, start: str, paths: Sequence[str], may_follow_another: bool) -> str:
         head, task = self._head[:12], self._case.scope.task
         # All that it commits has been committed before, and a hook that failed here would leave it half done.
         commit = f"git commit --quiet --allow-empty --no-verify -C {head}"
@@ -59,29 +62,39 @@ class Undo:
             f"To squash the new commits without it (the old ones stay at {head}, uncommitted edits go to the stash, "
             "and a pushed branch then needs a forced push)",
             *self._guard(is_squashed if may_follow_another else None),
-            "git stash --quiet",
+            *self._stash(paths),
             f"git reset --soft {start[:12]}",
-            *restore,
+            *self._restore(start, paths),
             commit,
         )
 
-    def _commit_on_top(self, restore: list[str], may_follow_another: bool) -> str:
+    def _commit_on_top(self, start: str, paths: Sequence[str], may_follow_another: bool) -> str:
         has_only_grown = f"git merge-base --is-ancestor {self._head[:12]} {self._full_ref}"
         return _instruction(
             "To take it out (uncommitted edits go to the stash)",
             *self._guard(has_only_grown if may_follow_another else None),
-            "git stash --quiet",
-            *restore,
+            *self._stash(paths),
+            *self._restore(start, paths),
             "git commit --quiet --allow-empty --no-verify -m 'Restore refused paths'",
         )
 
+    def _stash(self, paths: Sequence[str]) -> list[str]:
+        """An untracked or ignored file may stand where a deleted one comes back, as after `git rm --cached`."""
+        deleted = [path for path in paths if not self._change.head.entry(path)]
+        if not deleted:
+            return ["git stash --quiet"]
+        return [f"git stash push --quiet --all -- {_pathspecs(deleted)}", "git stash --quiet"]
+
     def _restore(self, source: str, paths: Sequence[str]) -> list[str]:
+        if not paths:
+            return []
+        options = f"--source={source[:12]} --staged --worktree"
         head = self._change.head
-        differing = [path for path in paths if head.at(source).entry(path) != head.entry(path)]
-        if not differing:
-            return []  # the paths are only in earlier commits
-        pathspecs = " ".join(map(_pathspec, differing))
-        return [f"git restore --source={source[:12]} --staged --worktree -- {pathspecs}"]
+        entries = [files.entry(path) for path in paths for files in (head, head.at(source))]
+        if any(entry and entry.mode in (SUBMODULE, FOLDER) for entry in entries):
+            # With submodule.recurse, git would wipe edits inside a submodule, which no stash holds.
+            options += " --no-recurse-submodules"
+        return [f"git restore {options} -- {_pathspecs(paths)}"]
 
     def _guard(self, or_else: str | None) -> list[str]:
         at_the_head = _head_is(self._head)
@@ -126,6 +139,10 @@ def _head_is(commit: str | None) -> str:
 
 def _instruction(purpose: str, *commands: str) -> str:
     return f"{purpose}, run this on the branch. Anywhere else it does nothing: `{' && '.join(commands)}`"
+
+
+def _pathspecs(paths: Sequence[str]) -> str:
+    return " ".join(map(_pathspec, paths))
 
 
 def _pathspec(path: str) -> str:

@@ -207,3 +207,27 @@ def test_a_refusal_names_its_base(project):
     project.start().commit(EDIT_AGENTS)
     assert f"against origin/main at {project.rev('main')[:10]}" in project.cco("check").stdout
     assert "against main at" in project.push().output
+
+
+@pytest.mark.parametrize("ignored", ["", "AGENTS.md\n"])
+def test_the_fix_saves_an_untracked_file_that_it_would_overwrite(project, ignored):
+    project.start().commit({"AGENTS.md": None, ".gitignore": ignored})
+    project.write({"AGENTS.md": "Only here.\n"})
+    run_fix(project, project.check().finding)
+    assert project.read("AGENTS.md") == APP["AGENTS.md"]
+    assert project.git("show", "stash^3:AGENTS.md") == "Only here."
+
+
+def test_the_fix_keeps_edits_inside_a_submodule(project):
+    project.start(policy("protected: [lib]\n"), "main")
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", project.server.path, "lib")
+    project.commit()
+    project.publish("main")
+    project.switch("-c", "agent/work")
+    project.git("-C", "lib", "commit", "--allow-empty", "-m", "Newer")
+    project.commit()
+    project.git("config", "submodule.recurse", "true")
+    project.write({"lib/README.md": "Draft.\n"})
+    run_fix(project, project.check().finding)
+    project.check().expect()
+    assert project.read("lib/README.md") == "Draft.\n"
