@@ -109,10 +109,9 @@ def _with_advisory_findings(verdict: Verdict, change: Change, context: Context) 
     try:
         case = _agents_case(Case(change, wider))
         found = _findings(case, rules)
-        if (
-            is_preview and not is_wider
-        ):  # leave out what version 1 found too, which an approval may have lifted
-            known = _findings(_agents_case(Case(change, context)), rules) if found else []
+        if found and not is_wider:
+            # Leave out what version 1 found too, which an approval may have lifted.
+            known = _findings(_agents_case(Case(change, context)), rules)
             found = standing.not_among(found, known)
     except CcoError as error:
         return verdict._replace(notes=[*verdict.notes, f"Checks that only warn were left out. {error}"])

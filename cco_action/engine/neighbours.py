@@ -9,16 +9,19 @@ from cco_action.escape import shell_word
 from cco_action.git import history
 from cco_action.git.repo import Repo
 from cco_action.model.change import Change
+from cco_action.policy.model import Policy
 from cco_action.policy.stored import policy_entries
 from cco_action.rules.context import OtherBranch
 
 
 def branches_below(trust: Trust, branch: str | None, change: Change) -> dict[str, OtherBranch]:
     """Each commit of the change that a person's branch has too, oldest first, with that branch."""
-    tips = _peoples_tips(trust)
-    if not tips or not change.commits:
+    if not change.commits:
         return {}
-    graph = _unmerged_commits(trust.repo, tuple(tips.values()), tuple(trust.tips.values()))
+    tips, graph = _peoples_work(trust.repo, trust.policy, tuple(trust.tips.items()))
+    if not any(graph.get(commit.id) for commit in change.commits):
+        return {}
+    with_the_head = graph.ids_reaching(change.head.root)
     trusted_names = set(map(short_name, trust.tips))
     owners: dict[str, OtherBranch] = {}
     for ref, tip in tips.items():
@@ -26,27 +29,34 @@ def branches_below(trust: Trust, branch: str | None, change: Change) -> dict[str
         if name == branch:
             continue
         is_unpushed = name in trusted_names and ref.startswith(HEADS)
-        reached = graph.ids_reached([tip])
         # A branch that has the head is a copy of this one, or builds on it.
-        if is_unpushed or change.head.root not in reached:
-            owners |= dict.fromkeys(reached - owners.keys(), OtherBranch(name, is_unpushed))
+        if is_unpushed or tip not in with_the_head:
+            for commit in graph.walk([tip], stop_at=owners).commits:
+                owners[commit.id] = OtherBranch(name, is_unpushed)
     return {commit.id: owners[commit.id] for commit in change.commits if commit.id in owners}
 
 
 @lru_cache(maxsize=1)  # every refused branch of a push asks the same
-def _unmerged_commits(repo: Repo, tips: tuple[str, ...], trusted_tips: tuple[str, ...]) -> Graph:
-    return Graph(history.new_commits(repo, tips, trusted_tips))
+def _peoples_work(
+    repo: Repo, policy: Policy, trusted_items: tuple[tuple[str, str], ...]
+) -> tuple[dict[str, str], Graph]:
+    """The tips of people's branches, and their commits that no trusted branch has."""
+    trusted = dict(trusted_items)
+    tips = _peoples_tips(repo, policy, trusted)
+    if not tips:
+        return {}, Graph([])
+    return tips, Graph(history.new_commits(repo, tips.values(), trusted.values()))
 
 
-def _peoples_tips(trust: Trust) -> dict[str, str]:
+def _peoples_tips(repo: Repo, policy: Policy, trusted: dict[str, str]) -> dict[str, str]:
     """By full name, with the local copies of trusted branches first."""
-    trusted_names, trusted_tips = set(map(short_name, trust.tips)), set(trust.tips.values())
+    trusted_names, trusted_tips = set(map(short_name, trusted)), set(trusted.values())
     tips = {}
-    for ref, at in sorted(trust.repo.refs.items(), key=lambda item: short_name(item[0]) not in trusted_names):
+    for ref, at in sorted(repo.refs.items(), key=lambda item: short_name(item[0]) not in trusted_names):
         name = short_name(ref)
         if at.points_to or at.oid in trusted_tips:
             continue
-        if not trust.policy.agent_branches.match(name):
+        if not policy.agent_branches.match(name):
             tips[ref] = at.oid
     return tips
 

@@ -91,8 +91,11 @@ def _who_is_an_agent(files: FileTree) -> dict[str, Document]:
     """Only a person may repair a broken config, so read what can still be read about who is one."""
     from cco_action.policy.reader import read_document
 
+    settings = {}
     with contextlib.suppress(InvalidFile):
         data = files.read(names.CONFIG) or b""
-        config = read_document(names.CONFIG, data, only=("agents", "trusted_branches"))
-        return {names.CONFIG: config._replace(data={**config.data, "version": 1})}
-    return {}
+        settings = read_document(names.CONFIG, data, only=("agents", "trusted_branches")).data | {
+            "version": 1
+        }
+        settings |= read_document(names.CONFIG, data, only=("version",)).data
+    return {names.CONFIG: Document(names.CONFIG, settings, {})}

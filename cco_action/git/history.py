@@ -23,9 +23,10 @@ def _revisions(heads: Iterable[str], known: Iterable[str]) -> bytes:
     return _lines([*heads, *(f"^{tip}" for tip in known)])
 
 
-def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> list[Commit]:
-    """What `heads` reach and `known` do not, parents first."""
-    output = repo.git.run("rev-list", *_PARENTS_FIRST, *_COMMITS, "--stdin", stdin=_revisions(heads, known))
+def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str], limit: int = -1) -> list[Commit]:
+    """What `heads` reach and `known` do not, parents first. A limit keeps the newest."""
+    options = (*_PARENTS_FIRST, f"--max-count={limit}", *_COMMITS)
+    output = repo.git.run("rev-list", *options, "--stdin", stdin=_revisions(heads, known))
     return parse.commits(output)
 
 

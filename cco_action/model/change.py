@@ -40,6 +40,10 @@ class Step(NamedTuple):
         return self.diff[path].new
 
 
+def _takes_a_side(merge: Step, path: str) -> bool:
+    return any(parent.entry(path) != merge.after.entry(path) for parent in merge.parents)
+
+
 class _Fields(NamedTuple):
     base: FileTree  # the tip of the branch that the change would be merged into
     fork: FileTree  # the merge base
@@ -126,6 +130,7 @@ class Change(_Fields):
         ids = {commit.id for commit in commits}
         own_steps = [step for step in self.steps if not step.final and step.after.root in ids]
         own_paths = {path for step in own_steps for path in step.diff}
+        own_paths.update(self._dropped_by_merges(own_steps))
         net, merge = self.result.diff, self.merge_result.diff
         # If the base has moved one of their files, the merge writes their edit to a path that no commit has.
         if any(path in net and path not in merge for path in own_paths):
@@ -136,6 +141,15 @@ class Change(_Fields):
             if step.final
         ]
         return self._replace(steps=[*own_steps, *final_steps])
+
+    def _dropped_by_merges(self, steps: Sequence[Step]) -> list[str]:
+        """A merge that keeps its own side of a file undoes the base's edit, yet no commit's diff has that path."""
+        merges = [step for step in steps if len(step.parents) > 1]
+        if not merges:
+            return []
+        committed = {path for step in self.steps if not step.final for path in step.diff}
+        unexplained = [path for path in self.result.diff if path not in committed]
+        return [path for path in unexplained if any(_takes_a_side(merge, path) for merge in merges)]
 
     def without_commit_steps(self) -> "Change":
         if self.steps[0].final:

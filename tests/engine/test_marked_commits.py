@@ -71,3 +71,25 @@ def test_a_shallow_clone_hides_marks(project, main, outcome):
     project.publish("fix")
     shallow = project.server.clone("shallow", "--depth=1", "--no-single-branch", "--branch=fix")
     assert shallow.check()["verdict"] == outcome
+
+
+def test_version_1_lets_an_agents_shell_commit_in_a_shallow_clone(project):
+    project.start({}, "fix").commit(HONEST)
+    project.publish("fix")
+    shallow = project.server.clone("shallow", "--depth=1", "--no-single-branch", "--branch=fix")
+    shallow.stage(EDIT_AGENTS)
+    shallow.check("--staged", env=AGENTS_SHELL).expect(AGENTS, verdict="warn")
+
+
+@pytest.mark.parametrize(("version", "outcome"), [(1, "skipped"), (2, "error")])
+def test_an_invalid_policy_keeps_the_agents_of_its_version(project, version, outcome):
+    project.start(policy(f"version: {version}\nmode: sometimes\n"), "worktree-agent-1").commit(VERSION_2)
+    assert project.check()["verdict"] == outcome
+
+
+def test_approve_does_not_blame_a_persons_own_commit(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy("version: 2\n"), "fix").commit(EDIT_AGENTS)
+    project.commit({"CLAUDE.md": "x\n"}, BY_CLAUDE)
+    assert "No approval lifts" not in key.approve(project).ok().output
+    project.check().expect()

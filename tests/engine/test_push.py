@@ -40,3 +40,11 @@ def test_a_branch_that_was_pushed_empty_still_needs_a_task(project):
     assert_shows(project.push(actor="Copilot"))
     project.commit(HONEST)
     assert_shows(project.push(actor="Copilot"), UNBOUND)
+
+
+@pytest.mark.parametrize(("strategy", "findings"), [("ort", []), ("ours", [AGENTS])])
+def test_a_merge_answers_for_the_edits_of_main_that_it_drops(project, strategy, findings):
+    start_as_dependabot(project)
+    project.advance(EDIT_AGENTS)
+    project.git("merge", "--strategy", strategy, "main")
+    assert_shows(project.push(actor="Copilot"), *findings)

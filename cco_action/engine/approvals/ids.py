@@ -23,9 +23,8 @@ class ApprovalRequest(NamedTuple):
     policy: Policy
 
     def covers(self, other: "ApprovalRequest") -> bool:
-        return set(self.paths) >= set(other.paths) and set(_subjects(self.findings)) >= set(
-            _subjects(other.findings)
-        )
+        has_its_paths = set(self.paths).issuperset(other.paths)
+        return has_its_paths and set(_subjects(self.findings)).issuperset(_subjects(other.findings))
 
 
 def _every_finding(finding: Finding) -> bool:

@@ -43,7 +43,21 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
     if any(not finding.approvable and finding.severity == "error" for finding in staged):
         refusal = judge_local(trust, request._replace(head=None, stage="commit"))
         return Proposal(refusal._replace(approval_id=None), tree, "", to_commit)
+    verdict = _without_the_persons_part(verdict, trust, request._replace(head=trial, stage="merge"))
     return Proposal(verdict, tree, "".join(shown), to_commit)
+
+
+def _without_the_persons_part(verdict: Verdict, trust: Trust, request: BranchRequest) -> Verdict:
+    """An approval is for a whole branch, but on a person's branch only the marked commits can be refused."""
+    request = request._replace(actor=request.actor._replace(declared=None))
+    if not verdict.approval_id or not request.branch or request.authorship(trust).is_agent:
+        return verdict
+    as_checked = judge_local(trust, request)
+    if as_checked.skipped:
+        return verdict  # with no marks, only the server can tell whether an agent pushes it
+    standing = {finding.key for finding in as_checked.findings}
+    kept = [finding for finding in verdict.findings if finding.approvable or finding.key in standing]
+    return verdict._replace(findings=kept)
 
 
 def prepared_message(repo: Repo) -> str | None:

@@ -55,6 +55,16 @@ class Graph:
     def ids_reached(self, heads: Iterable[str]) -> set[str]:
         return {commit.id for commit in self.walk(heads).commits}
 
+    def ids_reaching(self, oid: str | None) -> set[str]:
+        """This commit and all that descend from it."""
+        if oid not in self._numbers:
+            return set()
+        found = {oid}
+        for commit in self._commits[self._numbers[oid] :]:
+            if not found.isdisjoint(commit.parents):
+                found.add(commit.id)
+        return found
+
 
 def locate(
     repo: Repo, tips: Iterable[str], base: str | None, heads: Sequence[Sequence[str]]

@@ -132,8 +132,8 @@ def _judge_persons_update(trust: Trust, update: Update, person: Actor) -> Verdic
         return skipped(trust, request)
     commits = []
     if request.base:
-        commits = history.new_commits(trust.repo, [update.new], [request.base, *trust.tips.values()])
-    commits = commits[-_MAX_COMMITS_WARNED_OF:]
+        known = [request.base, *trust.tips.values()]
+        commits = history.new_commits(trust.repo, [update.new], known, _MAX_COMMITS_WARNED_OF)
     whose = attribute(trust, request, commits)
     if not whose.widest.has_agent_work and not may_touch_policy(trust, request):
         return skipped(trust, request)
