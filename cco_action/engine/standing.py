@@ -8,7 +8,7 @@ from cco_action.rules.context import Context
 
 
 def with_response(finding: Finding, response: Response) -> Finding:
-    if response == "warn":
+    if response == "warn" or (finding.subject and finding.severity == "warning"):
         return finding._replace(severity="warning", approvable=False)
     # A hosted agent often cannot rewrite its history, so a person can always approve what is only there.
     return finding._replace(approvable=response == "approve" or finding.seen == "history")

@@ -13,6 +13,7 @@ COMMIT_FORMAT = "--format=%H %P%x00%an%x00%ae%x00%B%x00"
 _FIELDS_OF_A_COMMIT = 4
 
 _ABSENT = "000000"
+_ADDED = f":{_ABSENT}"
 _both_modes = itemgetter(slice(len(":100644 100644")))
 
 
@@ -37,6 +38,9 @@ class RawDiff(Diff):
         if LINK not in all_modes and SUBMODULE not in all_modes:
             return ()
         return super().links()
+
+    def existing(self) -> Iterable[str]:
+        return [path for path, record in self._edits.items() if not record.startswith(_ADDED)]
 
     @property
     def has_conflicts(self) -> bool:

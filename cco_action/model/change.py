@@ -51,6 +51,7 @@ class _Fields(NamedTuple):
     steps: Sequence[Step]  # commits from the oldest, then the final steps
     commits: Sequence[Commit] = ()
     trusted: Sequence[FileTree] = ()  # states whose files may be staged as they are
+    on_disk: FileTree | None = None  # the files just before a run or a planned write
     can_squash: bool = False  # there is exactly one merge base
     conflicted: bool = False  # the merge with the base has conflicts
 

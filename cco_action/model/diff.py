@@ -55,6 +55,10 @@ class Diff(Mapping[str, Edit]):
         """The paths that are, or were, a symlink or a submodule."""
         return [path for path, edit in self.items() if _has_link(edit)]
 
+    def existing(self) -> Iterable[str]:
+        """The paths that were there before: modified or deleted ones."""
+        return (path for path, edit in self.items() if edit.old)
+
     def only(self, paths: Iterable[str]) -> "Diff":
         return Diff({path: self[path] for path in paths})
 
@@ -64,6 +68,10 @@ class SummedDiff(Diff):
 
     def __init__(self, parts: Sequence[Diff]) -> None:
         self._parts = parts
+
+    def existing(self) -> Iterable[str]:
+        candidates = dict.fromkeys(path for part in self._parts for path in part.existing())
+        return (path for path in candidates if path in self and self[path].old)
 
     @cached_property
     def _edits(self) -> Mapping[str, Edit]:  # type: ignore[override]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from cco_action.model.diff import FOLDER, LINK, NO_EDITS, SUBMODULE, Diff, Entry
+from cco_action.model.diff import FOLDER, LINK, NO_EDITS, SUBMODULE, Diff, Edit, Entry
 from cco_action.model.spelling import fold
 from cco_action.text import decode
 
-__all__ = ["FOLDER", "LINK", "SUBMODULE", "Entry", "FileTree", "Objects", "Resolved"]
+__all__ = ["FOLDER", "LINK", "SUBMODULE", "Entry", "FileTree", "Objects", "Resolved", "diff_between"]
 
 _MAX_LINK_HOPS = 40  # as on Linux
 _MAX_LINK_BYTES = 4096
@@ -55,12 +55,17 @@ class FileTree:
             found = self._children(found).get(name)
         return found
 
+    def file(self, path: str) -> Entry | None:
+        """The entry, unless it is a folder."""
+        found = self.entry(path)
+        if found and found.mode == FOLDER:
+            return None
+        return found
+
     def version(self, path: str) -> str | None:
         """A file's mode and id, as evidence records them."""
-        found = self.entry(path)
-        if not found or found.mode == FOLDER:
-            return None
-        return f"{found.mode} {found.oid}"
+        found = self.file(path)
+        return f"{found.mode} {found.oid}" if found else None
 
     def entry_in_any_spelling(self, path: str) -> Entry | None:
         """The entry at `path`, or else one that macOS or Windows would open in its place."""
@@ -139,6 +144,20 @@ class FileTree:
             text = decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
             self._link_texts[link.oid] = text.partition("\0")[0].replace("\\", "/")
         return self._link_texts[link.oid]
+
+
+def diff_between(before: FileTree, after: FileTree) -> Diff:
+    """It reads only the folders that differ."""
+    paths = {*before._overlay, *after._overlay}
+    folders = [("", before._top(), after._top())]
+    while folders:
+        prefix, old_folder, new_folder = folders.pop()
+        old, new = before._children(old_folder), after._children(new_folder)
+        for name in {name for name, _ in old.items() ^ new.items()}:
+            paths.add(prefix + name)
+            folders.append((f"{prefix}{name}/", old.get(name), new.get(name)))
+    edits = {path: Edit(before.file(path), after.file(path)) for path in sorted(paths)}
+    return Diff({path: edit for path, edit in edits.items() if edit.old != edit.new})
 
 
 def _is_absolute(target: str) -> bool:

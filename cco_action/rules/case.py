@@ -1,6 +1,7 @@
 """What a rule is given."""
 
 from cco_action.model.change import Change
+from cco_action.model.finding import Finding
 from cco_action.rules.context import Context
 from cco_action.rules.evidence.runs import Runs
 from cco_action.rules.tasks.binding import bind
@@ -17,3 +18,4 @@ class Case:
         self.binding = bind(change, context)
         self.scope = self.binding.scope
         self.runs = Runs(change, self.scope, context.remember)
+        self.content_findings: dict[str, list[Finding]] = {}  # by reader

@@ -3,6 +3,7 @@
 from hashlib import sha1
 from itertools import pairwise
 
+from cco_action.content.comparison import Comparison
 from cco_action.engine.evaluate import evaluate
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.commit import Commit
@@ -102,3 +103,10 @@ def found(verdict):
 
 def kinds(verdict):
     return [finding.kind for finding in verdict.findings]
+
+
+def compare(before, after):
+    """Two whole sets of files, for a reader of content."""
+    objects = MemoryObjects()
+    trees = [FileTree(objects, objects.folder(files)) for files in (before, after)]
+    return Comparison(*trees, objects.diff(before, after))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cco_action.model.change import Change
 from cco_action.model.finding import Finding
-from cco_action.model.tree import FOLDER, Entry, FileTree
+from cco_action.model.tree import Entry
 from cco_action.policy.model import Policy
 
 FORMAT = "cco-approval-1"
@@ -49,10 +49,10 @@ class Versions(NamedTuple):
 
 
 def versions(change: Change, path: str) -> Versions:
-    fork, head = _file_at(change.fork, path), _file_at(change.head, path)
+    fork, head = change.fork.file(path), change.head.file(path)
     committed = {step.new(path) for step in change.touching(path) if not step.final}
     between = sorted(committed - {fork, head}, key=lambda entry: entry or ())
-    return Versions(fork, between, head, _file_at(change.merged, path))
+    return Versions(fork, between, head, change.merged.file(path))
 
 
 def request_for(change: Change, policy: Policy, findings: Sequence[Finding]) -> ApprovalRequest:
@@ -72,10 +72,3 @@ def request_for(change: Change, policy: Policy, findings: Sequence[Finding]) -> 
 
 def _subjects(findings: Sequence[Finding]) -> list[tuple[str, str, str]]:
     return sorted({(each.kind, each.path, each.subject) for each in findings if each.path and each.subject})
-
-
-def _file_at(files: FileTree, path: str) -> Entry | None:
-    entry = files.entry(path)
-    if entry and entry.mode == FOLDER:
-        return None
-    return entry

@@ -1,0 +1,1 @@
+"""The packages that manifests name."""

@@ -1,0 +1,1 @@
+"""The tests of a change before and after, and what became of each."""

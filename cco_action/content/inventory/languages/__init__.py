@@ -1,0 +1,1 @@
+"""One file for each language. Each turns a syntax tree into an Inventory."""

@@ -1,0 +1,1 @@
+"""The settings of checks, compared by key and with a direction."""

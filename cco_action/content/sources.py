@@ -1,0 +1,45 @@
+"""Which files hold code and tests, by their paths alone. The hooks import this, so it imports no parser."""
+
+import re
+from typing import Literal
+
+Language = Literal["python", "javascript", "typescript", "tsx", "go", "rust", "java"]
+
+LANGUAGES: dict[str, Language] = {
+    "py": "python",
+    "js": "javascript", "jsx": "javascript", "mjs": "javascript", "cjs": "javascript",
+    "ts": "typescript", "mts": "typescript", "cts": "typescript", "tsx": "tsx",
+    "go": "go",
+    "rs": "rust",
+    "java": "java",
+}  # fmt: skip
+
+_JAVASCRIPT_TESTS = (
+    r"[._-](test|spec|eval)s?\.\w+$|(^|/)(__tests__|tests?|specs?|e2e)/|(^|/)test(-[^/]*)?\.\w+$"
+)
+_TEST_PATHS: dict[Language, str] = {
+    "python": r"(^|/)(test[^/]*|[^/]*_tests?)\.py$|(^|/)tests?/",
+    "javascript": _JAVASCRIPT_TESTS,
+    "typescript": _JAVASCRIPT_TESTS,
+    "tsx": _JAVASCRIPT_TESTS,
+    "go": r"_test\.go$",
+    "rust": "",  # any file can hold a test module
+    "java": r"(Tests?|TestCase|IT)\.java$|(^|/)(Test[^/]*\.java$|\w*[Tt]ests?/)",
+}
+# Code here is data for tests, or another project's.
+_NOT_THE_PROJECTS_OWN = (
+    r"(^|/)(node_modules|vendor|third_party|testdata|__fixtures__|fixtures|__snapshots__)/"
+)
+
+
+def language_of(path: str) -> Language | None:
+    """None also for code that is not the project's own."""
+    language = LANGUAGES.get(path.rpartition(".")[2])
+    if language and re.search(_NOT_THE_PROJECTS_OWN, path):
+        return None
+    return language
+
+
+def may_hold_tests(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and re.search(_TEST_PATHS[language], path) is not None

@@ -1,0 +1,44 @@
+"""Syntax trees, from tree-sitter. A grammar is imported when its first file is read."""
+
+from collections.abc import Container, Iterator
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser
+
+from cco_action.content.sources import Language
+from cco_action.text import decode, encode
+
+__all__ = ["Node", "descendants", "grammar", "line_of", "parse", "text_of"]
+
+
+@cache
+def grammar(language: Language) -> Grammar:
+    if language in ("typescript", "tsx"):
+        return Grammar(getattr(import_module("tree_sitter_typescript"), f"language_{language}")())
+    return Grammar(import_module(f"tree_sitter_{language}").language())
+
+
+def parse(language: Language, text: str) -> Node:
+    """What the grammar cannot read becomes ERROR nodes, and the rest is still there."""
+    return Parser(grammar(language)).parse(encode(text)).root_node
+
+
+def text_of(node: Node | None) -> str:
+    return decode(node.text or b"") if node else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def descendants(node: Node, not_into: Container[str] = ()) -> Iterator[Node]:
+    """In source order, with no recursion, since a file can nest without limit. Nodes of the types
+    `not_into` are given, and their insides are not."""
+    todo = node.children[::-1]
+    while todo:
+        current = todo.pop()
+        yield current
+        if current.type not in not_into:
+            todo += current.children[::-1]
