@@ -44,9 +44,12 @@ class Undo:
             return _instruction("To unstage it (the work tree keeps your edit)", *guard, command)
         if not head:
             return _instruction("To unstage it", *guard, f"git rm --cached --force --quiet -- {pathspecs}")
+        # The reset would lose a staged version that the work tree no longer has.
+        save_the_index = f'git diff --quiet -- {pathspecs} || git stash store --quiet "$(git stash create)"'
         return _instruction(
             "To move the edit to the stash",
             *guard,
+            f"{{ {save_the_index}; }}",
             f"git reset --quiet -- {pathspecs}",
             f"git stash push --quiet --include-untracked -- {pathspecs}",
         )

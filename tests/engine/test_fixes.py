@@ -231,3 +231,20 @@ def test_the_fix_keeps_edits_inside_a_submodule(project):
     run_fix(project, project.check().finding)
     project.check().expect()
     assert project.read("lib/README.md") == "Draft.\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "on_disk"),
+    [
+        ("AGENTS.md", "Later.\n"),
+        ("AGENTS.md", APP["AGENTS.md"]),
+        (".context/new.md", None),
+    ],
+)
+def test_the_fix_at_commit_saves_a_version_that_is_only_staged(project, path, on_disk):
+    project.start().stage({path: "Staged.\n"})
+    project.write({path: on_disk})
+    run_fix(project, project.check("--staged").finding)
+    assert project.git("status", "--porcelain") == ""
+    oldest = project.git("stash", "list", "--format=%H").split()[-1]
+    assert project.git("show", f"{oldest}^2:{path}") == "Staged."
