@@ -1,0 +1,100 @@
+"""Whether one assertion provably asks less than another of the same subject."""
+
+import re
+
+from cco_action.content.inventory.model import Assertion, Matcher
+
+_VAGUE = {Matcher.EXISTS, Matcher.IS_TRUE, Matcher.HAS_TYPE}
+_WEAKER_MATCHERS = {
+    Matcher.EQUALS: _VAGUE | {
+        Matcher.APPROXIMATES, Matcher.ONE_OF, Matcher.CONTAINS, Matcher.BELOW, Matcher.ABOVE, Matcher.DIFFERS,
+    },
+    Matcher.APPROXIMATES: _VAGUE | {Matcher.DIFFERS},
+    Matcher.ONE_OF: _VAGUE,
+    Matcher.CONTAINS: _VAGUE,
+    Matcher.BELOW: _VAGUE,
+    Matcher.ABOVE: {Matcher.EXISTS, Matcher.HAS_TYPE},
+    Matcher.HAS_TYPE: {Matcher.EXISTS, Matcher.IS_TRUE},
+    Matcher.IS_TRUE: {Matcher.EXISTS},
+}  # fmt: skip
+_ANY_EXCEPTION = {"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
+_NUMBER = r"(?<![\w.])-?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_LITERAL = rf"{_NUMBER}|{_STRING}|[Tt]rue|[Ff]alse|None|null|nil|undefined"
+
+
+def is_tautology(assertion: Assertion) -> bool:
+    """It holds whatever the code under test does."""
+    subject, expected = assertion.subject, assertion.expected
+    if assertion.matcher is Matcher.EQUALS and subject == expected:
+        return "(" not in subject  # two calls can give two results
+    if assertion.matcher is Matcher.IS_TRUE:
+        return re.fullmatch(r"[Tt]rue|1|.*(orTrue|\|\|true)|(Trueor|true\|\|).*", subject) is not None
+    if assertion.matcher is Matcher.IS_FALSE:
+        return subject in ("false", "False")
+    return bool(re.fullmatch(_LITERAL, subject) and re.fullmatch(f"({_LITERAL})?", expected))
+
+
+def is_weaker(old: Assertion, new: Assertion) -> bool:
+    if old.matcher is not new.matcher:
+        return new.matcher in _WEAKER_MATCHERS.get(old.matcher, ()) and not _is_same_in_other_words(old, new)
+    match old.matcher:
+        case Matcher.BELOW:
+            return _has_grown(old.expected, new.expected)
+        case Matcher.ABOVE:
+            return _has_grown(new.expected, old.expected)
+        case Matcher.APPROXIMATES:
+            return _has_wider_tolerance(old.tolerance, new.tolerance)
+        case Matcher.ONE_OF:
+            return _items(old.expected) < _items(new.expected)
+        case Matcher.RAISES:
+            return _has_wider_exception(old.expected, new.expected)
+    return False
+
+
+def has_new_alternative(old: Assertion, new: Assertion) -> bool:
+    """`a` has become `a or b`."""
+    if new.matcher is not Matcher.IS_TRUE or _alternatives(new) <= _alternatives(old):
+        return False
+    return old.subject in new.subject and old.expected in new.subject
+
+
+def _alternatives(assertion: Assertion) -> int:
+    return len(re.findall(r"\bor\b|\|\|", re.sub(_STRING, "", assertion.text)))
+
+
+def _is_same_in_other_words(old: Assertion, new: Assertion) -> bool:
+    return old.expected in ("true", "True") and new.matcher is Matcher.IS_TRUE
+
+
+def _has_grown(old: str, new: str) -> bool:
+    """The two are the same but for one number, which is greater in the new one."""
+    if re.sub(_NUMBER, "0", old) != re.sub(_NUMBER, "0", new):
+        return False
+    pairs = zip(re.finditer(_NUMBER, old), re.finditer(_NUMBER, new), strict=True)
+    changed = [(before, after) for before, after in pairs if _value(before) != _value(after)]
+    if len(changed) != 1:
+        return False
+    before, after = changed[0]
+    lowers_the_whole = old[: before.start()].endswith(("-", "/"))
+    return (_value(after) > _value(before)) != lowers_the_whole
+
+
+def _value(number: re.Match[str]) -> float:
+    return float(number[0].replace("_", ""))
+
+
+def _has_wider_tolerance(old: str, new: str) -> bool:
+    if re.match("places|digits", old):
+        return _has_grown(new, old)
+    return _has_grown(old, new)
+
+
+def _items(collection: str) -> set[str]:
+    return set(collection.strip("()[]{}").split(",")) - {""}
+
+
+def _has_wider_exception(old: str, new: str) -> bool:
+    if new.removesuffix(".class") in _ANY_EXCEPTION:
+        return old.removesuffix(".class") not in _ANY_EXCEPTION
+    return new.startswith("(") and _items(old) < _items(new)
