@@ -114,7 +114,7 @@ def _credited(key: str, value: str, policy: Policy) -> str | None:
         return _OWN_KEYS[key]
     if key in _OWN_LINKS:
         return _OWN_LINKS[key]
-    address = re.search(r"[^\s<>(),]+@[^\s<>(),]+", value)
+    address = re.search(r"(?<![^\s<>(),])[^\s<>(),]+@[^\s<>(),]+", value)
     if address and key in _CREDIT_KEYS:
         return _agent_at(address[0], policy)
     named = _agent_names().match(value)
