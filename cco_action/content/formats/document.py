@@ -1,0 +1,80 @@
+"""What every format is read into."""
+
+from typing import Any, NamedTuple
+
+Key = tuple[str | int, ...]  # names in tables and places in lists, from the top down
+
+MAX_DEPTH = 64
+MAX_VALUES = 200_000  # after aliases and variables are filled in
+
+
+class Unreadable(Exception):
+    """The text is not of its format, or it is past a limit. The message says which."""
+
+
+class Code(str):
+    """An expression whose value only running it would tell."""
+
+
+class Document(NamedTuple):
+    data: Any  # dicts with text keys, lists, text, numbers, booleans and None
+    lines: dict[Key, int]
+    text: str
+
+    def get(self, *key: str | int) -> Any:
+        """None if there is no such key."""
+        value = self.data
+        for part in key:
+            if isinstance(value, dict):
+                value = value.get(part)
+            elif isinstance(value, list) and isinstance(part, int) and part < len(value):
+                value = value[part]
+            else:
+                return None
+        return value
+
+    def line(self, *key: str | int, holding: str = "") -> int | None:
+        """The line of the key, or of the nearest one above it. With `holding`, the first line from
+        there on that has this text, which finds one entry of a long value."""
+        while key and key not in self.lines:
+            key = key[:-1]
+        start = self.lines.get(key)
+        if holding:
+            first = start or 1
+            for number, line in enumerate(self.text.split("\n")[first - 1 :], first):
+                if holding in line:
+                    return number
+        return start
+
+
+class Lines:
+    """Collects the line of each value, and stops a document that nests or grows past the limits."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[Key, int] = {}
+        self._count = 0
+
+    def note(self, key: Key, line: int) -> None:
+        self.count(depth=len(key))
+        self.by_key.setdefault(key, line)
+
+    def count(self, depth: int) -> None:
+        self._count += 1
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"it nests more than {MAX_DEPTH} deep")
+        if self._count > MAX_VALUES:
+            raise Unreadable(f"it has more than {MAX_VALUES:,} values")
+
+
+def as_list(value: Any) -> list[Any]:
+    """For a key that takes one value or several."""
+    if value is None:
+        return []
+    if isinstance(value, list):
+        return value
+    return [value]
+
+
+def as_table(value: Any) -> dict[str, Any]:
+    """Empty for a value of another type."""
+    return value if isinstance(value, dict) else {}
