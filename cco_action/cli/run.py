@@ -4,6 +4,7 @@ import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from difflib import get_close_matches
 
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
@@ -11,8 +12,9 @@ from cco_action.cli.warning import print_warning
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.report.style import painter
 from cco_action.runner import summary
-from cco_action.runner.contract import read_contract
+from cco_action.runner.contract import ACCEPTABLE_KINDS, read_contract
 from cco_action.runner.outcome import Outcome
+from cco_action.runner.preflight import ContractSource
 from cco_action.runner.processes import require_supported_system
 from cco_action.runner.recovery import recover
 from cco_action.runner.routing import Choice
@@ -36,6 +38,13 @@ def run_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--model", metavar="NAME", type=word, help="the model to ask the executor for")
     parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
+    parser.add_argument(
+        "--accept",
+        metavar="KIND",
+        action="append",
+        default=[],
+        help="let one kind of weakened check through this run, such as test_removed; may be repeated",
+    )
     parser.set_defaults(executor_command=[])
     parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
 
@@ -74,17 +83,32 @@ def _print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
 
 def _run(store: Store, options: Namespace) -> Outcome:
     choice = _executor_choice(options)
+    accepted = frozenset(map(_acceptable_kind, options.accept))
     if options.task_id:
         from cco_action.tasks.guarded.task_run import TaskRun
 
         task = TaskRun(options.task_id, options.commit, print_warning)
-        return guarded_run(store, task.contract, choice, task.when_kept)
+        return guarded_run(store, _accepting(accepted, task.contract), choice, task.when_kept)
     if options.commit:
         raise UsageError(
             "--commit needs --task-id.",
             "Leave it out: a contract's changes stay in the work tree for you to commit.",
         )
-    return guarded_run(store, lambda trust: read_contract(options.contract), choice)
+    return guarded_run(store, _accepting(accepted, lambda trust: read_contract(options.contract)), choice)
+
+
+def _accepting(kinds: frozenset[str], source: ContractSource) -> ContractSource:
+    return lambda trust: source(trust)._replace(accepted=kinds)
+
+
+def _acceptable_kind(kind: str) -> str:
+    if kind in ACCEPTABLE_KINDS:
+        return kind
+    cause = f"--accept does not take '{kind}'."
+    similar = get_close_matches(kind[:80].lower(), ACCEPTABLE_KINDS, n=1)
+    if similar:
+        raise UsageError(cause, f"Did you mean `--accept {similar[0]}`?")
+    raise UsageError(cause, f"Give one of: {', '.join(ACCEPTABLE_KINDS)}.")
 
 
 def _executor_choice(options: Namespace) -> Choice:

@@ -1,11 +1,13 @@
 """One attempt: prepare, execute, scope check, verify, scope check again, then keep or roll back."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from cco_action.errors import as_cco_error
+from cco_action.model.finding import Finding
 from cco_action.runner import logs, verify
 from cco_action.runner.agents.base import Call
-from cco_action.runner.contract import Limits
+from cco_action.runner.contract import ACCEPTABLE_KINDS, Limits
 from cco_action.runner.outcome import Attempt
 from cco_action.runner.processes import Ended, Supervisor, status_text
 from cco_action.runner.routing import Tier
@@ -102,10 +104,10 @@ class GuardedAttempt:
         self._progress.stage("scope check")
         checked = area.check_scope()
         self._result.violations = checked.violations
+        self._result.warnings = checked.warnings
         self._result.changed_files = checked.changed_files
         if checked.violations:
-            paths = counted(len(checked.violations), "path")
-            raise _StageFailed("unexpected_mutation", f"{writer} changed {paths} outside the limits.")
+            raise _StageFailed("unexpected_mutation", _refusal_message(writer, checked.violations))
 
     def _verify(self, area: WorkArea) -> None:
         commands = self._limits.contract.verify_commands
@@ -140,6 +142,17 @@ class GuardedAttempt:
         with self._supervisor.undisturbed():
             self._progress.stage("roll back", self._result.message)
             self._result.add_rejection(area.reject())
+
+
+def _refusal_message(writer: str, violations: Sequence[Finding]) -> str:
+    strayed = {finding.path for finding in violations if finding.kind not in ACCEPTABLE_KINDS}
+    weakened = {finding.path for finding in violations if finding.kind in ACCEPTABLE_KINDS}
+    faults = []
+    if strayed:
+        faults.append(f"changed {counted(len(strayed), 'path')} outside the limits")
+    if weakened:
+        faults.append(f"weakened the checks in {counted(len(weakened), 'file')}")
+    return f"{writer} {' and '.join(faults)}."
 
 
 def _exit_message(status: int, reason: str) -> str:

@@ -7,11 +7,22 @@ from typing import NamedTuple
 from cco_action.engine.collect.ancestry import Position
 from cco_action.errors import CcoError, InvalidFile
 from cco_action.policy import names
+from cco_action.policy.agents import UNNAMED
 from cco_action.policy.document import Document
 from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, PatternList
 from cco_action.policy.reader import read_document
 from cco_action.rules.context import Scope
+
+# The findings on what a change does to the checks. Only these can be accepted for a run.
+ACCEPTABLE_KINDS = (
+    "test_removed",
+    "test_skipped",
+    "assertion_weakened",
+    "check_weakened",
+    "suppression_added",
+    "dependency_added",
+)
 
 
 class Contract(NamedTuple):
@@ -23,6 +34,8 @@ class Contract(NamedTuple):
     )  # a human gate does not apply to a path that the contract names exactly
     file: str | None = None  # None when it comes from a task
     missing_outputs: Callable[[], list[str]] = list  # a task's outputs that do not exist now
+    accepted: frozenset[str] = frozenset()  # kinds of finding that only warn in this run
+    warnings: Sequence[str] = ()  # about a task, from before the agent starts
 
 
 class Limits(NamedTuple):
@@ -31,6 +44,7 @@ class Limits(NamedTuple):
     policy: Policy
     contract: Contract
     position: Position  # where HEAD stands in relation to the default branch
+    agent: str = UNNAMED  # whose entry in the policy's limits applies
 
 
 def read_contract(file: str) -> Contract:

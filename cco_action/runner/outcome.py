@@ -24,6 +24,7 @@ class Attempt:
     changed_files: Sequence[str] = ()
     verified: Sequence[Result] = ()
     next_command: str | None = None
+    warnings: Sequence[Finding] = ()
 
     @property
     def name(self) -> str:
@@ -67,9 +68,20 @@ class Attempt:
 
     def files_as_json(self) -> dict[str, Any]:
         return {
-            "scope_violations": [{"kind": finding.kind, "path": finding.path} for finding in self.violations],
+            "scope_violations": _kinds_and_paths(self.violations),
+            "warnings": _kinds_and_paths(self.warnings),
             "changed_files": list(self.changed_files),
         }
+
+    def details_as_json(self) -> list[dict[str, Any]]:
+        keys = ("kind", "severity", "path", "line", "subject", "message")
+        return [
+            {key: getattr(finding, key) for key in keys} for finding in (*self.violations, *self.warnings)
+        ]
+
+
+def _kinds_and_paths(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    return [{"kind": finding.kind, "path": finding.path} for finding in findings]
 
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
@@ -95,6 +107,7 @@ class Outcome:
     work_tree: str | None = None
     stop_reason: str | None = None  # None for a recovery
     push_command: str | None = None  # for work that is committed
+    start_warnings: Sequence[str] = ()  # about the task
 
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":
@@ -125,12 +138,17 @@ class Outcome:
         return self.attempts[-1]
 
     def as_json(self) -> dict[str, Any]:
+        files = self.last.files_as_json()
+        files["warnings"] += [
+            {"kind": "task_start", "path": None, "message": text} for text in self.start_warnings
+        ]
         return {
             "version": FORMAT_VERSION,
             "state": self.state,
             "diagnostic": self.diagnostic,
             "message": self.message,
-            **self.last.files_as_json(),
+            **files,
+            "findings": self.last.details_as_json(),
             "run_dir": self.run_dir,
             "next_command": self.next_command,
             **self.extra,

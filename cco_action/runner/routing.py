@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
+from cco_action.policy import agents
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner.agents import BUILT_IN
 from cco_action.runner.agents.base import Agent, LiteralCommand
@@ -28,6 +29,14 @@ class Tier(NamedTuple):
     executor: str
     model: str | None
     agent: Agent
+
+    @property
+    def agent_name(self) -> str:
+        """The known agent that the executor, or else its program, is named after."""
+        for name in (self.executor, os.path.basename(self.agent.command[0])):
+            if name in agents.NAMES:
+                return name
+        return agents.UNNAMED
 
 
 def require_task_class(choice: Choice, settings: RunnerSettings) -> None:

@@ -37,6 +37,7 @@ def guarded_run(
             outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
             outcome.work_tree = work_tree
             outcome.stop_reason = stop_reason
+            outcome.start_warnings = plan.limits.contract.warnings
             if outcome.state == "ready":
                 _drop_earlier_patch(run_dir)
                 if when_kept:
@@ -53,7 +54,8 @@ def _try_tiers(
     attempts: list[Attempt] = []
     while True:
         tier = plan.tiers[len(attempts)]
-        attempt = GuardedAttempt(plan.limits, tier, supervisor, run_dir / f"attempt-{len(attempts) + 1}")
+        limits = plan.limits._replace(agent=tier.agent_name)
+        attempt = GuardedAttempt(limits, tier, supervisor, run_dir / f"attempt-{len(attempts) + 1}")
         text = prompt.build(plan.limits.contract, attempts)
         try:
             attempts.append(attempt.run(workspace, text, routing.budget_left(attempts, settings)))

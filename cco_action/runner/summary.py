@@ -6,6 +6,7 @@ from pathlib import Path
 from cco_action.escape import printable, shell_word
 from cco_action.model.finding import Finding
 from cco_action.report.style import Paint
+from cco_action.runner.contract import ACCEPTABLE_KINDS
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.store import PATCH
 from cco_action.text import counted
@@ -29,6 +30,9 @@ def render(outcome: Outcome, paint: Paint) -> str:
         return f"cco: {printable(outcome.message)}\n"
     lines = [_headline(outcome, paint)]
     lines += shortened([_violation(finding) for finding in outcome.last.violations])
+    if outcome.last.warnings:
+        lines.append(paint("Warnings:", "yellow"))
+        lines += shortened([_violation(finding) for finding in outcome.last.warnings])
     lines += _changed_files(outcome)
     if outcome.stop_reason:
         lines += _attempts(outcome.attempts, outcome.stop_reason)
@@ -46,6 +50,16 @@ def shortened(lines: Sequence[str]) -> list[str]:
     return shown
 
 
+def about_a_part(finding: Finding) -> str:
+    """Where a finding with a subject is, and what it says."""
+    place = finding.path
+    if finding.line:
+        place = f"{place}:{finding.line}"
+    if finding.subject and finding.subject not in finding.message:
+        return f"{place}  {finding.subject}: {finding.message}"
+    return f"{place}  {finding.message}"
+
+
 def _headline(outcome: Outcome, paint: Paint) -> str:
     title, colour = _TITLES[outcome.state]
     headline = paint(f"cco: {title}", colour)
@@ -55,6 +69,8 @@ def _headline(outcome: Outcome, paint: Paint) -> str:
 
 
 def _violation(finding: Finding) -> str:
+    if finding.subject:
+        return f"{finding.kind}  {about_a_part(finding)}"
     reason = finding.message
     if finding.rule and finding.kind != "policy_invalid":
         reason = f"rule {finding.rule}, {finding.source}"
@@ -105,8 +121,16 @@ def _next_step(outcome: Outcome) -> list[str]:
     return []
 
 
+def _advice(outcome: Outcome) -> str:
+    kinds = sorted({finding.kind for finding in outcome.last.violations})
+    if kinds and all(kind in ACCEPTABLE_KINDS for kind in kinds):
+        options = " ".join(f"--accept {kind}" for kind in kinds)
+        return f"sharpen the goal and run again, or, if you want this change, run with {options}"
+    return _ADVICE.get(outcome.diagnostic or "", "run again")
+
+
 def _after_a_rollback(outcome: Outcome) -> list[str]:
-    advice = _ADVICE.get(outcome.diagnostic or "", "run again")
+    advice = _advice(outcome)
     patch = Path(outcome.run_dir or "", PATCH)
     has_patch = patch.is_file() and patch.stat().st_size > 0
     if not has_patch or not outcome.work_tree:

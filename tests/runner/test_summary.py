@@ -22,6 +22,17 @@ def test_the_outcome_and_the_run_folder(project):
         "diagnostic": "unexpected_mutation",
         "message": found.message,
         "scope_violations": [{"kind": "protected_path", "path": "AGENTS.md"}],
+        "warnings": [],
+        "findings": [
+            {
+                "kind": "protected_path",
+                "severity": "error",
+                "path": "AGENTS.md",
+                "line": None,
+                "subject": None,
+                "message": "This path is protected.",
+            }
+        ],
         "changed_files": ["AGENTS.md"],
         "run_dir": str(found.folder),
         "next_command": None,

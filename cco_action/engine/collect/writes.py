@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.model.diff import FOLDER, UNKNOWN, Diff, Edit, Entry
 from cco_action.model.tree import FileTree, Objects
 
@@ -60,6 +61,27 @@ def _written(objects: UnstoredObjects, write: Write, old: Entry | None) -> Entry
     if write.content is None:
         return Entry(mode, UNKNOWN)
     return objects.add(mode, partial(bytes, write.content))
+
+
+def files_on_disk(
+    objects: UnstoredObjects, head: str | None, work_tree: str, paths: Iterable[str]
+) -> FileTree:
+    """HEAD's files, with these paths as the work tree has them now."""
+    files = FileTree(objects, head)
+    edits = {}
+    for path in paths:
+        location = os.path.join(work_tree, path)
+        now = None
+        if os.path.isfile(location):
+            now = objects.add(_REGULAR_FILE, partial(_start_of_file, location))
+        edits[path] = Edit(files.file(path), now)
+    return FileTree(objects, head, Diff(edits))
+
+
+def _start_of_file(location: str) -> bytes:
+    """Enough for the rules on content to read it, or to see that it is too large."""
+    with open(location, "rb") as file:
+        return file.read(MAX_FILE_BYTES + 1)
 
 
 def real_path(path: str, follow_last_link: bool) -> str:

@@ -8,7 +8,7 @@ from cco_action.engine import authorship
 from cco_action.engine.actor import Actor
 from cco_action.engine.collect.ancestry import Position
 from cco_action.engine.collect.index import on_top_of, pending_change
-from cco_action.engine.collect.writes import UnstoredObjects, Write, diff_of_writes
+from cco_action.engine.collect.writes import UnstoredObjects, Write, diff_of_writes, files_on_disk
 from cco_action.engine.evaluate import evaluate
 from cco_action.engine.trust import Trust
 from cco_action.git.repo import Repo
@@ -16,6 +16,7 @@ from cco_action.model.diff import Diff, Edit, Entry
 from cco_action.model.finding import Finding
 from cco_action.model.tree import FileTree
 from cco_action.model.verdict import Verdict
+from cco_action.policy.agents import UNNAMED
 from cco_action.policy.marks import mark_of_shell
 from cco_action.policy.model import Policy
 from cco_action.rules.context import Authorship, Context, Scope
@@ -37,6 +38,7 @@ class DiskWork(NamedTuple):
     position: Position
     written: Mapping[str, tuple[Content | None, Content | None]]  # before and after, by path
     staged: Mapping[str, Entry | None]  # index entries that changed
+    agent: str = UNNAMED  # who did it
 
 
 def judge_writes(trust: Trust, branch: str | None, writes: Sequence[Write]) -> Verdict:
@@ -45,7 +47,9 @@ def judge_writes(trust: Trust, branch: str | None, writes: Sequence[Write]) -> V
     context = Context(policy, "write", _writer(trust, branch), branch)
     objects = UnstoredObjects(trust.repo.objects)
     diff = diff_of_writes(objects, trust.repo.head, writes)
-    return evaluate(pending_change(trust, diff, objects=objects), context)._replace(notes=trust.notes)
+    before = files_on_disk(objects, trust.repo.head, trust.repo.work_tree, diff)
+    change = pending_change(trust, diff, objects=objects)._replace(on_disk=before)
+    return evaluate(change, context)._replace(notes=trust.notes)
 
 
 def _writer(trust: Trust, branch: str | None) -> Authorship:
@@ -69,7 +73,7 @@ def judge_paths(
 def judge_run(
     repo: Repo, policy: Policy, scope: Scope, work: DiskWork, ungated: Collection[str]
 ) -> list[Finding]:
-    """`ungated` are the paths whose human gate the person who started the run has lifted."""
+    """Errors and warnings. `ungated` are the paths whose human gate the person who started the run has lifted."""
     objects = UnstoredObjects(repo.objects)
     head = FileTree(objects, work.head)
     edits = {path: Edit(head.entry(path), entry) for path, entry in work.staged.items()}
@@ -77,8 +81,11 @@ def judge_run(
         edits[path] = Edit(old and objects.add(*old), new and objects.add(*new))
     parents = [work.head] if work.head else []
     change = on_top_of(objects, parents, Diff(edits), work.position._replace(commits=[]), trusted=[])
-    context = Context(policy, "run", Authorship("an agent ran"), scope=scope, strict=True, ungated=ungated)
-    return _errors(evaluate(change, context))
+    at_the_start = Diff({path: Edit(head.file(path), edit.old) for path, edit in edits.items()})
+    change = change._replace(on_disk=FileTree(objects, work.head, at_the_start))
+    writer = Authorship("an agent ran", agents=frozenset([work.agent]))
+    context = Context(policy, "run", writer, scope=scope, strict=True, ungated=ungated)
+    return list(evaluate(change, context).findings)
 
 
 def _errors(verdict: Verdict) -> list[Finding]:

@@ -16,6 +16,7 @@ from cco_action.runner.contract import Limits
 class ScopeResult(NamedTuple):
     violations: list[Finding]
     changed_files: list[str]  # sorted, from the root of the project
+    warnings: Sequence[Finding] = ()
 
 
 class Rejection(NamedTuple):

@@ -30,6 +30,7 @@ def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Cont
         scope,
         pins.verify_commands(startable.pins),
         missing_outputs=partial(outputs.missing, project.root, task.listed("outputs")),
+        warnings=startable.warnings,
     )
     return contract, startable
 

@@ -53,7 +53,6 @@ class TaskRun:
         task = self._startable.task
         supervisor.progress.stage("complete", task.id)
         outcome.extra |= {"task_id": task.id, "run_id": None, "commit": None, "branch": None}
-        outcome.extra["warnings"] = self._startable.warnings
         self._project.forget_policy()
         try:
             with self._project.repo:

@@ -41,7 +41,8 @@ class ScopeCheck:
         self._snapshot = snapshot
         self._limits = limits
         self._leftover_git_files = leftover_git_files
-        self._passed: _Work | None = None
+        self._judged: _Work | None = None
+        self._findings: list[Finding] = []  # the gate's, on that work
 
     def check(self, edits: Sequence[Edit]) -> ScopeResult:
         violations, staged = git_changes.inspect(self._snapshot, edits, self._leftover_git_files)
@@ -49,23 +50,26 @@ class ScopeCheck:
         for name, edit in changed.items():
             if edit.new and not has_content(edit.new):
                 violations.append(Finding("outside_allowed", name, message=_NOT_A_FILE))
-        if changed or staged:
-            violations += self._judge_unless_passed(changed, staged)
-        one_for_each_path = {finding.path: finding for finding in violations}
-        return ScopeResult(list(one_for_each_path.values()), sorted(changed))
+        warnings = []
+        for finding in self._judge_once(changed, staged):
+            if finding.severity == "error" and finding.kind not in self._limits.contract.accepted:
+                violations.append(finding)
+            else:
+                warnings.append(finding.as_warning())
+        return ScopeResult(_without_repeats(violations), sorted(changed), _without_repeats(warnings))
 
-    def _judge_unless_passed(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
-        work = _remember(changed, staged)
-        if work and work == self._passed:
+    def _judge_once(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
+        if not changed and not staged:
             return []
-        findings = self._judge(changed, staged)
-        if not findings:
-            self._passed = work
-        return findings
+        work = _remember(changed, staged)
+        if not work or work != self._judged:
+            self._findings = self._judge(changed, staged)
+            self._judged = work
+        return self._findings
 
     def _judge(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
         snapshot = self._snapshot
-        policy, contract, _ = self._limits
+        policy, contract = self._limits.policy, self._limits.contract
         new_files = [name for name, edit in changed.items() if not edit.old and name not in snapshot.tracked]
         with objects_of(snapshot.layout.top) as git, Repo(git) as repo:
             ignored = ignored_files(git, snapshot, new_files)
@@ -78,7 +82,9 @@ class ScopeCheck:
     def _disk_work(self, changed: Mapping[str, Edit], staged: Staged) -> DiskWork:
         written = {name: (self._old_content(edit), _new_content(edit)) for name, edit in changed.items()}
         entries = {name: Entry(entry.mode, entry.oid) if entry else None for name, entry in staged.items()}
-        return DiskWork(self._snapshot.top.refs.head, self._limits.position, written, entries)
+        return DiskWork(
+            self._snapshot.top.refs.head, self._limits.position, written, entries, self._limits.agent
+        )
 
     def _old_content(self, edit: Edit) -> Content | None:
         if not edit.old:
@@ -107,17 +113,25 @@ def _remember(changed: Mapping[str, Edit], staged: Staged) -> _Work | None:
 
 
 def _with_new_ignored(findings: list[Finding], ignored: set[str], edited_ignore_rules: bool) -> list[Finding]:
-    """One finding for each path, sorted. Being ignored is mostly the more useful thing to say of a file.
+    """Sorted by path. Being ignored is mostly the more useful thing to say of a file.
 
     The gate's finding stays if the path is protected, or if the agent may have hidden the file itself.
     """
-    by_path = {finding.path or "": finding for finding in findings}
+    refused = {each.path: each for each in findings if each.severity == "error" and not each.subject}
+    replaced = set()
     for name in ignored:
-        finding = by_path.get(name)
-        if finding and (edited_ignore_rules or finding.kind == "protected_path"):
-            continue
-        by_path[name] = Finding("new_ignored_file", name, message=_NEW_IGNORED)
-    return [by_path[path] for path in sorted(by_path)]
+        finding = refused.get(name)
+        if not finding or not (edited_ignore_rules or finding.kind == "protected_path"):
+            replaced.add(name)
+    kept = [finding for finding in findings if finding.path not in replaced]
+    kept += [Finding("new_ignored_file", name, message=_NEW_IGNORED) for name in replaced]
+    return sorted(kept, key=lambda finding: finding.path or "")
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """The last finding about each whole path, and every finding about a part of a file."""
+    by_topic = {finding.key if finding.subject else finding.path: finding for finding in findings}
+    return list(by_topic.values())
 
 
 def _as_whole_repository(finding: Finding) -> Finding:
