@@ -26,6 +26,15 @@ _TEST_PATHS: dict[Language, str] = {
     "rust": "",  # any file can hold a test module
     "java": r"(Tests?|TestCase|IT)\.java$|(^|/)(Test[^/]*\.java$|\w*[Tt]ests?/)",
 }
+_JAVASCRIPT_COLLECTED = r"[._-](test|spec|eval)s?\.\w+$|(^|/)__tests__/|(^|/)test(-[^/]*)?\.\w+$"
+_COLLECTED_PATHS: dict[Language, str] = {
+    **_TEST_PATHS,
+    "python": r"(^|/)(test[^/]*|[^/]*_test)\.py$",
+    "javascript": _JAVASCRIPT_COLLECTED,
+    "typescript": _JAVASCRIPT_COLLECTED,
+    "tsx": _JAVASCRIPT_COLLECTED,
+    "go": r"(^|/)[^/_.][^/]*_test\.go$",
+}
 # Code here is data for tests, or another project's.
 _NOT_THE_PROJECTS_OWN = (
     r"(^|/)(node_modules|vendor|third_party|testdata|__fixtures__|fixtures|__snapshots__)/"
@@ -43,3 +52,9 @@ def language_of(path: str) -> Language | None:
 def may_hold_tests(path: str) -> bool:
     language = language_of(path)
     return language is not None and re.search(_TEST_PATHS[language], path) is not None
+
+
+def is_collected(path: str) -> bool:
+    """Whether the usual runners, with their default settings, look for tests in this file."""
+    language = language_of(path)
+    return language is not None and re.search(_COLLECTED_PATHS[language], path) is not None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from sys import intern
 
 from cco_action.content.syntax import Node, text_of
 
@@ -26,7 +27,7 @@ def normalised(node: Node | None) -> str:
 
 def words_of(*nodes: Node | None) -> list[str]:
     """The identifiers and literals, in order. A string is one word, without its quotes."""
-    return [unquoted(leaf) for node in nodes for leaf in _leaves(node) if leaf.is_named]
+    return [intern(unquoted(leaf)) for node in nodes for leaf in _leaves(node) if leaf.is_named]
 
 
 def unquoted(node: Node) -> str:

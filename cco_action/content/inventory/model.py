@@ -42,6 +42,7 @@ class Switch(NamedTuple):
     line: int
     condition: str = ""  # in the form of a subject, and without the reason given; empty if it always applies
     is_return: bool = False  # an early return, which the test's assertions stand after
+    case: tuple[str, ...] = ()  # the words of the one row of a table that it applies to
 
 
 class Test(NamedTuple):
