@@ -31,6 +31,9 @@ class Product:
         still_tested = self._after.file(gone.file.path).word_counts
         return any(name not in still_tested for name in _names(words) & self._lost_names)
 
+    def lost_any_of(self, texts: Iterable[str]) -> bool:
+        return not self._lost_names.isdisjoint(_names(texts))
+
     @cached_property
     def _paths(self) -> list[str]:
         paths = [path for path in self._comparison.diff if _is_product(path)]

@@ -38,10 +38,10 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
             pairing.fresh |= dict.fromkeys(after.file(path).tests)
         pairing.by_name_and_body()
 
-    survivors = Survivors(before, after, pairing.pairs, pairing.fresh)
+    product = Product(comparison, before, after)
+    survivors = Survivors(before, after, product, pairing.pairs, pairing.fresh)
     yield from survivors.findings()
     if pairing.missing:
-        product = Product(comparison, before, after)
         yield from Removals(after, product, survivors.changed, pairing.fresh).findings(pairing.missing)
 
 

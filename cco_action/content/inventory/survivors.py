@@ -1,7 +1,6 @@
 """What a change did to a test that is still there: it may be turned off, emptied, or check less."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cco_action.content.inventory.assertions import weakenings
@@ -9,6 +8,7 @@ from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.conditions import added_switch
 from cco_action.content.inventory.files import Pair, Placed, State
 from cco_action.content.inventory.model import Assertion, Helper, Switch, Test
+from cco_action.content.inventory.product import Product
 from cco_action.model.finding import Finding
 
 # A function from a file that is not read, whose name says what it does.
@@ -16,12 +16,15 @@ _SKIPS_BY_NAME = re.compile(r"_?(maybe_?)?skip_?(if|on|unless|when|without)", re
 
 
 class Survivors:
-    def __init__(self, before: State, after: State, pairs: Sequence[Pair], fresh: Iterable[Placed]) -> None:
+    def __init__(
+        self, before: State, after: State, product: Product, pairs: Sequence[Pair], fresh: Iterable[Placed]
+    ) -> None:
+        self._product = product
         self._before = before
         self._after = after
         self._same_helpers: dict[tuple[int, int], bool] = {}
         self.changed = [pair for pair in pairs if not self._is_unchanged(pair)]
-        self._gained = _gained_assertions(self.changed, fresh)
+        self._gained = _gained_claims(self.changed, fresh)
 
     def findings(self) -> Iterator[Finding]:
         for pair in self.changed:
@@ -36,8 +39,8 @@ class Survivors:
             return skipped
         checked, checks = _assertions(old.test, old_helpers), _assertions(new.test, new_helpers)
         if not new.test.is_table or old.test.is_table:
-            for weakening in weakenings(checked, [*checks, *self._moved_out(checked, checks)]):
-                return _about(new, "assertion_weakened", weakening.line or new.test.line, weakening.message)
+            for line, message in weakenings(checked, checks, self._may_go):
+                return _about(new, "assertion_weakened", line or new.test.line, f"{_named(new)} {message}.")
         if (checked or old.test.calls) and not checks and _is_empty(new.test):
             return _about(
                 new,
@@ -47,10 +50,11 @@ class Survivors:
             )
         return None
 
-    def _moved_out(self, checked: Sequence[Assertion], checks: Sequence[Assertion]) -> list[Assertion]:
-        """What the test no longer checks and another now does, as when it is split."""
-        lost = {_claim(each) for each in checked} - {_claim(each) for each in checks}
-        return [each for claim in sorted(lost) for each in self._gained.get(claim, [])[:4]]
+    def _may_go(self, assertion: Assertion) -> bool:
+        """Another test now checks it, as after a split, or what it checked is gone."""
+        if _claim(assertion) in self._gained:
+            return True
+        return self._product.lost_any_of([assertion.subject, assertion.expected])
 
     def _is_unchanged(self, pair: Pair) -> bool:
         if _essence(pair.old.test) != _essence(pair.new.test):
@@ -115,16 +119,10 @@ def _assertions(test: Test, helpers: Mapping[str, Helper]) -> list[Assertion]:
     return [*test.assertions, *(each for helper in helpers.values() for each in helper.assertions)]
 
 
-def _gained_assertions(
-    changed: Iterable[Pair], fresh: Iterable[Placed]
-) -> dict[tuple[str, ...], list[Assertion]]:
-    gained = defaultdict(list)
-    earlier = [(new, set()) for new in fresh]
-    earlier += [(new, {_claim(each) for each in old.test.assertions}) for old, new in changed]
-    for new, known in earlier:
-        for each in new.test.assertions:
-            if _claim(each) not in known and not new.is_off:
-                gained[_claim(each)].append(each)
+def _gained_claims(changed: Iterable[Pair], fresh: Iterable[Placed]) -> set[tuple[str, ...]]:
+    gained = {_claim(each) for new in fresh if not new.is_off for each in new.test.assertions}
+    for old, new in changed:
+        gained |= set(map(_claim, new.test.assertions)) - set(map(_claim, old.test.assertions))
     return gained
 
 
