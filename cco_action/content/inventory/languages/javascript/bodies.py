@@ -95,8 +95,9 @@ class _Reader:
 
     def _is_asserted(self, condition: str) -> bool:
         """TypeScript needs an `if` to narrow a type, even right after an assertion of the same thing."""
-        recent = self.assertions[-10:]
-        return any(each.subject and each.subject in condition and not each.is_conditional for each in recent)
+        operands = re.split(r"[!=]==?|&&|\|\||[<>]=?|instanceof|typeof|!\(?", condition)
+        recent = {each.subject for each in self.assertions[-10:] if not each.is_conditional}
+        return any(operand in recent for operand in operands if operand)
 
     def _branches(self, statement: Node, place: _Place) -> Iterator[tuple[Node, _Place]]:
         condition = statement.child_by_field_name("condition")
