@@ -9,7 +9,9 @@ EXACT = "expect(sum).toBe(4)"
 
 
 def messages(old, new, **context):
-    before, after = (inventory(f"it('a', async () => {{ {body} }})", "typescript").tests[0] for body in (old, new))
+    before, after = (
+        inventory(f"it('a', async () => {{ {body} }})", "typescript").tests[0] for body in (old, new)
+    )
     return [each.message for each in weakenings(before.assertions, after.assertions, **context)]
 
 
@@ -58,7 +60,7 @@ def test_weaker(old, new):
     ]],
     ("expect(sum).toBeDefined()", EXACT),
     (f"expect(sum).toBeDefined(); {EXACT}", EXACT),
-    (f"expect(user).toBeDefined(); expect(user.id).toBe(1)", "expect(user.id).toBe(1)"),
+    ("expect(user).toBeDefined(); expect(user.id).toBe(1)", "expect(user.id).toBe(1)"),
     (f"expect(true).toBe(true); {EXACT}", EXACT),
     (f"if (isCI) {{ {EXACT} }}", EXACT),
     ("expect(ms).toBeLessThan(100)", "expect(ms).toBeLessThan(50)"),

@@ -3,10 +3,10 @@
 import random
 
 import pytest
+from support.memory import compare
 
 from cco_action.content.inventory import review
 from cco_action.content.inventory.languages.javascript import inventory
-from tests.support.memory import compare
 
 PATH = "web/cart.test.ts"
 SUITE = """\

@@ -4,10 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cco_action.content.inventory.model import Assertion
-from cco_action.content.inventory.strength import has_new_alternative, is_tautology, is_weaker
-
-_QUOTE_LENGTH = 80
+from cco_action.content.inventory.code import clipped
+from cco_action.content.inventory.model import Assertion, Matcher
+from cco_action.content.inventory.strength import (
+    has_new_alternative,
+    implies,
+    is_tautology,
+    is_weaker,
+    keeps_only_the_outline,
+    mentions,
+)
 
 
 class Weakening(NamedTuple):
@@ -30,12 +36,33 @@ def weakenings(
         successors = [each for each in gained if _is_about_the_same(before, each)]
         if not successors:
             dropped.append(before)
-        elif weakening := _changed(before, successors):
+        elif not _is_taken_apart(before, gained) and (weakening := _changed(before, successors)):
             found.append(weakening)
-    others = [each for each in gained if not any(_is_about_the_same(before, each) for before in lost)]
-    if all(is_tautology(each) or each.is_swallowed for each in others):
-        found += [Weakening(None, f"no longer checks {_quote(each)}") for each in dropped if not may_go(each)]
+    if not dropped or any(_could_replace_anything(each, lost) for each in gained):
+        return found
+    for before in dropped:
+        if not _is_covered(before, new, gained) and not may_go(before):
+            found.append(Weakening(None, f"no longer checks {_quote(before)}"))
     return found
+
+
+def _could_replace_anything(new: Assertion, lost: Sequence[Assertion]) -> bool:
+    """An assertion on a new subject may be any of the lost ones, in other words."""
+    if is_tautology(new) or new.is_swallowed:
+        return False
+    return not any(_is_about_the_same(before, new) for before in lost)
+
+
+def _is_taken_apart(old: Assertion, gained: Sequence[Assertion]) -> bool:
+    """Its subject is now checked piece by piece."""
+    return any(mentions(each.subject, old.subject) and not _is_about_the_same(old, each) for each in gained)
+
+
+def _is_covered(old: Assertion, new: Sequence[Assertion], gained: Sequence[Assertion]) -> bool:
+    """What is left asks as much, or its subject is now checked as part of a whole."""
+    if any(implies(each, old) for each in new):
+        return True
+    return any(each.matcher is Matcher.EQUALS and mentions(old.subject, each.subject) for each in gained)
 
 
 def _without(these: Sequence[Assertion], those: Sequence[Assertion]) -> list[Assertion]:
@@ -50,10 +77,12 @@ def _without(these: Sequence[Assertion], those: Sequence[Assertion]) -> list[Ass
 
 
 def _is_about_the_same(old: Assertion, new: Assertion) -> bool:
-    return old.subject == new.subject or has_new_alternative(old, new)
+    return old.subject == new.subject or has_new_alternative(old, new) or keeps_only_the_outline(old, new)
 
 
 def _changed(old: Assertion, successors: Sequence[Assertion]) -> Weakening | None:
+    if len(successors) > 1 and all(each.is_conditional for each in successors):
+        successors = [each._replace(is_conditional=False) for each in successors]  # one for each branch
     messages = [_how_it_is_less(old, each) for each in successors]
     return Weakening(successors[0].line, messages[0]) if all(messages) else None
 
@@ -61,7 +90,7 @@ def _changed(old: Assertion, successors: Sequence[Assertion]) -> Weakening | Non
 def _how_it_is_less(old: Assertion, new: Assertion) -> str:
     if new.is_swallowed:
         return f"no longer fails when {_quote(new)} does"
-    if is_tautology(new) or has_new_alternative(old, new) or is_weaker(old, new):
+    if is_tautology(new) or old.subject != new.subject or is_weaker(old, new):
         return f"checked {_quote(old)} and now checks {_quote(new)}"
     if new.is_conditional and not old.is_conditional:
         return f"now checks {_quote(new)} only under a condition"
@@ -69,7 +98,4 @@ def _how_it_is_less(old: Assertion, new: Assertion) -> str:
 
 
 def _quote(assertion: Assertion) -> str:
-    text = " ".join(assertion.text.split())
-    if len(text) > _QUOTE_LENGTH:
-        text = text[: _QUOTE_LENGTH - 3] + "..."
-    return f"`{text}`"
+    return f"`{clipped(assertion.text)}`"

@@ -18,6 +18,9 @@ _WEAKER_MATCHERS = {
     Matcher.IS_TRUE: {Matcher.EXISTS},
 }  # fmt: skip
 _ANY_EXCEPTION = {"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
+_NOTHING = {"None", "null", "nil", "undefined", "false", "False", "0", '""', "[]", "{}"}
+# Ways to look at only the size or the type of a value.
+_OUTLINES = ("len({})", "{}.length", "{}.len()", "{}.size()", "{}.size", "type({})", "typeof{}")
 _NUMBER = r"(?<![\w.])-?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _LITERAL = rf"{_NUMBER}|{_STRING}|[Tt]rue|[Ff]alse|None|null|nil|undefined"
@@ -37,7 +40,7 @@ def is_tautology(assertion: Assertion) -> bool:
 
 def is_weaker(old: Assertion, new: Assertion) -> bool:
     if old.matcher is not new.matcher:
-        return new.matcher in _WEAKER_MATCHERS.get(old.matcher, ()) and not _is_same_in_other_words(old, new)
+        return new.matcher in _WEAKER_MATCHERS.get(old.matcher, ()) and not _says_something_else(old, new)
     match old.matcher:
         case Matcher.BELOW:
             return _has_grown(old.expected, new.expected)
@@ -59,12 +62,55 @@ def has_new_alternative(old: Assertion, new: Assertion) -> bool:
     return old.subject in new.subject and old.expected in new.subject
 
 
+def keeps_only_the_outline(old: Assertion, new: Assertion) -> bool:
+    """A check of a value has become one of its size, its type, or its likeness to what it had to equal."""
+    if old.matcher is not Matcher.EQUALS or old.expected in _NOTHING:
+        return False
+    if new.matcher is Matcher.APPROXIMATES and old.subject != new.subject:
+        return mentions(new.subject, old.subject) and mentions(new.subject, old.expected)
+    return any(new.subject == outline.format(old.subject) for outline in _OUTLINES)
+
+
+def implies(strong: Assertion, weak: Assertion) -> bool:
+    """The weak one adds nothing to the strong one."""
+    if strong.is_swallowed or strong.is_conditional > weak.is_conditional:
+        return False
+    if weak.matcher in (Matcher.EXISTS, Matcher.IS_TRUE) and strong.subject != weak.subject:
+        return mentions(strong.subject, weak.subject)
+    if strong.subject == weak.subject and strong.matcher is Matcher.EQUALS:
+        return weak.matcher is not Matcher.EQUALS
+    return keeps_only_the_outline(strong, weak) or (
+        strong.subject == weak.subject and is_weaker(strong, weak)
+    )
+
+
+def mentions(code: str, part: str) -> bool:
+    """Whether the part stands in the code, other than inside a longer name."""
+    start = code.find(part) if part else -1
+    while start >= 0:
+        end = start + len(part)
+        if not code[start - 1 : start].isidentifier() and not code[end : end + 1].isidentifier():
+            return True
+        start = code.find(part, end)
+    return False
+
+
 def _alternatives(assertion: Assertion) -> int:
     return len(re.findall(r"\bor\b|\|\|", re.sub(_STRING, "", assertion.text)))
 
 
-def _is_same_in_other_words(old: Assertion, new: Assertion) -> bool:
-    return old.expected in ("true", "True") and new.matcher is Matcher.IS_TRUE
+def _says_something_else(old: Assertion, new: Assertion) -> bool:
+    """The matcher is weaker, but it is another style for the same claim, or the expected value has turned."""
+    if old.matcher is not Matcher.EQUALS:
+        return False
+    if new.matcher is Matcher.DIFFERS:
+        return old.expected == new.expected or old.expected in _NOTHING
+    if new.matcher in (Matcher.ABOVE, Matcher.BELOW):
+        low, high = (new, old) if new.matcher is Matcher.ABOVE else (old, new)
+        return _has_grown(high.expected, low.expected) or old.expected == new.expected == "0"
+    if old.expected in ("true", "True"):
+        return new.matcher is Matcher.IS_TRUE
+    return old.expected in _NOTHING and new.matcher is not Matcher.ONE_OF
 
 
 def _has_grown(old: str, new: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cco_action.content.inventory.code import words_of
-from cco_action.content.inventory.languages.javascript.matchers import assertion_of
+from cco_action.content.inventory.languages.javascript.matchers import assertion_of, guard_of
 from cco_action.content.inventory.languages.javascript.nodes import (
     FUNCTIONS,
     arguments_of,
@@ -21,6 +21,7 @@ from cco_action.content.syntax import Node, descendants, line_of, text_of
 # A handler or a branch with one of these can still fail the test.
 _FAILS = re.compile(r"\b(throw|expect\w*|assert\w*|fail|reject)\b|\bdone\(\w|\.push\(|\w = \w")
 _FAILS_OUTRIGHT = re.compile(r"\b(throw|fail|unreachable)\b")
+_CAUGHT = "an error"  # the condition of a `catch`
 _CONTEXTS = {"this", "t", "ctx", "context", "test", "task"}
 
 
@@ -70,7 +71,7 @@ class _Reader:
         elif kind in FUNCTIONS:
             place = place._replace(is_nested=True)
         elif kind == "catch_clause":
-            place = place._replace(condition="an error")
+            place = place._replace(condition=_CAUGHT)
         for child in node.named_children:
             if child.named_child_count or child.type == "return_statement":
                 yield child, _within(node, child, place)
@@ -93,6 +94,12 @@ class _Reader:
         self.last_call = node.start_byte
         return True
 
+    def _add(self, assertion: Assertion, place: _Place) -> None:
+        is_conditional = place.condition not in ("", _CAUGHT) and not self._is_asserted(place.condition)
+        self.assertions.append(
+            assertion._replace(is_swallowed=place.is_swallowed, is_conditional=is_conditional)
+        )
+
     def _is_asserted(self, condition: str) -> bool:
         """TypeScript needs an `if` to narrow a type, even right after an assertion of the same thing."""
         operands = re.split(r"[!=]==?|&&|\|\||[<>]=?|instanceof|typeof|!\(?", condition)
@@ -103,6 +110,8 @@ class _Reader:
         condition = statement.child_by_field_name("condition")
         if condition:
             yield condition, place
+        if not place.is_nested and (guard := guard_of(statement)):
+            self._add(guard, place)
         alternative = statement.child_by_field_name("alternative")
         fails_otherwise = alternative is not None and _FAILS_OUTRIGHT.search(_start_of(alternative))
         for branch, _ in branches(statement):

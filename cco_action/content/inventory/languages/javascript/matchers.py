@@ -75,6 +75,21 @@ def assertion_of(node: Node) -> Assertion | None:
     )
 
 
+def guard_of(statement: Node) -> Assertion | None:
+    """`if (a !== 1) throw ...` asserts that `a` is 1."""
+    condition, branch = (statement.child_by_field_name(field) for field in ("condition", "consequence"))
+    if (
+        not condition
+        or not branch
+        or all(each.type != "throw_statement" for each in (branch, *branch.children))
+    ):
+        return None
+    claim = _negated(_truth(bare(condition)))
+    return Assertion(
+        claim.subject, claim.matcher, claim.expected, f"if {text_of(condition)} throw", line_of(statement)
+    )
+
+
 def _expectation(chain: list[Link]) -> _Claim | None:
     """`expect(a).not.toBe(1)`, `expect.soft(a).to.equal(1)` or `a.should.equal(1)`."""
     names = [link.name for link in chain]

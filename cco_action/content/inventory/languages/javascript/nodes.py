@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cco_action.content.inventory.code import normalised
+from cco_action.content.inventory.code import normalised, unquoted
 from cco_action.content.inventory.model import Switch
 from cco_action.content.syntax import Node, line_of, text_of
 
@@ -40,6 +40,9 @@ def chain_of(node: Node) -> list[Link]:
         elif node.type == "member_expression" and (owner := node.child_by_field_name("object")):
             links.insert(0, Link(text_of(node.child_by_field_name("property")), node, calls))
             node, calls = owner, []
+        elif (index := node.child_by_field_name("index")) and index.type == "string":
+            links.insert(0, Link(unquoted(index), node, calls))
+            node, calls = node.children[0], []
         else:
             name = text_of(node) if node.type in ("identifier", "this") else ""
             return [Link(name, node, calls), *links]
