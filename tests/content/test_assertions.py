@@ -10,7 +10,7 @@ EXACT = "expect(sum).toBe(4)"
 
 def messages(old, new, **context):
     before, after = (
-        inventory(f"it('a', async () => {{ {body} }})", "typescript").tests[0] for body in (old, new)
+        inventory(f"it('a', async () => {{\n{body}\n}})", "typescript").tests[0] for body in (old, new)
     )
     return [each.message for each in weakenings(before.assertions, after.assertions, **context)]
 
