@@ -7,7 +7,7 @@ from typing import Any
 
 from cco_action.engine.collect.writes import Write
 from cco_action.errors import CcoError
-from cco_action.hooks.agents.edits import Edit, as_written, current_content, edited
+from cco_action.hooks.agents.edits import Edit, as_written, current_content, edited, inserted
 
 Arguments = dict[str, Any]
 
@@ -16,6 +16,7 @@ _PATH_LIST_KEYS = ("files", "paths", "filePaths")
 _SOURCE_KEYS = ("source", "source_path", "sourcePath", "old_path", "oldPath", "from", *_PATH_KEYS)
 _DESTINATION_KEYS = ("destination", "destination_path", "destinationPath", "new_path", "newPath", "to")
 _CONTENT_KEYS = ("content", "contents", "file_text")
+_INSERTED_KEYS = ("insert_text", "new_str")
 _EDIT_KEYS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),
@@ -60,7 +61,7 @@ def named_writes(folder: str, tool: str, arguments: Arguments) -> list[Write]:
         return [Write(file, deletes=True) for path in _paths(folder, arguments) for file in _files_at(path)]
     is_named_as_a_change = bool(words & (_CHANGES | _MOVES)) and not words & _READS
     if is_named_as_a_change or _first(arguments, _CONTENT_KEYS) or _edit(arguments):
-        return _changes(folder, arguments)
+        return _changes(folder, arguments, appends="append" in words)
     return []
 
 
@@ -104,7 +105,7 @@ def _move(source: str, destination: str) -> Iterator[Write]:
             yield Write(os.path.join(destination, os.path.relpath(file, source)))
 
 
-def _changes(folder: str, arguments: Arguments) -> list[Write]:
+def _changes(folder: str, arguments: Arguments, appends: bool) -> list[Write]:
     """A call may hold a list of steps, each on the call's file or on one of its own."""
     steps = arguments.get("edits") or arguments.get("replacements")
     if not isinstance(steps, list):
@@ -114,18 +115,30 @@ def _changes(folder: str, arguments: Arguments) -> list[Write]:
         step = given if isinstance(given, dict) else {}
         for path in _paths(folder, step) or _paths(folder, arguments):
             steps_by_path.setdefault(path, []).append(step)
-    return [Write(path, _new_content(path, own)) for path, own in steps_by_path.items()]
+    return [Write(path, _new_content(path, own, appends)) for path, own in steps_by_path.items()]
 
 
-def _new_content(path: str, steps: list[Arguments]) -> bytes | None:
-    """What the file will hold, or None if the call does not tell. append_only and the policy files need it."""
-    whole = _first(steps[-1], _CONTENT_KEYS)
-    if whole is not None:
-        return as_written(whole)
-    edits = [edit for step in steps if (edit := _edit(step))]
-    if len(edits) < len(steps):
-        return None
-    return edited(current_content(path), edits)
+def _new_content(path: str, steps: list[Arguments], appends: bool) -> bytes | None:
+    """What the file will hold, or None if the call does not tell. The rules that read content need it."""
+    content: bytes | None = current_content(path)
+    for step in steps:
+        text = _first(step, _CONTENT_KEYS)
+        if text is not None and not appends:
+            content = as_written(text)
+        elif content is not None:
+            content = _after_step(content, step)
+    return content
+
+
+def _after_step(content: bytes, step: Arguments) -> bytes | None:
+    if (appended := _first(step, _CONTENT_KEYS)) is not None:
+        return content + as_written(appended)
+    line, text = step.get("insert_line"), _first(step, _INSERTED_KEYS)
+    if isinstance(line, int) and 0 <= line <= len(content) and text is not None:
+        return inserted(content, line, text)
+    if edit := _edit(step):
+        return edited(content, edit)
+    return None
 
 
 def _edit(step: Arguments) -> Edit | None:

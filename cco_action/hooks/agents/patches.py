@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cco_action.hooks.agents.edits import Edit, as_written, edited
+from cco_action.hooks.agents.edits import as_written, find_lines
 
 START = "*** Begin Patch"
 _END = "*** End Patch"
+_END_OF_FILE = "*** End of File"
 _HEADER = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to):(.*)\n?", re.MULTILINE)
-_HUNK_HEADER = re.compile(r"^@@.*\n", re.MULTILINE)
+_HUNK_HEADER = re.compile(r"^@@ ?(.*)\n", re.MULTILINE)
 
 
 class Section(NamedTuple):
@@ -20,6 +21,13 @@ class Section(NamedTuple):
     body: str
 
 
+class _Hunk(NamedTuple):
+    anchor: bytes  # a line above it, such as its function's first
+    old: list[bytes]
+    new: list[bytes]
+    is_at_the_end: bool
+
+
 def sections(patch: str) -> Iterator[Section]:
     parts = _HEADER.split(patch)[1:]  # a verb, a path and a body for each header
     for start in range(0, len(parts), 3):
@@ -27,26 +35,45 @@ def sections(patch: str) -> Iterator[Section]:
         yield Section(verb, path.strip(), body)
 
 
-def patched(content: bytes, body: str) -> bytes:
-    if content and not content.endswith(b"\n"):
-        content += b"\n"
-    # With a newline before the content and before each hunk, a hunk matches whole lines only.
-    content = b"\n" + content
+def patched(content: bytes, body: str) -> bytes | None:
+    """None if there is no telling where a hunk lands. Each hunk is sought after the one before it."""
+    lines = content.removesuffix(b"\n").split(b"\n") if content else []
+    position = 0
     for hunk in _hunks(body):
-        if hunk.old:
-            content = edited(content, [Edit(f"\n{hunk.old}", f"\n{hunk.new}")])
-        else:
-            content += as_written(hunk.new)  # a hunk with no old lines goes at the end
-    return content[1:]
-
-
-def _hunks(body: str) -> Iterator[Edit]:
-    for hunk in _HUNK_HEADER.split(body.partition(_END)[0]):
-        if not hunk.strip():
+        if hunk.anchor and (anchor := find_lines(lines, [hunk.anchor], position)) is not None:
+            position = anchor
+        if not hunk.old:
+            lines += hunk.new  # a hunk with no old lines goes at the end
             continue
-        lines = [line or " " for line in hunk.rstrip("\n").split("\n")]  # an empty line is an unchanged one
-        yield Edit(old=_text_of(lines, signs=" -"), new=_text_of(lines, signs=" +"))
+        first = _place(hunk, lines, position)
+        if first is None:
+            return None
+        lines[first : first + len(hunk.old)] = hunk.new
+        position = first + len(hunk.new)
+    return b"".join(line + b"\n" for line in lines)
 
 
-def _text_of(lines: list[str], signs: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in lines if line[0] in signs)
+def _place(hunk: _Hunk, lines: list[bytes], position: int) -> int | None:
+    starts = [position, 0]
+    if hunk.is_at_the_end:
+        starts.insert(0, max(len(lines) - len(hunk.old), 0))
+    for start in starts:
+        if (first := find_lines(lines, hunk.old, start)) is not None:
+            return first
+    return None
+
+
+def _hunks(body: str) -> Iterator[_Hunk]:
+    parts = ["", *_HUNK_HEADER.split(body.partition(_END)[0])]
+    for anchor, text in zip(parts[::2], parts[1::2], strict=True):
+        lines = []
+        if text.strip():
+            lines = [
+                line or " " for line in text.rstrip("\n").split("\n")
+            ]  # an empty line is an unchanged one
+        old, new = _signed(lines, signs=" -"), _signed(lines, signs=" +")
+        yield _Hunk(as_written(anchor), old, new, _END_OF_FILE in lines)
+
+
+def _signed(lines: list[str], signs: str) -> list[bytes]:
+    return [as_written(line[1:]) for line in lines if line[0] in signs]

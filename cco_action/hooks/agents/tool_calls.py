@@ -70,16 +70,18 @@ def _patch_writes(folder: str, tool: str, arguments: Arguments) -> list[Write]:
         return []
     folder = _folder_after_cd(folder, command)
     writes: list[Write] = []
+    written: dict[str, bytes | None] = {}  # a patch may come back to a file
     for section in patches.sections(text):
         path = source = absolute(folder, section.path)
         if section.verb == "Move to" and writes:
             # The header before this one named the file that moves.
             source = writes.pop().path
             writes.append(Write(source, deletes=True))
-        before = b"" if section.verb == "Add File" else current_content(source)
-        writes.append(
-            Write(path, patches.patched(before, section.body), deletes=section.verb == "Delete File")
-        )
+        if section.verb == "Add File":
+            written[source] = b""
+        before = written[source] if source in written else current_content(source)
+        written[path] = None if before is None else patches.patched(before, section.body)
+        writes.append(Write(path, written[path], deletes=section.verb == "Delete File"))
     return writes
 
 
