@@ -4,6 +4,7 @@ from cco_action.adopt.doctor import protection
 from cco_action.adopt.doctor.check import Check, failure, ok, problems_or_ok
 from cco_action.adopt.doctor.idle_entries import idle_entries
 from cco_action.adopt.doctor.ignored_files import ignored_in_commit, ignored_in_work_tree
+from cco_action.adopt.doctor.languages import unread_test_languages
 from cco_action.adopt.doctor.misspelt_keys import misspelt_keys
 from cco_action.adopt.doctor.tasks import postflight_checks, task_checks
 from cco_action.adopt.doctor.typos import probable_typos
@@ -31,6 +32,7 @@ def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
     checks += problems_or_ok(typos, "patterns", "none looks like a typo")
     checks += idle_entries(policy, paths)
     checks += misspelt_keys(policy)
+    checks += unread_test_languages(policy, paths)
     checks += task_checks(project, policy)
     if project_only:
         return checks

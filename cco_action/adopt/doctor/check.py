@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cco_action.text import file_text
 
 AGENT_WORK = "agent_work"
+TEST_LANGUAGES = "test_languages"
 
 
 class Check(NamedTuple):
@@ -16,9 +17,9 @@ class Check(NamedTuple):
     fix: str | None = None
 
     def fails(self, strict: bool) -> bool:
-        # That warning only asks for policy version 2, and an upgrade of cco must not fail what passed.
+        # These warnings are about what policy version 2 adds, and an upgrade of cco must not fail what passed.
         if strict and self.status == "warn":
-            return self.label != AGENT_WORK
+            return self.label not in (AGENT_WORK, TEST_LANGUAGES)
         return self.status == "fail"
 
 
