@@ -1,7 +1,13 @@
 """Every rule, in the order of its findings. A path gets the finding of the first rule that objects to it."""
 
 from cco_action.rules import policy_invalid, protected_ref
-from cco_action.rules.checks import assertion_weakened, test_removed, test_skipped
+from cco_action.rules.checks import (
+    assertion_weakened,
+    dependency_added,
+    suppression_added,
+    test_removed,
+    test_skipped,
+)
 from cco_action.rules.evidence import completion, forged, spec_drift, stale, tampered
 from cco_action.rules.paths import (
     agent_limits,
@@ -43,4 +49,6 @@ RULES = (
     test_removed.RULE,
     test_skipped.RULE,
     assertion_weakened.RULE,
+    suppression_added.RULE,
+    dependency_added.RULE,
 )
