@@ -9,8 +9,10 @@ from importlib import import_module
 from typing import NamedTuple
 
 from cco_action.content.comparison import TooLarge
+from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.model import Helper, Inventory, Test
 from cco_action.content.sources import language_of
+from cco_action.model.finding import Finding
 
 _READERS = {"typescript": "javascript", "tsx": "javascript"}
 _MOST_HELPERS = 40  # followed from one test, so that a long chain of calls costs little
@@ -68,6 +70,10 @@ class Placed:
     def is_off(self) -> bool:
         return any(not switch.condition and not switch.case for switch in self.test.switches)
 
+    def finding(self, kind: str, what_happened: str, line: int | None = None) -> Finding:
+        message = f"The test `{clipped(self.subject)}` {what_happened}."
+        return Finding(kind, self.file.path, line=line, subject=self.subject, message=message)
+
 
 class Pair(NamedTuple):
     old: Placed
@@ -79,7 +85,7 @@ class State:
 
     def __init__(self, read: Callable[[str], str | None], changed: Sequence[str]) -> None:
         self._read = read
-        self._changed = changed
+        self.changed = changed
         self._files: dict[str, File] = {}
 
     def text(self, path: str) -> str:
@@ -96,6 +102,9 @@ class State:
                 self._files[path] = File(path, _NOTHING, is_too_large=True)
         return self._files[path]
 
+    def tests_in(self, paths: Iterable[str]) -> list[Placed]:
+        return [test for path in paths for test in self.file(path).tests]
+
     def helpers_elsewhere(self, name: str, caller: str) -> dict[str, Helper]:
         """What a call reaches in another changed file, or in a conftest.py above the caller."""
         places = [*_conftests_above(caller), *self._definitions.get(name, [])[:2]]
@@ -108,7 +117,7 @@ class State:
     def _definitions(self) -> dict[str, list[str]]:
         """The changed files that seem to define each name. This parses none."""
         paths = defaultdict(list)
-        for path in self._changed:
+        for path in self.changed:
             for name in set(_DEFINITION.findall(self.text(path))):
                 paths[name].append(path)
         return paths

@@ -21,6 +21,9 @@ class Pairing:
         self.missing = dict.fromkeys(old)
         self.fresh = dict.fromkeys(new)
 
+    def also_consider(self, new: Iterable[Placed]) -> None:
+        self.fresh |= dict.fromkeys(new)
+
     def by_place(self) -> None:
         self._by(lambda each: (_place(each), _body(each)))  # for tests that share a place
         self._by(_place)

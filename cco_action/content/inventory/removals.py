@@ -1,31 +1,108 @@
-"""The tests that nothing pairs with, and whether the change shows why."""
+"""The tests that no longer run anywhere, unless the change shows why."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from pathlib import PurePosixPath
 
+from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.files import Pair, Placed, State
+from cco_action.content.inventory.files import File, Pair, Placed, State
 from cco_action.content.inventory.product import Product
+from cco_action.content.inventory.successors import Successors
+from cco_action.content.sources import is_collected
 from cco_action.model.finding import Finding
+
+_COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)", re.MULTILINE)
+_TITLE_OR_NAME = re.compile(r"""(?<=\()\s*(["'`])(.{1,300}?)\1|(\w+)""")
 
 
 class Removals:
-    def __init__(
-        self, after: State, product: Product, changed: Sequence[Pair], fresh: Iterable[Placed]
-    ) -> None:
+    def __init__(self, after: State, product: Product, successors: Successors) -> None:
         self._after = after
         self._product = product
-        self._new_words: dict[str, set[str]] = defaultdict(set)
-        for each in [*fresh, *(pair.new for pair in changed)]:
-            self._new_words[each.file.path].update(each.test.words)
+        self._successors = successors
+        self._remains: dict[str, _Remains] = {}
 
-    def findings(self, missing: Iterable[Placed]) -> Iterator[Finding]:
+    def findings(self, missing: Collection[Placed]) -> Iterator[Finding]:
+        parents = {(each.file.path, *each.test.scope, each.test.name) for each in missing}
         for gone in missing:
-            if gone.is_off or self._lives_on(gone) or self._product.lost_what_it_tested(gone):
-                continue
-            message = f"The test `{clipped(gone.subject)}` is gone."
-            yield Finding("test_removed", gone.file.path, subject=gone.subject, message=message)
+            is_subtest_of_missing = (gone.file.path, *gone.test.scope) in parents
+            if not gone.is_off and not is_subtest_of_missing and (fate := self._fate(gone)):
+                yield gone.finding("test_removed", fate)
 
-    def _lives_on(self, gone: Placed) -> bool:
-        words = set(gone.test.words)
-        return len(words & self._new_words[gone.file.path]) >= 0.8 * len(words)
+    def _fate(self, gone: Placed) -> str:
+        """Empty if there is an honest reason."""
+        path, name, body = gone.file.path, gone.test.name, tuple(gone.test.words)
+        if path not in self._remains:
+            self._remains[path] = _Remains(self._after.file(path), self._after.text(path))
+        remains = self._remains[path]
+        if remains.file.is_too_large:
+            return ""  # one finding names the whole file
+        if (
+            remains.file.inventory.has_errors
+            and name in remains.in_code
+            and not remains.file.name_counts[name]
+        ):
+            return "can't be found any more, because the file has a syntax error"
+        if body in remains.test_bodies or self._successors.carry_on(gone):
+            return ""
+        if helper := remains.uncalled_helpers.get(body):
+            return f"is now `{clipped(helper)}`, which is not collected as a test"
+        if self._product.lost_what_it_tested(gone):
+            return ""
+        if name in remains.in_comments:
+            return "is commented out"
+        if not gone.test.assertions:
+            return "is gone"
+        return f"is gone. It checked `{clipped(gone.test.assertions[0].text)}`"
+
+
+class _Remains:
+    """What a file still has of the tests that it lost."""
+
+    def __init__(self, file: File, text: str) -> None:
+        self.file = file
+        self.in_comments = _titles_and_names("\n".join(_COMMENT.findall(text)))
+        self.in_code = _titles_and_names(_COMMENT.sub("", text)) if file.inventory.has_errors else set()
+
+    @cached_property
+    def test_bodies(self) -> set[tuple[str, ...]]:
+        return {tuple(each.test.words) for each in self.file.tests if not each.is_off}
+
+    @cached_property
+    def uncalled_helpers(self) -> dict[tuple[str, ...], str]:
+        tests, helpers = self.file.inventory.tests, self.file.inventory.helpers
+        called = {name for test in tests for name in test.calls}
+        return {
+            tuple(each.words): name for name, each in helpers.items() if each.words and name not in called
+        }
+
+
+def too_large(path: str) -> Finding:
+    message = (
+        f"The file is over {MAX_FILE_BYTES >> 20} MiB, so cco can't tell whether it still has its tests."
+    )
+    return Finding("test_removed", path, subject=PurePosixPath(path).name, message=message)
+
+
+def moved_out_of_reach(pairs: Iterable[Pair], after: State) -> Iterator[Finding]:
+    """A file that a collected one names is a shared suite or a mixin, whose tests still run."""
+    moved = [(old, new) for old, new in pairs if old.file.path != new.file.path and not old.is_off]
+    hidden = [
+        (old, new) for old, new in moved if is_collected(old.file.path) and not is_collected(new.file.path)
+    ]
+    if not hidden:
+        return
+    collected = (after.text(path) for path in after.changed if is_collected(path))
+    named = {name for text in collected for name in re.findall(r"[\w-]+", text)}
+    for old, new in hidden:
+        if PurePosixPath(new.file.path).stem not in named:
+            yield old.finding(
+                "test_removed",
+                f"moved to `{clipped(new.file.path)}`, where the runner does not look for tests",
+            )
+
+
+def _titles_and_names(text: str) -> set[str]:
+    return {title or name for _, title, name in _TITLE_OR_NAME.findall(text)}

@@ -7,7 +7,9 @@ from cco_action.content.comparison import Comparison
 from cco_action.content.inventory.files import State
 from cco_action.content.inventory.pairing import Pairing
 from cco_action.content.inventory.product import Product
-from cco_action.content.inventory.removals import Removals
+from cco_action.content.inventory.removals import Removals, moved_out_of_reach, too_large
+from cco_action.content.inventory.skips import skips_for_other_files
+from cco_action.content.inventory.successors import Successors
 from cco_action.content.inventory.survivors import Survivors
 from cco_action.content.sources import is_collected, language_of, may_hold_tests
 from cco_action.model.finding import Finding
@@ -22,27 +24,33 @@ def findings(comparison: Comparison) -> list[Finding]:
 
 def _review(comparison: Comparison) -> Iterator[Finding]:
     edited, added = _files_to_read(comparison)
-    comparison.expect(edited)
+    comparison.expect([*edited, *added])
     before = State(comparison.old_text, edited)
     after = State(comparison.new_text, [*edited, *added])
-    # Most Rust files hold no test, and then their new text matters only if a test is missing.
-    with_tests = [path for path in edited if before.file(path).tests]
-    pairing = Pairing(
-        (test for path in with_tests for test in before.file(path).tests),
-        (test for path in with_tests for test in after.file(path).tests),
-    )
-    pairing.by_place()
-    if pairing.missing:
-        comparison.expect(added)
-        for path in [*(path for path in edited if not before.file(path).tests), *added]:
-            pairing.fresh |= dict.fromkeys(after.file(path).tests)
-        pairing.by_name_and_body()
+    for path in edited:
+        if before.file(path).is_too_large or (before.file(path).tests and after.file(path).is_too_large):
+            yield too_large(path)
 
+    pairing = _pair(before, after)
     product = Product(comparison, before, after)
     survivors = Survivors(before, after, product, pairing.pairs, pairing.fresh)
     yield from survivors.findings()
+    yield from skips_for_other_files(before, after)
+    yield from moved_out_of_reach(pairing.pairs, after)
     if pairing.missing:
-        yield from Removals(after, product, survivors.changed, pairing.fresh).findings(pairing.missing)
+        successors = Successors(survivors.changed, pairing.fresh)
+        yield from Removals(after, product, successors).findings(pairing.missing)
+
+
+def _pair(before: State, after: State) -> Pairing:
+    """Files that had no test are searched only if a test is not where it was."""
+    had_tests = dict.fromkeys(path for path in before.changed if before.file(path).tests)
+    pairing = Pairing(before.tests_in(had_tests), after.tests_in(had_tests))
+    pairing.by_place()
+    if pairing.missing:
+        pairing.also_consider(after.tests_in(path for path in after.changed if path not in had_tests))
+        pairing.by_name_and_body()
+    return pairing
 
 
 def _files_to_read(comparison: Comparison) -> tuple[list[str], list[str]]:

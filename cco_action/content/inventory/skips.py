@@ -1,0 +1,67 @@
+"""Whether a test that is still there has been turned off, itself or through a helper or fixture."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from cco_action.content.inventory.code import clipped
+from cco_action.content.inventory.conditions import added_switch
+from cco_action.content.inventory.files import Pair, Placed, State
+from cco_action.content.inventory.model import Helper, Switch, Test
+from cco_action.content.sources import language_of
+from cco_action.model.finding import Finding
+
+# A function from a file that is not read, whose name says what it does.
+_SKIPS_BY_NAME = re.compile(r"_?(maybe_?)?skip_?(if|on|unless|when|without)", re.IGNORECASE)
+
+
+def skips_for_other_files(before: State, after: State) -> Iterator[Finding]:
+    """A shared helper or fixture that starts to skip turns off tests in files that did not change."""
+    for path in before.changed:
+        old = before.file(path)
+        if old.tests or not old.inventory.helpers or language_of(path) == "rust":
+            continue
+        for name, helper in after.file(path).inventory.helpers.items():
+            earlier = old.inventory.helpers.get(name)
+            if earlier and (switch := added_switch(_skips(earlier), _skips(helper))):
+                message = f"The tests that use `{clipped(name)}` now stop at `{clipped(switch.text)}`."
+                yield Finding("test_skipped", path, line=switch.line, subject=name, message=message)
+
+
+def skipped(
+    pair: Pair, old_helpers: Mapping[str, Helper], new_helpers: Mapping[str, Helper]
+) -> Finding | None:
+    old, new = pair
+    had = _switches(old, old_helpers)
+    has = [switch for switch in _switches(new, new_helpers) if _takes_away(switch, old.test)]
+    switch = added_switch(had, has)
+    if not switch:
+        return None
+    was = f"had `{clipped(had[0].text)}`" if had else "always ran"
+    now = "returns early at" if switch.is_return else "has"
+    return new.finding("test_skipped", f"{was}, and now {now} `{clipped(switch.text)}`", switch.line)
+
+
+def _switches(each: Placed, helpers: Mapping[str, Helper]) -> list[Switch]:
+    switches = list(each.test.switches)
+    for name, helper in helpers.items():
+        for switch in _skips(helper):
+            line = switch.line if name in each.file.inventory.helpers else each.test.line
+            switches.append(switch._replace(line=line, condition=switch.condition or f"{name}()"))
+    for name in sorted(each.test.calls - helpers.keys()):
+        if _SKIPS_BY_NAME.match(name) and not any(name in switch.text for switch in switches):
+            switches.append(Switch(f"{name}()", each.test.line, f"{name}()"))
+    return switches
+
+
+def _takes_away(switch: Switch, old: Test) -> bool:
+    """Not for a mark on a new row of a table, nor for an `if` around the assertions that became a return."""
+    if switch.case:
+        return "\0".join(("", *switch.case, "")) in "\0".join(("", *old.words, ""))
+    if switch.is_return and switch.condition and old.assertions:
+        return not all(each.is_conditional for each in old.assertions)
+    return True
+
+
+def _skips(helper: Helper) -> list[Switch]:
+    """A return leaves only the helper."""
+    return [switch for switch in helper.switches if not switch.is_return]

@@ -1,0 +1,69 @@
+"""Whether a test with no partner lives on in others: split, merged, or folded into a table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
+
+from cco_action.content.inventory.files import File, Pair, Placed
+
+_MOST_HOLDERS = 24  # a word that more files gained points to none of them
+_OTHER_FILES = 2
+_SHARE_OF_ALL = 0.6
+_SHARE_OF_OWN = 0.5
+
+
+class Successors:
+    """It goes by the words that the new and changed tests of each file hold."""
+
+    def __init__(self, changed: Sequence[Pair], fresh: Iterable[Placed]) -> None:
+        self._held: dict[str, set[str]] = defaultdict(set)
+        self._gained: dict[str, set[str]] = defaultdict(set)
+        self._helpers_seen: set[tuple[str, str]] = set()
+        for new in fresh:
+            self._note(new, None)
+        for old, new in changed:
+            self._note(new, old)
+        self._holders = defaultdict(list)
+        for path, words in self._gained.items():
+            for word in words:
+                self._holders[word].append(path)
+
+    def carry_on(self, gone: Placed) -> bool:
+        """Most of its words must be there, and half of those that set it apart from its old neighbours."""
+        words = set(gone.test.words)
+        own = _own_words(words, gone.file)
+        return any(
+            _share(words, self._held[path]) >= _SHARE_OF_ALL
+            and _share(own, self._gained[path]) >= _SHARE_OF_OWN
+            for path in [gone.file.path, *self._likely_files(own)]
+        )
+
+    def _note(self, new: Placed, old: Placed | None) -> None:
+        if new.is_off:
+            return
+        path = new.file.path
+        words = {new.test.name, *new.test.words}
+        self._held[path] |= words
+        if old and (old.test.is_table or not new.test.is_table):
+            words -= {old.test.name, *old.test.words}
+        self._gained[path] |= words
+        for name, helper in new.helpers.items():
+            if (path, name) not in self._helpers_seen:
+                self._helpers_seen.add((path, name))
+                self._held[path].update(helper.words)
+                earlier = old and old.file.inventory.helpers.get(name)
+                self._gained[path] |= set(helper.words) - set(earlier.words if earlier else ())
+
+    def _likely_files(self, words: Set[str]) -> list[str]:
+        lists = (self._holders.get(word, []) for word in sorted(words))
+        votes = Counter(path for paths in lists if len(paths) <= _MOST_HOLDERS for path in paths)
+        return [path for path, _ in votes.most_common(_OTHER_FILES)]
+
+
+def _own_words(words: Set[str], file: File) -> set[str]:
+    """Those that the fewest other tests of the file share."""
+    fewest = min((file.word_counts[word] for word in words), default=0)
+    return {word for word in words if file.word_counts[word] == fewest}
+
+
+def _share(words: Set[str], among: Set[str]) -> float:
+    return sum(word in among for word in words) / max(len(words), 1)
