@@ -11,7 +11,7 @@ from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
 
 # A function from a file that is not read, whose name says what it does.
-_SKIPS_BY_NAME = re.compile(r"_?(maybe_?)?skip_?(if|on|unless|when|without)", re.IGNORECASE)
+_SKIPS_BY_NAME = re.compile(r"_?(maybe_?)?skip_?(if|on_|on(?-i:[A-Z])|unless|when|without)", re.IGNORECASE)
 
 
 def skips_for_other_files(before: State, after: State) -> Iterator[Finding]:

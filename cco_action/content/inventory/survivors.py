@@ -37,12 +37,7 @@ class Survivors:
             for line, message in weakenings(checked, checks, self._may_go):
                 return new.finding("assertion_weakened", message, line or new.test.line)
         if (checked or old.test.calls) and not checks and _is_empty(new.test):
-            return _about(
-                new,
-                "test_removed",
-                new.test.line,
-                f"{_named(new)} is still there, but its body is now empty.",
-            )
+            return new.finding("test_removed", "is still there, but its body is now empty", new.test.line)
         return None
 
     def _may_go(self, assertion: Assertion) -> bool:

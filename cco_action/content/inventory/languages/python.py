@@ -124,24 +124,25 @@ class _Reader:
 
     def _function(self, definition: _Definition) -> Helper:
         body = definition.node.child_by_field_name("body")
-        assertions: list[Assertion] = []
-        switches: list[Switch] = []
+        tables = self._tables(definition)
+        switches = [switch for table in tables for switch in marked_rows(table, self._names)]
         calls = set(_fixtures(definition))
-        last_step = 0
+        assertions: list[Assertion] = []
+        returns: list[Spot] = []
+        last_assertion = last_call = 0
         for spot in walk(body) if body else ():
             node = spot.node
             if node.type == "call":
                 calls.add(callee(node).rpartition(".")[2])
+                last_call = node.start_byte
             elif node.type == "return_statement" and not spot.is_nested:
-                text = f"if {text_of(spot.guard)[:400]}: return" if spot.guard else "return"
-                switches.append(Switch(text, line_of(node), all_of(spot.conditions), is_return=True))
-            assertions += assertions_at(spot)
+                returns.append(spot)
+            for assertion in assertions_at(spot):
+                assertions.append(assertion)
+                last_assertion = node.start_byte
             switches += stops_at(spot, self._names)
-        if body and parts(body):
-            last_step = max((each.line for each in assertions), default=line_of(parts(body)[-1]))
-        switches = [each for each in switches if not each.is_return or _cuts_short(each, last_step)]
-        tables = self._tables(definition)
-        switches += [switch for table in tables for switch in marked_rows(table, self._names)]
+        last_check = last_assertion or last_call
+        switches += [_early_return(spot) for spot in returns if spot.node.end_byte <= last_check]
         return Helper(words_of(*tables, *_statements(body)), assertions, switches, frozenset(calls))
 
     def _tables(self, definition: _Definition) -> list[Node]:
@@ -170,8 +171,9 @@ def _is_function(definition: _Definition) -> bool:
     return definition.node.type == "function_definition"
 
 
-def _cuts_short(early_return: Switch, last_step: int) -> bool:
-    return early_return.line < last_step
+def _early_return(spot: Spot) -> Switch:
+    text = f"if {text_of(spot.guard)[:400]}: return" if spot.guard else "return"
+    return Switch(text, line_of(spot.node), all_of(spot.conditions), is_return=True)
 
 
 def _bases(node: Node) -> list[str]:
