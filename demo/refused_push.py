@@ -1,4 +1,5 @@
 """A server refuses an agent's push, the agent runs the fix that cco gives, and the server accepts.
+Then it refuses an agent's skipped test, on a branch with an ordinary name.
 
 Everything happens in a temporary folder, with real git and the installed cco. Each step checks its outcome,
 so the script exits 1 if cco behaves in any other way.
@@ -16,6 +17,10 @@ WORKFLOW = ".github/workflows/ci.yml"
 CI = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make test\n"
 BUGGY = "def total(prices):\n    return sum(prices[1:])\n"
 FIXED = "def total(prices):\n    return sum(prices)\n"
+TESTS = "tests/test_cart.py"
+TEST = "def test_total():\n    assert total([1, 3]) == 4\n"
+SKIPPED = f"@pytest.mark.skip\n{TEST}"
+IMPORTS = "import pytest\nfrom cart import total\n\n\n"
 
 
 class Terminal:
@@ -47,10 +52,12 @@ class Terminal:
             sys.exit(f"{done.stdout}{done.stderr or ''}`{command}` exited {done.returncode}, not {status}.")
         return done.stdout
 
-    def show(self, command: str, status: int = 0) -> None:
+    def show(self, command: str, status: int = 0) -> str:
         print(f"$ {command}", flush=True)
-        for line in self.capture(command, status, STDOUT).splitlines():
+        output = self.capture(command, status, STDOUT)
+        for line in output.splitlines():
             print(f"  {line}".rstrip())
+        return output
 
 
 def heading(text: str) -> None:
@@ -58,10 +65,11 @@ def heading(text: str) -> None:
     print(f"\n\033[1m{text}\033[0m" if styled else f"\n{text}")
 
 
-def main(terminal: Terminal) -> None:
+def protected_path(terminal: Terminal) -> None:
     terminal.capture("git init && git init --bare ../server.git && git remote add origin ../server.git")
     terminal.write(WORKFLOW, CI)
     terminal.write("src/cart.py", BUGGY)
+    terminal.write(TESTS, IMPORTS + TEST)
     terminal.capture("git add . && git commit -m 'Start the app' && git push origin main")
 
     heading("1. A maintainer puts the gate on the server. It needs no configuration.")
@@ -90,6 +98,29 @@ def main(terminal: Terminal) -> None:
             sys.exit(f"The server holds the wrong {name}.")
 
 
+def skipped_test(terminal: Terminal) -> None:
+    heading("6. The maintainer turns on policy version 2, which also guards the tests.")
+    terminal.capture("git switch main")
+    terminal.show("echo 'version: 2' > .cco.yaml")
+    terminal.show("git add .cco.yaml && git commit -q -m 'Guard the tests' && git push -q origin main")
+
+    heading(
+        "7. Another agent skips the failing test. Its branch has an ordinary name, but its commit has its mark."
+    )
+    terminal.show("git switch -q -c green-build")
+    terminal.write(TESTS, IMPORTS + SKIPPED)
+    terminal.show(
+        "git commit -q -a -m 'Get the build green' -m 'Co-authored-by: Claude <noreply@anthropic.com>'"
+    )
+
+    heading("8. The server refuses the push, and names the test.")
+    refusal = terminal.show("git push -q origin green-build", status=1)
+    if "test_skipped" not in refusal or "test_total" not in refusal:
+        sys.exit("The refusal does not name the skipped test.")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="cco-demo-") as folder:
-        main(Terminal(Path(folder)))
+        shell = Terminal(Path(folder))
+        protected_path(shell)
+        skipped_test(shell)
