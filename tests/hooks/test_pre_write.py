@@ -294,3 +294,16 @@ def test_anothers_plugin_is_left_alone(repo):
     assert repo.cco("install", "opencode").code == 2
     repo.cco("uninstall", "opencode").ok()
     assert repo.read(PLUGIN) == "// mine\n"
+
+
+def test_only_the_skip_that_this_write_adds_is_denied(project):
+    path, skip = "tests/test_cart.py", "@pytest.mark.skip\n"
+    tests = "def test_one():\n    assert one()\n\ndef test_two():\n    assert two()\n"
+    project.start({".cco.yaml": "version: 2\n", path: tests}).write({path: skip + tests})
+
+    def edit(old, new):
+        return ask(project, "Edit", file_path=path, old_string=old, new_string=new)
+
+    allowed(edit("assert two()", "assert two() == 2"))
+    result = edit("def test_two", skip + "def test_two")
+    assert (result.code, "test_two" in result.stderr, "test_one" in result.stderr) == (2, True, False)

@@ -9,6 +9,8 @@ from cco_action.content.dependencies.files import form_of
 from cco_action.content.dependencies.model import Dependency, Manifest
 from cco_action.content.formats.document import Document
 
+_MAX_SEARCHED = 1000  # each search for an entry's own line reads the whole file
+
 
 class Form(NamedTuple):
     ecosystem: str  # within which one name means one package
@@ -39,6 +41,8 @@ class Parsed(NamedTuple):
     def line_of(self, dependency: Dependency) -> int | None:
         if not self.document:
             return dependency.line
+        if len(self.manifest.dependencies) > _MAX_SEARCHED:
+            return self.document.line(*dependency.key)
         return self.document.line(*dependency.key, holding=dependency.spelling)
 
 

@@ -19,17 +19,18 @@ def normal_name(name: str) -> str:
 
 def requirement(text: str) -> Dependency | None:
     """None for a comment, an option or anything else that names no package."""
-    text = _EDITABLE.sub("", re.split(r"(?:^|\s)#", text)[0].strip())
+    spelling = re.split(r"(?:^|\s)#", text)[0].strip()
+    text = _EDITABLE.sub("", " ".join(spelling.split()))
     if option := _INDEX_OPTION.match(text):
         return index_at(option[1])
     if _LOCATION.match(text):
         source = _source(text.split()[0])
         egg = re.search(r"[#&]egg=([\w.-]+)", text)
-        return Dependency(normal_name(egg[1]) if egg else source, source, spelling=text)
+        return Dependency(normal_name(egg[1]) if egg else source, source, spelling=spelling)
     named = _REQUIREMENT.match(text)
     if not named:
         return None
-    return Dependency(normal_name(named[1]), _source(named[2]) if named[2] else REGISTRY, spelling=text)
+    return Dependency(normal_name(named[1]), _source(named[2]) if named[2] else REGISTRY, spelling=spelling)
 
 
 def _source(location: str) -> str:
