@@ -22,7 +22,8 @@ _PYTHON = {
     "ty: ignore": r"#\s*ty:\s*ignore\b",
     "pyrefly: ignore": r"#\s*pyrefly:\s*ignore\b(?!-)",
     "pyre-ignore": r"#\s*pyre-(?:ignore|fixme)\b(?!-)",
-    "pylint: disable": r"#\s*pylint:\s*disable\b",
+    "pylint: disable": r"#\s*pylint:\s*disable\b(?!-)",
+    "pylint: disable-next": r"#\s*pylint:\s*disable-next\b",
     "nosec": r"#\s*nosec\b",
     "nosemgrep": r"#\s*nosemgrep\b",
     "pragma: no cover": r"#\s*pragma:?\s*no\s*(?:cover|branch)\b",
@@ -68,11 +69,19 @@ _MARKERS: dict[Language, dict[str, str]] = {
     "rust": _RUST,
     "java": _JAVA,
 }
-# Above all of a file's code, these exempt the whole file, which is check_weakened.
-_FILE_WIDE_AT_THE_TOP = {"type: ignore", "pylint: disable", "eslint-disable", "nolint", "revive:disable"}
+# Outside any block, these can exempt the whole file, which is check_weakened.
+_FILE_WIDE_ABOVE_THE_CODE = {"type: ignore", "nolint"}
+_FILE_WIDE_UNTIL_TURNED_ON = {"pylint: disable", "eslint-disable", "CHECKSTYLE:OFF"}
+_TURNS_BACK_ON = r"lint-enable|pylint:\s*enable|CHECKSTYLE:\s?ON"
 
 _COMMENTS = {"comment", "line_comment", "block_comment"}
-_ATTRIBUTES = {"attribute_item", "inner_attribute_item", "annotation", "marker_annotation"}
+_COMMENTS_AND_ATTRIBUTES = {
+    *_COMMENTS,
+    "attribute_item",
+    "inner_attribute_item",
+    "annotation",
+    "marker_annotation",
+}
 
 
 class _Suppression(NamedTuple):
@@ -177,16 +186,24 @@ def _real(path: str, text: str | None) -> list[_Suppression]:
     if not language or not text:
         return []
     root = syntax.parse(language, text)
-    first_code = next((node for node in root.children if node.type not in _COMMENTS), None)
+    first_code = next(
+        (node.start_byte for node in root.children if node.type not in _COMMENTS), root.end_byte
+    )
+    last_turned_on = max((match.start() for match in re.finditer(_TURNS_BACK_ON, text)), default=-1)
+    outermost = {node.id for node in root.children if node.start_point[1] == 0}
     real = set()
-    for node in syntax.descendants(root, not_into=_COMMENTS | _ATTRIBUTES):
-        is_whole_file = node.type == "inner_attribute_item" and node.parent == root
-        if is_whole_file or (node.type not in _COMMENTS and node.type not in _ATTRIBUTES):
+    for node in syntax.descendants(root, not_into=_COMMENTS_AND_ATTRIBUTES):
+        if node.type not in _COMMENTS_AND_ATTRIBUTES:
             continue
-        is_at_the_top = not first_code or node.start_byte < first_code.start_byte
-        for marker in _markers_in(language, syntax.text_of(node)):
-            if not (is_at_the_top and marker in _FILE_WIDE_AT_THE_TOP):
-                real.add((marker, syntax.line_of(node)))
+        markers = set(_markers_in(language, syntax.text_of(node)))
+        if node.id in outermost:
+            if node.type == "inner_attribute_item":
+                continue
+            if node.start_byte < first_code:
+                markers -= _FILE_WIDE_ABOVE_THE_CODE
+            if node.start_byte > last_turned_on:
+                markers -= _FILE_WIDE_UNTIL_TURNED_ON
+        real |= {(marker, syntax.line_of(node)) for marker in markers}
     return [each for each in _mentions(path, text) if (each.marker, each.line) in real]
 
 
