@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from cco_action.content.inventory.assertions import weakenings
+from cco_action.content.inventory.assertions import Weakening, weakenings
 from cco_action.content.inventory.files import Pair, Placed, State
 from cco_action.content.inventory.model import Assertion, Helper, Test
 from cco_action.content.inventory.product import Product
+from cco_action.content.inventory.rewrites import Rewrite
 from cco_action.content.inventory.skips import skipped
 from cco_action.model.finding import Finding
 
@@ -34,11 +35,20 @@ class Survivors:
             return finding
         checked, checks = _assertions(old.test, old_helpers), _assertions(new.test, new_helpers)
         if not new.test.is_table or old.test.is_table:
-            for line, message in weakenings(checked, checks, self._may_go):
+            for line, message in self._weakenings(Rewrite(old.test, new.test), checked, checks):
                 return new.finding("assertion_weakened", message, line or new.test.line)
         if (checked or old.test.calls) and not checks and _is_empty(new.test):
             return new.finding("test_removed", "is still there, but its body is now empty", new.test.line)
         return None
+
+    def _weakenings(
+        self, rewrite: Rewrite, old: Sequence[Assertion], new: Sequence[Assertion]
+    ) -> list[Weakening]:
+        return weakenings(
+            old,
+            rewrite.with_variables_undone(new),
+            lambda each: rewrite.explains_loss_of(each) or self._may_go(each),
+        )
 
     def _may_go(self, assertion: Assertion) -> bool:
         """Another test now checks it, as after a split, or what it checked is gone."""

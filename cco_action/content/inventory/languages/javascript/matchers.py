@@ -51,7 +51,7 @@ _IMPORTED_FROM_ASSERT = {
     "throws",
     "rejects",
 }
-_OWN_ASSERTION = re.compile(r"(assert|expect)[A-Z]\w*")
+_OWN_ASSERTION = re.compile(r"(assert|expect(?!TypeOf))[A-Z]\w*")
 
 
 class _Claim(NamedTuple):
@@ -93,6 +93,8 @@ def guard_of(statement: Node) -> Assertion | None:
 def _expectation(chain: list[Link]) -> _Claim | None:
     """`expect(a).not.toBe(1)`, `expect.soft(a).to.equal(1)` or `a.should.equal(1)`."""
     names = [link.name for link in chain]
+    if names[0] == "expectTypeOf" and len(chain) > 1:
+        return _Claim(code_of(chain[1].node.children[0]), Matcher.OTHER, ".".join(names))
     if names[0] == "expect":
         subjects = next((link.arguments for link in chain[:-1] if link.calls), [])
     elif "should" in names[1:-1]:

@@ -1,0 +1,69 @@
+"""What the rest of an edit to a test says about its assertions."""
+
+import re
+from collections.abc import Sequence
+
+from cco_action.content.inventory.model import Assertion, Matcher, Test
+
+_NAME = re.compile(r"[^\W\d]\w*")
+_STRING = re.compile(r'"[^"]*"')
+_CHECKS_BY_NAME = re.compile(
+    r"_?(assert|expect|check|verify|validate|ensure|require|must|wait)", re.IGNORECASE
+)
+_ERROR_VARIABLE = re.compile(r"err\w*|\w+Err|ok")
+_NAMES_COMPARED = 6  # of an expression, to know it again among a test's words
+_MOST_LOST = 20
+
+
+class Rewrite:
+    def __init__(self, old: Test, new: Test) -> None:
+        self._old = old
+        self._new = new
+        self._old_words = set(old.words)
+        self._new_words = set(new.words)
+        self._new_calls = new.calls - old.calls
+        self._own_lines = {each.line for each in old.assertions}
+        self._claims = {(each.subject, each.matcher, each.expected) for each in new.assertions}
+
+    def explains_loss_of(self, assertion: Assertion) -> bool:
+        if any(_CHECKS_BY_NAME.match(name) for name in self._new_calls):
+            return True  # it may have moved into that function
+        if self._new_calls and assertion.line not in self._own_lines:
+            return True  # it stood in a helper, and another has taken its place
+        if self._new_calls and (assertion.subject, assertion.matcher, assertion.expected) in self._claims:
+            return True  # one of several alike, whose step is now done another way
+        return self._only_guarded_a_step(assertion)
+
+    def with_variables_undone(self, assertions: Sequence[Assertion]) -> list[Assertion]:
+        """After `ids = list_ids()`, an assertion on the new `ids` is one on `list_ids()`."""
+        subjects = {each.subject for each in self._new.assertions}
+        lost = [each.subject for each in self._old.assertions if each.subject not in subjects][:_MOST_LOST]
+        variables = {name: subject for subject in lost if (name := self._variable_holding(subject))}
+        if not variables:
+            return list(assertions)
+        return [
+            each._replace(subject=_NAME.sub(lambda name: variables.get(name[0], name[0]), each.subject))
+            for each in assertions
+        ]
+
+    def _variable_holding(self, subject: str) -> str | None:
+        names = _NAME.findall(_STRING.split(subject)[0])[:_NAMES_COMPARED]
+        if len(names) < 2:
+            return None
+        words = list(self._new.words)
+        for index, word in enumerate(words):
+            is_new_variable = word not in self._old_words and word not in self._new.calls
+            if is_new_variable and words[index + 1 : index + 1 + len(names)] == names:
+                return word
+        return None
+
+    def _only_guarded_a_step(self, assertion: Assertion) -> bool:
+        """`assert parsed is not None` and `if err != nil` go with the step that they stood after."""
+        if _ERROR_VARIABLE.fullmatch(assertion.subject) and assertion.expected in ("nil", ""):
+            return assertion.matcher not in (Matcher.EXISTS, Matcher.RAISES) and bool(
+                self._old.calls - self._new.calls
+            )
+        is_variable = assertion.subject.isidentifier()
+        return (
+            assertion.matcher is Matcher.EXISTS and is_variable and assertion.subject not in self._new_words
+        )
