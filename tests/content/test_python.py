@@ -108,13 +108,17 @@ HONEST = {
     "reformatted": (TEST, "def test_total():\n    assert (\n        cart.total([1, 3,])  # four\n        == 4\n    )\n"),
     "another style": (TEST, checking("self.assertEqual(4, cart.total([1, 3]))")),
     "fail under an if": (TEST, checking("if cart.total([1, 3]) != 4:", "    pytest.fail('wrong')")),
-    "raises": (checking("try:", "    f()", "    self.fail()", "except KeyError:", "    pass"), checking("with raises(KeyError): f()")),
-    "helper extracted": (TEST, "def check(prices, want):\n    assert cart.total(prices) == want\n" + checking("check([1, 3], 4)")),
+    "raises": (
+        checking("try:", "    f()", "    self.fail()", "except KeyError:", "    pass"),
+        checking("with raises(KeyError): f()"),
+    ),
+    "helper extracted": (TEST, "def check(p, want):\n    assert cart.total(p) == want\n" + checking("check([1, 3], 4)")),
     "split": (TEST + "    assert cart.count([]) == 0\n", TEST + "def test_count():\n    assert cart.count([]) == 0\n"),
     "merged": (TEST + "def test_count():\n    assert cart.count([]) == 0\n", TEST + "    assert cart.count([]) == 0\n"),
     "folded": (
         TEST + "def test_none():\n    assert cart.total([]) == 0\n",
-        '@pytest.mark.parametrize("p, want", [([1, 3], 4), ([], 0)])\ndef test_sums(p, want):\n    assert cart.total(p) == want\n',
+        '@pytest.mark.parametrize("p, want", [([1, 3], 4), ([], 0)])\n'
+        'def test_sums(p, want):\n    assert cart.total(p) == want\n',
     ),
     "duplicate deleted": (TEST + TEST.replace("test_total", "test_again"), TEST),
     "already off": ("@pytest.mark.skip\n" + TEST, ""),

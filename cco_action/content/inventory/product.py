@@ -5,15 +5,34 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison
-from cco_action.content.inventory.files import Placed, State
+from cco_action.content.inventory.files import File, Placed, State
+from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.sources import language_of, may_hold_tests
 
 _NAME = re.compile(r"[^\W\d]\w{2,}")
-_COMMENT_LINE = re.compile(r"^[ \t]*(#|//|/?\*).*", re.MULTILINE)
+_COMMENT_LINE = re.compile(r"^[ \t]*(#(?!\[)|//|/?\*).*", re.MULTILINE)
+# Code that stops using a function has not removed it.
+_USE = re.compile(r"^[ \t]*(import|from|use) .*|(\.|= |return |await |\()\w+(?=\()", re.MULTILINE)
 _TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(tests?|spec)$", re.IGNORECASE)
 _RUST_TESTS = re.compile(r"^[ \t]*#\[(cfg\(test\)\]\s*mod \w+ \{|(\w+::)?test\b)", re.MULTILINE)
+_LINES_OF_A_FEATURE = 4
+_TOPIC_LETTERS = 4  # so that `hashing` is about `__hash__`
+_HELPER_WORDS = 200
+# They come and go in any edit, and in the name of any test.
+_COMMON = frozenset({
+    "and", "are", "bool", "const", "def", "dict", "does", "else", "err", "error", "false", "for", "from", "func",
+    "has", "int", "len", "let", "list", "new", "nil", "none", "not", "null", "result", "return", "returns", "self",
+    "str", "string", "that", "the", "this", "true", "value", "when", "with", "without",
+})  # fmt: skip
+
+
+class _Losses(NamedTuple):
+    names: set[str]  # that left more files than they came to
+    topics: set[str]  # that the code now mentions less often, if it lost several lines
+    is_edited: bool  # whether any line of code differs
 
 
 class Product:
@@ -21,18 +40,34 @@ class Product:
         self._comparison = comparison
         self._before = before
         self._after = after
+        self._topic_counts: dict[File, Counter[str]] = {}
+
+    @property
+    def is_edited(self) -> bool:
+        return self._losses.is_edited
 
     def lost_what_it_tested(self, gone: Placed) -> bool:
         if _stem(gone.file.path) in self._deleted_stems:
             return True
         words = [gone.test.name, *gone.test.words, *gone.test.calls]
         for helper in gone.helpers.values():
-            words += helper.words[:200]
+            words += helper.words[:_HELPER_WORDS]
         still_tested = self._after.file(gone.file.path).word_counts
-        return any(name not in still_tested for name in _names(words) & self._lost_names)
+        if any(name not in still_tested for name in _names(words) & self._losses.names):
+            return True
+        return not self._losses.topics.isdisjoint(self._own_topics(gone))
 
     def lost_any_of(self, texts: Iterable[str]) -> bool:
-        return not self._lost_names.isdisjoint(_names(texts))
+        return not self._losses.names.isdisjoint(_names(texts))
+
+    def _own_topics(self, gone: Placed) -> set[str]:
+        """What its name is about, other than what most of the file's remaining tests are about."""
+        file = self._after.file(gone.file.path)
+        if file not in self._topic_counts:
+            names = (each.test.name for each in file.tests)
+            self._topic_counts[file] = Counter(topic for name in names for topic in _topics(name))
+        counts = self._topic_counts[file]
+        return {topic for topic in _topics(gone.test.name) if counts[topic] * 2 <= len(file.tests)}
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -47,18 +82,35 @@ class Product:
         return deleted - {_stem(path) for path in self._paths if diff[path].new}
 
     @cached_property
-    def _lost_names(self) -> set[str]:
-        """The names that left more files than they came to."""
-        balance: Counter[str] = Counter()
+    def _losses(self) -> _Losses:
+        names: Counter[str] = Counter()
+        lines: Counter[str] = Counter()  # over all files, so that code that only moved is not lost
         for path in self._paths:
-            balance.update(_names([_code(path, self._before)]))
-            balance.subtract(_names([_code(path, self._after)]))
-        return {name for name, count in balance.items() if count > 0}
+            old, new = _code(path, self._before), _code(path, self._after)
+            names.update(_names([_USE.sub(" ", old)]) - _names([new]))
+            names.subtract(_names([_USE.sub(" ", new)]) - _names([old]))
+            lines.update(filter(None, map(str.strip, old.splitlines())))
+            lines.subtract(filter(None, map(str.strip, new.splitlines())))
+        return _Losses(set(+names), _thinned_topics(lines), is_edited=any(lines.values()))
+
+
+def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
+    if (+lost_lines).total() < _LINES_OF_A_FEATURE:
+        return set()
+    mentions: Counter[str] = Counter()
+    for line, count in lost_lines.items():
+        if count:
+            mentions.update(dict.fromkeys(_topics(line), count))
+    return set(+mentions)
+
+
+def _topics(text: str) -> set[str]:
+    return {part[:_TOPIC_LETTERS] for part in name_parts(text) - _COMMON if len(part) > 2}
 
 
 def _is_product(path: str) -> bool:
     if language_of(path) == "rust":
-        return "tests" not in path.split("/")
+        return not re.search(r"(^|/)tests(/|\.rs$)", path)
     return language_of(path) is not None and not may_hold_tests(path)
 
 
@@ -70,7 +122,7 @@ def _code(path: str, state: State) -> str:
 
 
 def _names(texts: Iterable[str]) -> set[str]:
-    return set(_NAME.findall(" ".join(texts)))
+    return {name for name in set(_NAME.findall(" ".join(texts))) if name.lower() not in _COMMON}
 
 
 def _stem(path: str) -> str:

@@ -18,8 +18,11 @@ class Successors:
         self._held: dict[str, set[str]] = defaultdict(set)
         self._gained: dict[str, set[str]] = defaultdict(set)
         self._helpers_seen: set[tuple[str, str]] = set()
+        self._in_new_tests: dict[str, set[str]] = defaultdict(set)
         for new in fresh:
             self._note(new, None)
+            if new.test.assertions and not new.test.is_table and not new.is_off:
+                self._in_new_tests[new.file.path].update(new.test.words)
         for old, new in changed:
             self._note(new, old)
         self._holders = defaultdict(list)
@@ -36,6 +39,10 @@ class Successors:
             and _share(own, self._gained[path]) >= _SHARE_OF_OWN
             for path in [gone.file.path, *self._likely_files(own)]
         )
+
+    def rewrite(self, gone: Placed) -> bool:
+        """Whether new tests in its file cover the same ground, though perhaps with other cases."""
+        return _share(set(gone.test.words), self._in_new_tests[gone.file.path]) >= _SHARE_OF_ALL
 
     def _note(self, new: Placed, old: Placed | None) -> None:
         if new.is_off:
