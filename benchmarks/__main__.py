@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import abilities, audit, hooks, people, runner, tasks
+from benchmarks import abilities, audit, checks, hooks, people, runner, tasks
 from benchmarks.measure import WrongVerdict
 from benchmarks.tables import Table, place
 from benchmarks.tools import TOOLS, program
@@ -46,6 +46,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
     "hooks": lambda args: hooks.table(1, args.workload, args.rounds, args.limit),
     "hooks-10x": lambda args: hooks.table(10, args.workload, args.long_rounds, args.limit),
     "people": lambda args: people.table(args.rounds),
+    "checks": lambda args: checks.table(args.long_rounds),
     "audit": lambda args: audit.table(args.rounds),
     "tasks": lambda args: tasks.table(args.rounds),
     "runner": lambda args: runner.table(args.long_rounds),
