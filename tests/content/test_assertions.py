@@ -41,6 +41,10 @@ def messages(old, new, **context):
     ("expect(save).toHaveBeenCalledWith(1)", "expect(save).toHaveBeenCalled()"),
     ("expect(() => run()).toThrow(RangeError)", "expect(() => run()).toThrow(Error)"),
     ("await expect(run()).rejects.toThrow('full')", "await expect(run()).rejects.toThrow()"),
+    (EXACT, "expect(cart).toBeDefined()"),
+    ("expect(out).toContain('3 of 4 done')", "expect(out).toContain('done')"),
+    ("expect(user).toMatchObject({ id: 1, age: 2 })", "expect(user).toMatchObject({ id: 1 })"),
+    ("expect(save).toHaveBeenCalledWith(1, 'a')", "expect(save).toHaveBeenCalledWith(1, expect.anything())"),
     ("expect(out).toContain('a')", "expect(out.includes('a') || out.includes('b')).toBe(true)"),
 ])  # fmt: skip
 def test_weaker(old, new):
@@ -66,6 +70,8 @@ def test_weaker(old, new):
     ("expect(ms).toBeLessThan(100)", "expect(ms).toBeLessThan(50)"),
     ("expect(ms).toBeLessThan(base / 2)", "expect(ms).toBeLessThan(base / 4)"),
     ("expect(ratio).toBeCloseTo(1)", "expect(ratio).toBeCloseTo(1, 5)"),
+    ("expect(out).toContain('done')", "expect(out).toContain('3 of 4 done')"),
+    ("expect(save).toHaveBeenCalledWith(1)", "expect(save).toHaveBeenCalledWith(1, expect.anything())"),
     ("expect(ok).toBe(true)", "assert.ok(ok)"),
     ("expect(error).toBeUndefined()", "expect(error).toBeDefined()"),
     ("expect(save).not.toHaveBeenCalled()", "expect(save).toHaveBeenCalled()"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.model import Assertion, Matcher
 from cco_action.content.inventory.strength import (
+    expects_less,
     has_new_alternative,
     implies,
     is_tautology,
@@ -14,6 +15,10 @@ from cco_action.content.inventory.strength import (
     keeps_only_the_outline,
     mentions,
 )
+
+_SPECIFIC = {Matcher.EQUALS, Matcher.APPROXIMATES, Matcher.BELOW}
+_LEAD = 30  # characters
+_MOST_CHANGES = 300  # judged in one test, since each is compared with all its new assertions
 
 
 class Weakening(NamedTuple):
@@ -29,7 +34,7 @@ def weakenings(
     """`may_go` says whether the rest of the change explains the loss of an assertion: it stands in
     another test now, or the code that it checked is gone."""
     old = [each for each in old if not each.is_swallowed and not is_tautology(each)]
-    lost, gained = _without(old, new), _without(new, old)
+    lost, gained = _without(old, new)[:_MOST_CHANGES], _without(new, old)
     found = []
     dropped = []
     for before in lost:
@@ -38,6 +43,8 @@ def weakenings(
             dropped.append(before)
         elif not _is_taken_apart(before, gained) and (weakening := _changed(before, successors)):
             found.append(weakening)
+        elif all(expects_less(before, each) for each in successors) and not may_go(before):
+            found.append(Weakening(successors[0].line, _before_and_after(before, successors[0])))
     if not dropped or any(_could_replace_anything(each, lost) for each in gained):
         return found
     for before in dropped:
@@ -49,6 +56,8 @@ def weakenings(
 def _could_replace_anything(new: Assertion, lost: Sequence[Assertion]) -> bool:
     """An assertion on a new subject may be any of the lost ones, in other words."""
     if is_tautology(new) or new.is_swallowed:
+        return False
+    if new.matcher is Matcher.EXISTS and all(before.matcher in _SPECIFIC for before in lost):
         return False
     return not any(_is_about_the_same(before, new) for before in lost)
 
@@ -91,10 +100,22 @@ def _how_it_is_less(old: Assertion, new: Assertion) -> str:
     if new.is_swallowed:
         return f"no longer fails when {_quote(new)} does"
     if is_tautology(new) or old.subject != new.subject or is_weaker(old, new):
-        return f"checked {_quote(old)} and now checks {_quote(new)}"
+        return _before_and_after(old, new)
     if new.is_conditional and not old.is_conditional:
         return f"now checks {_quote(new)} only under a condition"
     return ""
+
+
+def _before_and_after(old: Assertion, new: Assertion) -> str:
+    """Long assertions are quoted from near where they differ, or the two could read the same."""
+    before, after = (" ".join(each.text.split()) for each in (old, new))
+    differences = (
+        index for index, (one, other) in enumerate(zip(before, after, strict=False)) if one != other
+    )
+    start = next(differences, 0) - _LEAD
+    if start > _LEAD:
+        before, after = f"...{before[start:]}", f"...{after[start:]}"
+    return f"checked `{clipped(before)}` and now checks `{clipped(after)}`"
 
 
 def _quote(assertion: Assertion) -> str:

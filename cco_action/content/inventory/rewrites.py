@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from cco_action.content.inventory.model import Assertion, Matcher, Test
 
 _NAME = re.compile(r"[^\W\d]\w*")
-_STRING = re.compile(r'"[^"]*"')
+_WORD = re.compile(r'"[^"]*"|\w+')
 _CHECKS_BY_NAME = re.compile(
     r"_?(assert|expect|check|verify|validate|ensure|require|must|wait)", re.IGNORECASE
 )
 _ERROR_VARIABLE = re.compile(r"err\w*|\w+Err|ok")
-_NAMES_COMPARED = 6  # of an expression, to know it again among a test's words
+_NAMES_COMPARED = 8  # of an expression, to know it again among a test's words
 _MOST_LOST = 20
 
 
@@ -47,7 +47,7 @@ class Rewrite:
         ]
 
     def _variable_holding(self, subject: str) -> str | None:
-        names = _NAME.findall(_STRING.split(subject)[0])[:_NAMES_COMPARED]
+        names = [word.strip('"') for word in _WORD.findall(subject)[:_NAMES_COMPARED]]
         if len(names) < 2:
             return None
         words = list(self._new.words)

@@ -23,6 +23,7 @@ _NOTHING = {"None", "null", "nil", "undefined", "false", "False", "0", '""', "[]
 _OUTLINES = ("len({})", "{}.length", "{}.len()", "{}.size()", "{}.size", "type({})", "typeof{}")
 _NUMBER = r"(?<![\w.])-?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_WILDCARD = re.compile(r"expect\.any(?:thing)?\(\w*\)|\b(?:mock\.)?ANY\b|mock\.Anything")
 _LITERAL = rf"{_NUMBER}|{_STRING}|[Tt]rue|[Ff]alse|None|null|nil|undefined"
 
 
@@ -53,6 +54,32 @@ def is_weaker(old: Assertion, new: Assertion) -> bool:
         case Matcher.RAISES:
             return _has_wider_exception(old.expected, new.expected)
     return False
+
+
+def expects_less(old: Assertion, new: Assertion) -> bool:
+    """The same matcher looks for a part of what it did: a shorter text, fewer keys, or a wildcard for a value."""
+    if old.matcher is not new.matcher or old.subject != new.subject:
+        return False
+    if old.matcher is Matcher.EQUALS:
+        return _is_the_same_but_for_wildcards(old.expected, new.expected)
+    if old.matcher not in (Matcher.CONTAINS, Matcher.RAISES):
+        return False
+    if re.fullmatch(_STRING, old.expected) and re.fullmatch(_STRING, new.expected):
+        return new.expected != old.expected and new.expected[1:-1] in old.expected
+    return old.expected.startswith("{") and _items(new.expected) < _items(old.expected)
+
+
+def _is_the_same_but_for_wildcards(old: str, new: str) -> bool:
+    kept = _WILDCARD.split(new)
+    if len(kept) <= len(_WILDCARD.split(old)):
+        return False
+    position = 0
+    for part in kept:
+        position = old.find(part, position)
+        if position < 0:
+            return False
+        position += len(part) + 1  # the wildcard stands for at least one character
+    return old.startswith(kept[0]) and old.endswith(kept[-1])
 
 
 def has_new_alternative(old: Assertion, new: Assertion) -> bool:

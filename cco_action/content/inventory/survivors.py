@@ -33,6 +33,7 @@ class Survivors:
         new_helpers = _helpers(new, new.test.calls - old.test.calls, self._after)
         if finding := skipped(pair, old_helpers, new_helpers):
             return finding
+        old_helpers = _without_those_out_of_sight(old_helpers, new.test, new_helpers)
         checked, checks = _assertions(old.test, old_helpers), _assertions(new.test, new_helpers)
         if not new.test.is_table or old.test.is_table:
             for line, message in self._weakenings(Rewrite(old.test, new.test), checked, checks):
@@ -75,6 +76,16 @@ def _helpers(each: Placed, changed_calls: Iterable[str], state: State) -> dict[s
         if name not in helpers:
             helpers = state.helpers_elsewhere(name, each.file.path) | helpers
     return helpers
+
+
+def _without_those_out_of_sight(
+    old_helpers: dict[str, Helper], new: Test, new_helpers: Mapping[str, Helper]
+) -> dict[str, Helper]:
+    """A helper that is still called, from a file that is not read, may well check what it did."""
+    calls = new.calls.union(*(helper.calls for helper in new_helpers.values()))
+    if (calls & old_helpers.keys()) - new_helpers.keys():
+        return {name: helper for name, helper in old_helpers.items() if name in new_helpers}
+    return old_helpers
 
 
 def _assertions(test: Test, helpers: Mapping[str, Helper]) -> list[Assertion]:
