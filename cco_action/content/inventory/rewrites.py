@@ -1,32 +1,36 @@
 """What the rest of an edit to a test says about its assertions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from cco_action.content.inventory.model import Assertion, Matcher, Test
+from cco_action.content.inventory.model import Assertion, Helper, Matcher, Test
 
 _NAME = re.compile(r"[^\W\d]\w*")
 _WORD = re.compile(r'"[^"]*"|\w+')
-_CHECKS_BY_NAME = re.compile(
-    r"_?(assert|expect|check|verify|validate|ensure|require|must|wait)", re.IGNORECASE
-)
+_CHECKS_BY_NAME = re.compile(r"_?(assert|expect|check|verify|validate|ensure|require|must)", re.IGNORECASE)
 _ERROR_VARIABLE = re.compile(r"err\w*|\w+Err|ok")
 _NAMES_COMPARED = 8  # of an expression, to know it again among a test's words
 _MOST_LOST = 20
 
 
 class Rewrite:
-    def __init__(self, old: Test, new: Test) -> None:
+    def __init__(self, old: Test, new: Test, helpers: Mapping[str, Helper]) -> None:
         self._old = old
         self._new = new
         self._old_words = set(old.words)
         self._new_words = set(new.words)
         self._new_calls = new.calls - old.calls
+        self._empty_helpers = {
+            name for name, each in helpers.items() if not each.calls and not each.assertions
+        }
+        self._became_a_table = new.is_table and not old.is_table
         self._own_lines = {each.line for each in old.assertions}
         self._claims = {(each.subject, each.matcher, each.expected) for each in new.assertions}
 
     def explains_loss_of(self, assertion: Assertion) -> bool:
-        if any(_CHECKS_BY_NAME.match(name) for name in self._new_calls):
+        if self._became_a_table:
+            return True
+        if any(_CHECKS_BY_NAME.match(name) for name in self._new_calls - self._empty_helpers):
             return True  # it may have moved into that function
         if self._new_calls and assertion.line not in self._own_lines:
             return True  # it stood in a helper, and another has taken its place
@@ -34,7 +38,13 @@ class Rewrite:
             return True  # one of several alike, whose step is now done another way
         return self._only_guarded_a_step(assertion)
 
-    def with_variables_undone(self, assertions: Sequence[Assertion]) -> list[Assertion]:
+    def comparable(self, assertions: Sequence[Assertion]) -> list[Assertion]:
+        """The new assertions, in the old test's terms."""
+        if self._became_a_table:  # its conditions choose between the rows
+            assertions = [each._replace(is_conditional=False) for each in assertions]
+        return self._with_variables_undone(assertions)
+
+    def _with_variables_undone(self, assertions: Sequence[Assertion]) -> list[Assertion]:
         """After `ids = list_ids()`, an assertion on the new `ids` is one on `list_ids()`."""
         subjects = {each.subject for each in self._new.assertions}
         lost = [each.subject for each in self._old.assertions if each.subject not in subjects][:_MOST_LOST]

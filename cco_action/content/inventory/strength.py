@@ -93,6 +93,8 @@ def keeps_only_the_outline(old: Assertion, new: Assertion) -> bool:
     """A check of a value has become one of its size, its type, or its likeness to what it had to equal."""
     if old.matcher is not Matcher.EQUALS or old.expected in _NOTHING:
         return False
+    if new.matcher is Matcher.EQUALS and new.expected == "0":
+        return False  # all that is empty is alike
     if new.matcher is Matcher.APPROXIMATES and old.subject != new.subject:
         return mentions(new.subject, old.subject) and mentions(new.subject, old.expected)
     return any(new.subject == outline.format(old.subject) for outline in _OUTLINES)

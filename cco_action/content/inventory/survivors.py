@@ -35,8 +35,9 @@ class Survivors:
             return finding
         old_helpers = _without_those_out_of_sight(old_helpers, new.test, new_helpers)
         checked, checks = _assertions(old.test, old_helpers), _assertions(new.test, new_helpers)
-        if not new.test.is_table or old.test.is_table:
-            for line, message in self._weakenings(Rewrite(old.test, new.test), checked, checks):
+        is_folded = new.test.is_table and not old.test.is_table and new.test.name != old.test.name
+        if not is_folded:
+            for line, message in self._weakenings(Rewrite(old.test, new.test, new_helpers), checked, checks):
                 return new.finding("assertion_weakened", message, line or new.test.line)
         if (checked or old.test.calls) and not checks and _is_empty(new.test):
             return new.finding("test_removed", "is still there, but its body is now empty", new.test.line)
@@ -47,7 +48,7 @@ class Survivors:
     ) -> list[Weakening]:
         return weakenings(
             old,
-            rewrite.with_variables_undone(new),
+            rewrite.comparable(new),
             lambda each: rewrite.explains_loss_of(each) or self._may_go(each),
         )
 
