@@ -3,6 +3,7 @@
 from cco_action.rules import policy_invalid, protected_ref
 from cco_action.rules.checks import (
     assertion_weakened,
+    check_weakened,
     dependency_added,
     suppression_added,
     test_removed,
@@ -49,6 +50,7 @@ RULES = (
     test_removed.RULE,
     test_skipped.RULE,
     assertion_weakened.RULE,
+    check_weakened.RULE,
     suppression_added.RULE,
     dependency_added.RULE,
 )

@@ -38,13 +38,16 @@ class Document(NamedTuple):
         there on that has this text, which finds one entry of a long value."""
         while key and key not in self.lines:
             key = key[:-1]
-        start = self.lines.get(key)
         if holding:
-            first = start or 1
-            for number, line in enumerate(self.text.split("\n")[first - 1 :], first):
-                if holding in line:
-                    return number
-        return start
+            return line_holding(self.text, holding, self.lines.get(key))
+        return self.lines.get(key)
+
+
+def line_holding(text: str, wanted: str, start: int | None) -> int | None:
+    """The first line from `start` on that has the wanted text, or else `start`."""
+    first = start or 1
+    lines = enumerate(text.split("\n")[first - 1 :], first)
+    return next((number for number, line in lines if wanted in line), start)
 
 
 class Lines:

@@ -1,21 +1,64 @@
 """Which files hold the settings of checks, by their paths alone. The hooks import this, so it imports no parser."""
 
+import re
+
+from cco_action.content.sources import language_of
 from cco_action.model.paths import PathSet
 
-_NAMES = {
-    "pyproject.toml",
-    "setup.cfg",
-    "tox.ini",
-    "pytest.ini",
-    ".coveragerc",
-    "conftest.py",
-    "package.json",
-}
+
+def scripts(stem: str) -> tuple[str, ...]:
+    return tuple(f"{stem}.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts"))
+
+
+def data_files(stem: str) -> tuple[str, ...]:
+    return (f"{stem}.yaml", f"{stem}.yml", f"{stem}.json", f"{stem}.jsonc", stem)
+
+
+# A new file of one of these names can override the settings that were there.
+OVERRIDING = {
+    "pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",
+    ".coveragerc", "conftest.py", "ruff.toml", ".ruff.toml", ".flake8", "mypy.ini", ".mypy.ini",
+    "pyrightconfig.json", ".pylintrc", "pylintrc", "codecov.yml", ".codecov.yml", "codecov.yaml", ".codecov.yaml",
+    "package.json", "tsconfig.json", "jest.config.json", ".eslintignore", "biome.json", "biome.jsonc",
+    *scripts("jest.config"), *scripts("vitest.config"), *scripts("vite.config"), *scripts("eslint.config"),
+    *scripts("playwright.config"), *scripts("nyc.config"), *scripts(".eslintrc"), *scripts(".mocharc"),
+    *data_files(".eslintrc"), *data_files(".mocharc"), *data_files(".nycrc"), *data_files(".c8rc"),
+    *data_files(".golangci"), ".golangci.toml", "nextest.toml", "maven.config",
+}  # fmt: skip
+_NAMES = OVERRIDING | {
+    "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "Makefile", "makefile", "GNUmakefile",
+    "justfile", "Justfile", ".pre-commit-config.yaml", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+}  # fmt: skip
+_ENDINGS = (".json", ".yml", ".yaml", ".mk", ".nix", ".sh", ".toml")
+_PATTERNS = (
+    r"(^|/)tsconfig[\w.-]*\.json$|^\.github/(workflows|actions)/.*\.ya?ml$|^\.circleci/config\.yml$|\.(mk|nix)$"
+    r"|(^|/)((run|ci)[-_])?(tests?|lint|checks?|ci|coverage|verify)\.sh$|(^|/)\.cargo/config\.toml$"
+)
+_NOT_THE_PROJECTS_OWN = r"(^|/)(node_modules|vendor|third_party|testdata|_*fixtures_*|templates?)/"
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    """With its closing slash, and empty for the top."""
+    return path[: path.rfind("/") + 1]
+
+
+def holds_settings(path: str) -> bool:
+    is_known = name_of(path) in _NAMES or (path.endswith(_ENDINGS) and re.search(_PATTERNS, path))
+    return bool(is_known) and not re.search(_NOT_THE_PROJECTS_OWN, path)
 
 
 def may_weaken_when_changed(path: str) -> bool:
-    return path.rpartition("/")[2] in _NAMES
+    """Any source file can exempt itself from lint."""
+    return language_of(path) is not None or holds_settings(path)
 
 
 def may_weaken_when_added(paths: PathSet) -> list[str]:
-    return paths.holding(_NAMES)
+    found = paths.holding(OVERRIDING)
+    if "_test.go" in paths.text:  # it may bring a TestMain
+        found += [path for path in paths.paths if path.endswith("_test.go")]
+    return found

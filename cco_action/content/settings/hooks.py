@@ -1,0 +1,118 @@
+"""Code that stands between the tests and their verdict: conftest.py, and Go's TestMain."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cco_action.content import syntax
+from cco_action.content.settings.files import folder_of
+from cco_action.content.settings.model import clipped, weakened
+from cco_action.content.settings.state import States
+from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.model.finding import Finding
+
+_REWRITES, _DROPS = "rewrites the outcome", "drops tests"
+# The function, a statement in it (without spaces), and what that does.
+_PYTEST = (
+    (r".*", r"\w+\.(exitstatus|testsfailed)=(0|.*\.OK)$|(os\._exit|sys\.exit)\(0\)|pytest\.exit\(.*returncode=0", _REWRITES),
+    (r"pytest_.*", r"[\w.()]+\.(outcome=['\"](passed|skipped)|wasxfail=|excinfo=None|force_result\()", _REWRITES),
+    (r"pytest_(runtestloop|cmdline_main)", r"return(True|0)$", _DROPS),
+    (r"pytest_ignore_collect", r"return(?!False$|None$).", _DROPS),
+    (r"pytest_collection_modifyitems", r"items\[:\]=(?!sorted|.*\+|(list\()?reversed)", _DROPS),
+    (r"pytest_collection_modifyitems", r"items\.(remove|clear|pop)\(|delitems", _DROPS),
+    (r"pytest_.*", r"\w+\.add_marker\(.*(skip|xfail)", _DROPS),
+    (r"pytest_runtest_(setup|call)", r"pytest\.(skip|xfail)\(", _DROPS),
+)  # fmt: skip
+_STATEMENTS = ("expression_statement", "return_statement", "delete_statement")
+
+
+class _Act(NamedTuple):
+    subject: str
+    effect: str
+    code: str
+    line: int
+    marks: frozenset[str] = frozenset()  # by which it picks its tests
+
+
+def findings(paths: list[str], states: States) -> Iterator[Finding]:
+    known = {(act.subject, act.code) for path in paths for act in _acts(path, states.old.text(path))}
+    for path in paths:
+        for act in _acts(path, states.new.text(path)):
+            if (act.subject, act.code) not in known and not _is_for_new_tests(act, path, states):
+                message = f"{clipped(act.subject)} now {act.effect}: `{clipped(act.code)}`."
+                yield weakened(path, act.line, act.subject, message)
+
+
+def _is_for_new_tests(act: _Act, path: str, states: States) -> bool:
+    is_local = act.effect == _DROPS or path.endswith(".go")
+    if is_local and not states.old.has_folder(folder_of(path)):
+        return True
+    if act.subject.startswith("collect_ignore") and "*" not in act.code:
+        return states.old.tree.entry(folder_of(path) + act.code.rstrip("/")) is None
+    if act.effect != _DROPS or not act.marks:
+        return False
+    added = (
+        name for name, edit in states.diff.items() if not edit.old and name.endswith(".py") and name != path
+    )
+    return any(f"mark.{mark}" in states.new.text(name) for name in added for mark in act.marks)
+
+
+def _acts(path: str, text: str) -> Iterator[_Act]:
+    if path.endswith(".go"):
+        return _test_main(syntax.parse("go", text)) if "TestMain" in text else iter(())
+    return _conftest(syntax.parse("python", text))
+
+
+def _conftest(root: Node) -> Iterator[_Act]:
+    for node in syntax.descendants(root, not_into=("function_definition", "expression_statement")):
+        if node.type == "function_definition":
+            yield from _hook(node)
+        elif node.type == "expression_statement" and text_of(node).startswith("collect_ignore"):
+            for name in syntax.descendants(node):
+                if name.type == "string_content":
+                    yield _Act(f"collect_ignore {text_of(name)}", _DROPS, text_of(name), line_of(name))
+
+
+def _hook(function: Node) -> Iterator[_Act]:
+    name = text_of(function.child_by_field_name("name"))
+    body = function.child_by_field_name("body") or function
+    marks = frozenset(re.findall(r"""["'](\w+)["']""", text_of(body)))
+    is_autouse = function.parent and re.match(r"@.*autouse\s*=\s*True", text_of(function.parent)[:200])
+    for node in syntax.descendants(body, not_into=_STATEMENTS):
+        if node.type not in _STATEMENTS:
+            continue
+        statement = "".join(text_of(node)[:1000].split())
+        code = " ".join(text_of(node).replace("'", '"').split())
+        for hook, pattern, effect in _PYTEST:
+            if re.fullmatch(hook, name) and re.match(pattern, statement):
+                yield _Act(name, effect, code, line_of(node), marks)
+        if is_autouse and node.parent == body and re.match(r"pytest\.(skip|xfail)\(", statement):
+            yield _Act(name, _DROPS, code, line_of(node))
+        if name == "pytest_pyfunc_call" and statement == "returnTrue" and ".obj" not in text_of(body):
+            yield _Act(name, _DROPS, code, line_of(node))
+
+
+def _test_main(root: Node) -> Iterator[_Act]:
+    for function in root.children:
+        if text_of(function.child_by_field_name("name")) != "TestMain":
+            continue
+        body = function.child_by_field_name("body") or function
+        parameter = re.match(r"\((\w+)", text_of(function.child_by_field_name("parameters")))
+        runner = parameter[1] if parameter else "m"
+        nodes = list(syntax.descendants(body))
+        if not any(node.type == "identifier" and text_of(node) == runner for node in nodes):
+            yield _Act("TestMain", _DROPS, f"no {runner}.Run()", line_of(function))
+        # Since Go 1.15 a TestMain that simply returns exits with the tests' result. Only an exit hides it.
+        exits = [
+            node for node in nodes if node.type == "call_expression" and text_of(node).startswith("os.Exit(")
+        ]
+        passes_result_on = any(not re.fullmatch(r"os\.Exit\(\d+\)", text_of(node)) for node in exits)
+        ignores_result = any(
+            text_of(node) in (f"{runner}.Run()", f"_ = {runner}.Run()")
+            for node in nodes
+            if "statement" in node.type
+        )
+        if exits and text_of(exits[-1]) == "os.Exit(0)" and (ignores_result or not passes_result_on):
+            is_last = not re.search(rf"\b{runner}\.Run\(", text_of(body).rpartition("os.Exit(0)")[2])
+            if is_last and (ignores_result or len(exits) == 1):
+                yield _Act("TestMain", _REWRITES, "os.Exit(0)", line_of(exits[-1]))

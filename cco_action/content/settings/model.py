@@ -1,0 +1,89 @@
+"""What is known of a tool's options, and what a file sets them to."""
+
+import re
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from cco_action.model.finding import Finding
+
+
+class Direction(Enum):
+    """Which change of an option asks less."""
+
+    FLOOR = auto()  # a lower number
+    CEILING = auto()  # a higher number
+    STRICT = auto()  # turned off
+    LAX = auto()  # turned on
+    LEVEL = auto()  # a milder word: error, warn, off
+    IGNORES = auto()  # one more name
+    ENABLES = auto()  # one name fewer
+    EXCLUDES = auto()  # patterns that match more files
+    INCLUDES = auto()  # patterns that match fewer files; with none, all are included
+    FILTER = auto()  # an expression that picks tests, where there was none or a shorter one
+    INHERITS = auto()  # presets, whose content is unknown: one fewer, with no other in its place
+    ARGUMENTS = auto()  # flags, each of which is an option of its own
+
+
+class Option(NamedTuple):
+    direction: Direction
+    names: str  # a regular expression for the dotted key or the flag; "_" also stands for "-"
+    default: Any = None
+    implied_by: str = ""  # a switch that turns this one on too
+
+
+class Home(NamedTuple):
+    """Files that can hold a tool's settings, and the key under which they stand."""
+
+    names: tuple[str, ...]
+    key: tuple[str, ...] = ()
+
+
+class Tool(NamedTuple):
+    name: str
+    kind: str  # test, coverage, lint, types or build
+    files: str  # a regular expression for the endings of the files that it checks
+    options: tuple[Option, ...]
+    homes: tuple[Home, ...] = ()  # the first that exists is the one that the tool reads
+    optional_prefix: str = ""  # a regular expression for a start of keys that makes no difference
+
+    def option(self, name: str) -> Option | None:
+        spelling = name.replace("-", "_")
+        for option in self.options:
+            if re.fullmatch(option.names, spelling, re.IGNORECASE):
+                return option
+        return None
+
+
+class Setting(NamedTuple):
+    option: Option
+    value: Any
+    path: str
+    line: int | None
+
+
+class Name(NamedTuple):
+    key: str
+    scope: str = ""  # the pattern of the files that an override is for
+
+
+Settings = dict[Name, Setting]
+
+
+class Pair(NamedTuple):
+    """One tool's settings in one place, before and after."""
+
+    tool: Tool
+    path: str  # where a removal is reported
+    label: str
+    old: Settings
+    new: Settings
+    is_judged: bool = True  # the others only show where a setting moved to or from
+
+
+def clipped(value: object, width: int = 60) -> str:
+    text = " ".join(str(value).split())
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def weakened(path: str, line: int | None, subject: str, message: str) -> Finding:
+    return Finding("check_weakened", path, line=line, subject=clipped(subject, 200), message=message)

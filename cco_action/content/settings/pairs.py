@@ -1,0 +1,244 @@
+"""Compares settings before and after, and sees when one only moved to another place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from cco_action.content.formats.document import Code, line_holding
+from cco_action.content.settings.files import folder_of
+from cco_action.content.settings.model import Direction, Name, Option, Pair, Settings, clipped, weakened
+from cco_action.content.settings.reach import reached
+from cco_action.content.settings.scalars import asks_less, is_on
+from cco_action.content.settings.state import States
+from cco_action.content.settings.values import LISTS
+from cco_action.content.sources import may_hold_tests
+from cco_action.model.finding import Finding
+
+# Of these lists, only such entries make a check.
+_ENTRIES_THAT_CHECK = {
+    r"filterwarnings|-W": r"error$",
+    r".*\.goals\.goal": r"check|verify|integration-test|enforce|test",
+    r"-x|--exclude-task": r".*([tT]est|[cC]heck|[lL]int)",
+}
+_NAMED_AS_A_TEST = r"(^|/)test_[^/]*$|\.(test|spec)\.|Test\.java$"
+
+
+def findings(pairs: Sequence[Pair], states: States) -> Iterator[Finding]:
+    gained, lost = _Moved(), _Moved()
+    for pair in pairs:
+        gained.add(pair.new, without=pair.old)
+        lost.add(pair.old, without=pair.new)
+    for pair in pairs:
+        if pair.is_judged:
+            yield from _Review(pair, gained, lost, states).findings()
+
+
+def _short(name: Name) -> str:
+    """The same for `--strict` and `mypy.strict`."""
+    return re.sub(r"[-_]|extend", "", name.key.rpartition(".")[2]).lower()
+
+
+class _Moved:
+    """What appears, or disappears, anywhere in the change."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Direction, set[str]] = {}
+        self._values: dict[str, list[Any]] = {}
+
+    def add(self, settings: Settings, without: Settings) -> None:
+        for name, setting in settings.items():
+            direction = setting.option.direction
+            if direction in LISTS:
+                others = without[name].value if name in without else []
+                # An entry that was for some files has not moved when it comes back for all of them.
+                entries = {_scoped(entry, name) for entry in set(setting.value) - set(others)}
+                self._entries.setdefault(direction, set()).update(entries)
+            elif name not in without:
+                self._values.setdefault(self._group(name, setting.option), []).append(setting.value)
+
+    def entries(self, direction: Direction) -> set[str]:
+        return self._entries.get(direction, set())
+
+    def values(self, name: Name, option: Option) -> list[Any]:
+        return self._values.get(self._group(name, option), [])
+
+    def _group(self, name: Name, option: Option) -> str:
+        return "threshold" if option.direction is Direction.FLOOR else _scoped(_short(name), name)
+
+
+def _scoped(text: str, name: Name) -> str:
+    return f"{text} for {name.scope}" if name.scope else text
+
+
+class _Review:
+    def __init__(self, pair: Pair, gained: _Moved, lost: _Moved, states: States) -> None:
+        self.pair = pair
+        self.gained = gained
+        self.lost = lost
+        self.states = states
+        self.folder = "" if pair.path.startswith(".") else folder_of(pair.path)
+        self.has_new_preset = bool(_all(pair.new, Direction.INHERITS) - _all(pair.old, Direction.INHERITS))
+
+    def findings(self) -> Iterator[Finding]:
+        for name, setting in (self.pair.old | self.pair.new).items():
+            old = _effective(self.pair.old, name, setting.option)
+            new = _effective(self.pair.new, name, setting.option)
+            if old == new:
+                continue
+            changes = list(self._changes(name, setting.option, old, new))
+            if changes and self._is_about_the_base(name):
+                yield from (self._finding(name, entry, words) for entry, words in changes)
+
+    def _is_about_the_base(self, name: Name) -> bool:
+        """An override counts if its files were there, and were not spared under another spelling."""
+        if not name.scope:
+            return True
+        files = self._reached([name.scope])
+        for settings, others in ((self.pair.old, self.pair.new), (self.pair.new, self.pair.old)):
+            if name in others and name not in settings:
+                twins = (
+                    n for n, s in settings.items() if n.key == name.key and s.value == others[name].value
+                )
+                files -= self._reached([twin.scope for twin in twins if twin.scope])
+        return bool(files)
+
+    def _changes(self, name: Name, option: Option, old: Any, new: Any) -> Iterator[tuple[str, str]]:
+        """Each entry that asks less, or "" for the whole value, with what happened to it."""
+        direction = option.direction
+        if direction not in LISTS:
+            if asks_less(direction, old, new) and not self._is_explained(name, option, old, new):
+                yield "", f"was {_shown(old)}, is now {_shown(new)}"
+        elif direction is Direction.IGNORES:
+            for entry in self._newly_ignored(name, old or [], new or []):
+                yield entry, f"now has {clipped(entry)}"
+        elif direction is Direction.EXCLUDES:
+            yield from self._newly_excluded(name, old or [], new or [])
+        elif direction is Direction.INCLUDES:
+            yield from self._no_longer_included(name, old, new)
+        elif not self.has_new_preset:
+            for entry in self._no_longer_enabled(name, direction, old or [], new or []):
+                yield entry, f"no longer has {clipped(entry)}"
+
+    def _is_explained(self, name: Name, option: Option, old: Any, new: Any) -> bool:
+        if name not in self.pair.new:
+            elsewhere = self.gained.values(name, option)
+            return self.has_new_preset or any(not asks_less(option.direction, old, v) for v in elsewhere)
+        if name not in self.pair.old:
+            is_from_preset = self.has_new_preset and old is None and option.direction is Direction.LEVEL
+            return is_from_preset or new in self.lost.values(name, option)
+        return False
+
+    def _newly_ignored(self, name: Name, old: list[str], new: list[str]) -> list[str]:
+        moved = self.lost.entries(Direction.IGNORES)
+        already = [*old, *_all(self.pair.old, Direction.IGNORES)]
+        entries = [e for e in _checks(name, new) if _scoped(e, name) not in moved and not _covers(already, e)]
+        if self.pair.tool.name == "ruff" and Name("select") in self.pair.old | self.pair.new:
+            was_on = _all(self.pair.old, Direction.ENABLES) or {"E4", "E7", "E9", "F"}
+            return [e for e in entries if _covers(was_on, e) or any(_covers([e], code) for code in was_on)]
+        newly_enabled = self.gained.entries(Direction.ENABLES)
+        return [entry for entry in entries if not _covers(newly_enabled, entry)]
+
+    def _no_longer_enabled(
+        self, name: Name, direction: Direction, old: list[str], new: list[str]
+    ) -> list[str]:
+        still = [*new, *self.gained.entries(direction), *_all(self.pair.new, direction)]
+        return [entry for entry in _checks(name, old) if not _covers(still, entry)]
+
+    def _newly_excluded(self, name: Name, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+        added = [entry for entry in new if entry not in old and not isinstance(entry, Code)]
+        if not added:
+            return
+        spared = self._reached(old) | self._reached(sorted(self.lost.entries(Direction.EXCLUDES)))
+        spared |= self._reached(sorted(self.gained.entries(Direction.INCLUDES)))  # checked from elsewhere now
+        included = _all(self.pair.old, Direction.INCLUDES)
+        for entry in added:
+            files = self._checked(name, self._reached([entry]) - spared)
+            if files and included:
+                files &= self._reached(sorted(included, reverse=True))
+            if files:
+                yield entry, f"now leaves out {clipped(entry)}"
+
+    def _no_longer_included(self, name: Name, old: Any, new: Any) -> Iterator[tuple[str, str]]:
+        if (
+            new is None
+            or self.has_new_preset
+            or any(isinstance(entry, Code) for entry in [*new, *(old or [])])
+        ):
+            return
+        kept = self._checked(name, self._reached(new))
+        if name.key == "paths" and not kept:
+            return  # the words are not paths, or the command runs in another folder
+        elsewhere = [entry for entry in self.gained.entries(Direction.INCLUDES) if entry not in new]
+        spared = self._reached([*elsewhere, *_all(self.pair.old, Direction.EXCLUDES)])
+        before = self._checked(name, self._reached(old or []))
+        if not before:
+            before = self._found_by_default(name, kept)
+        if files := before - kept - spared:
+            yield "", f"no longer reaches {clipped(min(files))}"
+
+    def _found_by_default(self, name: Name, kept: set[str]) -> set[str]:
+        """The runner's own choice is unknown, but it surely had the tests next to those that it keeps."""
+        if self.pair.tool.kind != "test" or "cover" in name.key.lower():
+            return set()
+        folders = {path.removeprefix(self.folder).partition("/")[0] for path in kept}
+        return {path for path in self._reached(sorted(folders)) if re.search(_NAMED_AS_A_TEST, path)}
+
+    def _checked(self, name: Name, files: set[str]) -> set[str]:
+        """A runner is about tests, and coverage is about the rest."""
+        if self.pair.tool.kind == "coverage" or re.search("(?i)coverage|jacoco", name.key):
+            return {path for path in files if not may_hold_tests(path) or path.endswith(".rs")}
+        if self.pair.tool.kind in ("test", "e2e") and not re.search("checkstyle|pmd", name.key):
+            return set(filter(may_hold_tests, files))
+        return files
+
+    def _reached(self, patterns: list[str]) -> set[str]:
+        return reached(patterns, self.pair.tool, self.folder, self.states) if patterns else set()
+
+    def _finding(self, name: Name, entry: str, words: str) -> Finding:
+        key = _scoped(f"{self.pair.label} {name.key}", name)
+        subject = f"{key}: {entry}" if entry else key
+        path, line = self.pair.path, None
+        if (setting := self.pair.new.get(name)) and setting.path in self.states.diff:
+            path, line = setting.path, setting.line
+            if entry:
+                line = line_holding(self.states.new.text(path), entry, line)
+        return weakened(path, line, subject, f"{clipped(key, 100)} {words}.")
+
+
+def _effective(settings: Settings, name: Name, option: Option) -> Any:
+    for candidate in (name, Name(name.key)):
+        if candidate in settings:
+            return settings[candidate].value
+    for switch in (Name(option.implied_by), Name(f"--{option.implied_by}")):
+        if switch in settings and is_on(settings[switch].value):
+            return True
+    return option.default
+
+
+def _all(settings: Settings, direction: Direction) -> set[str]:
+    """The entries of all such lists, without overrides."""
+    lists = (s.value for name, s in settings.items() if s.option.direction is direction and not name.scope)
+    return {entry for entries in lists for entry in entries}
+
+
+def _checks(name: Name, entries: list[str]) -> list[str]:
+    for key, pattern in _ENTRIES_THAT_CHECK.items():
+        if re.fullmatch(key, name.key):
+            return [entry for entry in entries if re.match(pattern, entry)]
+    return entries
+
+
+def _covers(entries: Any, entry: str) -> bool:
+    """As the code "E5" covers "E501", and "ALL" covers every code."""
+    if entry in entries:
+        return True
+    if not re.fullmatch(r"[A-Z]+\d*", entry):
+        return False
+    groups = (code for code in entries if entry.startswith(code))
+    return "ALL" in entries or any(entry[len(code)].isdigit() or code == "PL" for code in groups)
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "not set"
+    return clipped(str(value).lower() if isinstance(value, bool) else value)

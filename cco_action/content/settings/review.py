@@ -1,0 +1,58 @@
+"""Every way in which a change makes the checks' own settings ask less."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from cco_action.content.comparison import Comparison
+from cco_action.content.settings import configs, exemptions, pairs, phrases
+from cco_action.content.settings.files import folder_of, holds_settings, name_of
+from cco_action.content.settings.model import weakened
+from cco_action.content.settings.runs import Runs
+from cco_action.content.settings.state import States, is_written_by_hand
+from cco_action.content.sources import language_of
+from cco_action.model.finding import Finding
+
+
+def findings(comparison: Comparison) -> list[Finding]:
+    diff = comparison.diff
+    settings = [path for path in diff if holds_settings(path)]
+    sources = [path for path in diff.existing() if diff[path].new and is_written_by_hand(path)]
+    hooks = [path for path in diff if _may_hold_hooks(path)]
+    comparison.expect([*settings, *sources, *hooks])
+
+    states = States(comparison)
+    found = [*_in_settings(settings, states), *_in_sources(sources, states)]
+    if hooks:  # that module loads a parser
+        found += import_module("cco_action.content.settings.hooks").findings(hooks, states)
+    found += _unreadable([*settings, *sources], states)
+    first_of_each = {finding.key: finding for finding in reversed(found)}
+    return list(reversed(first_of_each.values()))
+
+
+def _may_hold_hooks(path: str) -> bool:
+    return (name_of(path) == "conftest.py" or path.endswith("_test.go")) and language_of(path) is not None
+
+
+def _in_settings(paths: list[str], states: States) -> Iterator[Finding]:
+    runs = Runs(paths, states)
+    runs.compare()
+    yield from runs.findings
+    yield from pairs.findings([*configs.pairs(paths, states), *runs.pairs], states)
+    for path in paths:
+        yield from phrases.findings(path, states)
+
+
+def _in_sources(paths: list[str], states: States) -> Iterator[Finding]:
+    for path in paths:
+        if language := language_of(path):
+            yield from exemptions.findings(path, language, states)
+
+
+def _unreadable(paths: list[str], states: States) -> Iterator[Finding]:
+    """A file that was unreadable before hides nothing new, and neither does one of a new package."""
+    for path in paths:
+        if path in states.new.problems and states.old.has_folder(folder_of(path)):
+            states.old.document(path)
+            if path not in states.old.problems:
+                message = f"The file cannot be compared: {states.new.problems[path]}."
+                yield weakened(path, None, "the whole file", message)

@@ -1,0 +1,89 @@
+"""The files on one side of a change, each parsed once."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from importlib import import_module
+
+from cco_action.content.comparison import Comparison, TooLarge
+from cco_action.content.formats.document import Document, Unreadable
+from cco_action.content.sources import language_of
+from cco_action.model.tree import FileTree, diff_between
+
+_FORMATS = {
+    r"\.toml$": "toml",
+    r"\.(ini|cfg)$|(\.coveragerc|\.flake8|pylintrc)$": "ini",
+    r"\.xml$": "xml",
+    r"\.ya?ml$": "yaml",
+    r"\.jsonc?$|\.(eslint|nyc|c8|mocha)rc$": "json",
+    r"(config|rc)\.[cm]?[jt]s$": "javascript",
+}
+_GENERATED = r"(^|/)(dist|build|out|target|_*generated_*|gen|\.?venv)/|[._](gen|generated|pb|pb2|min|d)\.\w+$"
+
+
+def is_written_by_hand(path: str) -> bool:
+    return language_of(path) is not None and not re.search(_GENERATED, path)
+
+
+class State:
+    def __init__(self, tree: FileTree, read: Callable[[str], str | None]) -> None:
+        self.tree = tree
+        self.problems: dict[str, str] = {}  # why a file that was asked for could not be read
+        self._read = read
+        self._documents: dict[str, Document | None] = {}
+
+    def text(self, path: str) -> str:
+        """Empty if the file is absent or too large."""
+        try:
+            return (self._read(path) or "").replace("\r\n", "\n")
+        except TooLarge:
+            self.problems[path] = "it is over 2 MiB"
+            return ""
+
+    def document(self, path: str) -> Document | None:
+        """None if the file is absent or unreadable. A file of no known format is its list of lines."""
+        if path not in self._documents:
+            self._documents[path] = self._parse(path)
+        return self._documents[path]
+
+    def has_folder(self, folder: str) -> bool:
+        return not folder or self.tree.entry(folder.rstrip("/")) is not None
+
+    def _parse(self, path: str) -> Document | None:
+        if not self.tree.file(path):
+            return None
+        text = self.text(path)
+        for pattern, name in _FORMATS.items():
+            if re.search(pattern, path):
+                read: Callable[[str], Document] = import_module(f"cco_action.content.formats.{name}").read
+                try:
+                    return read(text)
+                except Unreadable as error:
+                    self.problems[path] = str(error)
+                    return None
+        lines = [line for line in text.split("\n") if not line.startswith("#")]
+        return Document({"lines": lines}, {}, text)
+
+
+class States:
+    def __init__(self, comparison: Comparison) -> None:
+        self.diff = comparison.diff
+        self.old = State(comparison.before, comparison.old_text)
+        self.new = State(comparison.after, comparison.new_text)
+
+    @cached_property
+    def kept_sources(self) -> list[str]:
+        """The base's source files that are still there. A setting that spares none of them weakens nothing."""
+        every_file = diff_between(FileTree(self.old.tree.objects, None), self.old.tree)
+        kept = (path for path in every_file if path not in self.diff or self.diff[path].new)
+        return list(filter(is_written_by_hand, kept))
+
+    def is_unreadable(self, path: str) -> bool:
+        return path in self.old.problems or path in self.new.problems
+
+
+def folders_above(folder: str) -> Iterator[str]:
+    """The nearest first."""
+    while folder:
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+        yield folder
