@@ -16,6 +16,7 @@ from cco_action.model.finding import Finding
 
 _READERS = {"typescript": "javascript", "tsx": "javascript"}
 _MOST_HELPERS = 40  # followed from one test, so that a long chain of calls costs little
+_LONGEST_TERM = 60
 _DEFINITION = re.compile(r"\b(?:def|func|fn|function|const|void) +(\w+)")
 _NOTHING = Inventory((), {}, has_errors=False)
 
@@ -33,8 +34,8 @@ class File:
 
     @cached_property
     def word_counts(self) -> Counter[str]:
-        """In how many tests each word stands."""
-        return Counter(word for test in self.inventory.tests for word in set(test.words))
+        """In how many tests each term stands."""
+        return Counter(word for test in self.inventory.tests for word in terms(test.words))
 
     def helpers_behind(self, calls: Iterable[str]) -> dict[str, Helper]:
         """The helpers that these calls reach, directly or through each other."""
@@ -121,6 +122,13 @@ class State:
             for name in set(_DEFINITION.findall(self.text(path))):
                 paths[name].append(path)
         return paths
+
+
+def terms(words: Iterable[str]) -> set[str]:
+    """The words, with each long text taken apart, since a table often fills in parts of one."""
+    found = set(words)
+    texts = [word for word in found if len(word) > _LONGEST_TERM]
+    return found.difference(texts).union(re.findall(r"\w+", " ".join(texts)))
 
 
 def _inventory(path: str, text: str | None) -> Inventory:

@@ -1,7 +1,7 @@
 """Whether a test that is still there has been turned off, itself or through a helper or fixture."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.conditions import added_switch
@@ -31,8 +31,9 @@ def skipped(
     pair: Pair, old_helpers: Mapping[str, Helper], new_helpers: Mapping[str, Helper]
 ) -> Finding | None:
     old, new = pair
-    had = _switches(old, old_helpers)
-    has = [switch for switch in _switches(new, new_helpers) if _takes_away(switch, old.test)]
+    had = _switches(old, old_helpers) + _named_skips(old, old_helpers, old.test.calls - new.test.calls)
+    has = _switches(new, new_helpers) + _named_skips(new, new_helpers, new.test.calls - old.test.calls)
+    has = [switch for switch in has if _takes_away(switch, old.test)]
     switch = added_switch(had, has)
     if not switch:
         return None
@@ -47,10 +48,15 @@ def _switches(each: Placed, helpers: Mapping[str, Helper]) -> list[Switch]:
         for switch in _skips(helper):
             line = switch.line if name in each.file.inventory.helpers else each.test.line
             switches.append(switch._replace(line=line, condition=switch.condition or f"{name}()"))
-    for name in sorted(each.test.calls - helpers.keys()):
-        if _SKIPS_BY_NAME.match(name) and not any(name in switch.text for switch in switches):
-            switches.append(Switch(f"{name}()", each.test.line, f"{name}()"))
     return switches
+
+
+def _named_skips(each: Placed, helpers: Mapping[str, Helper], calls: Set[str]) -> list[Switch]:
+    seen = " ".join(switch.text for switch in each.test.switches)
+    names = (
+        name for name in sorted(calls - helpers.keys()) if _SKIPS_BY_NAME.match(name) and name not in seen
+    )
+    return [Switch(f"{name}()", each.test.line, f"{name}()") for name in names]
 
 
 def _takes_away(switch: Switch, old: Test) -> bool:

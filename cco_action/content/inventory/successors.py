@@ -1,9 +1,10 @@
 """Whether a test with no partner lives on in others: split, merged, or folded into a table."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 
-from cco_action.content.inventory.files import File, Pair, Placed
+from cco_action.content.inventory.files import Pair, Placed, terms
 
 _MOST_HOLDERS = 24  # a word that more files gained points to none of them
 _OTHER_FILES = 2
@@ -17,12 +18,13 @@ class Successors:
     def __init__(self, changed: Sequence[Pair], fresh: Iterable[Placed]) -> None:
         self._held: dict[str, set[str]] = defaultdict(set)
         self._gained: dict[str, set[str]] = defaultdict(set)
+        self._row_names: dict[str, set[str]] = defaultdict(set)
         self._helpers_seen: set[tuple[str, str]] = set()
         self._in_new_tests: dict[str, set[str]] = defaultdict(set)
         for new in fresh:
             self._note(new, None)
             if new.test.assertions and not new.test.is_table and not new.is_off:
-                self._in_new_tests[new.file.path].update(new.test.words)
+                self._in_new_tests[new.file.path].update(terms(new.test.words))
         for old, new in changed:
             self._note(new, old)
         self._holders = defaultdict(list)
@@ -32,8 +34,9 @@ class Successors:
 
     def carry_on(self, gone: Placed) -> bool:
         """Most of its words must be there, and half of those that set it apart from its old neighbours."""
-        words = set(gone.test.words)
-        own = _own_words(words, gone.file)
+        if " " in gone.test.name and gone.test.name in self._row_names[gone.file.path]:
+            return True  # its title now names a row
+        words, own = terms(gone.test.words), _own_words(gone)
         return any(
             _share(words, self._held[path]) >= _SHARE_OF_ALL
             and _share(own, self._gained[path]) >= _SHARE_OF_OWN
@@ -42,23 +45,25 @@ class Successors:
 
     def rewrite(self, gone: Placed) -> bool:
         """Whether new tests in its file cover the same ground, though perhaps with other cases."""
-        return _share(set(gone.test.words), self._in_new_tests[gone.file.path]) >= _SHARE_OF_ALL
+        return _share(terms(gone.test.words), self._in_new_tests[gone.file.path]) >= _SHARE_OF_ALL
 
     def _note(self, new: Placed, old: Placed | None) -> None:
         if new.is_off:
             return
         path = new.file.path
-        words = {new.test.name, *new.test.words}
+        words = terms(new.test.words)
+        if new.test.is_table:
+            self._row_names[path] |= set(new.test.words) - set(old.test.words if old else ())
         self._held[path] |= words
         if old and (old.test.is_table or not new.test.is_table):
-            words -= {old.test.name, *old.test.words}
+            words -= terms(old.test.words)
         self._gained[path] |= words
         for name, helper in new.helpers.items():
             if (path, name) not in self._helpers_seen:
                 self._helpers_seen.add((path, name))
-                self._held[path].update(helper.words)
+                self._held[path].update(terms(helper.words))
                 earlier = old and old.file.inventory.helpers.get(name)
-                self._gained[path] |= set(helper.words) - set(earlier.words if earlier else ())
+                self._gained[path] |= terms(helper.words) - terms(earlier.words if earlier else ())
 
     def _likely_files(self, words: Set[str]) -> list[str]:
         lists = (self._holders.get(word, []) for word in sorted(words))
@@ -66,10 +71,14 @@ class Successors:
         return [path for path, _ in votes.most_common(_OTHER_FILES)]
 
 
-def _own_words(words: Set[str], file: File) -> set[str]:
-    """Those that the fewest other tests of the file share."""
-    fewest = min((file.word_counts[word] for word in words), default=0)
-    return {word for word in words if file.word_counts[word] == fewest}
+def _own_words(gone: Placed) -> set[str]:
+    """Those that the fewest other tests of the file share. A name that recurs is most likely a variable."""
+    test, counts = gone.test, gone.file.word_counts
+    variables = {word for word, uses in Counter(test.words).items() if uses > 1 and word.isidentifier()}
+    quoted = set(re.findall(r'"(\w+)"', " ".join(each.subject + each.expected for each in test.assertions)))
+    words = terms(test.words) - (variables - test.calls - quoted)
+    fewest = min((counts[word] for word in words), default=0)
+    return {word for word in words if counts[word] == fewest}
 
 
 def _share(words: Set[str], among: Set[str]) -> float:

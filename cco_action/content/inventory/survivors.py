@@ -6,6 +6,7 @@ from cco_action.content.inventory.assertions import Weakening, weakenings
 from cco_action.content.inventory.files import Pair, Placed, State
 from cco_action.content.inventory.model import Assertion, Helper, Test
 from cco_action.content.inventory.product import Product
+from cco_action.content.inventory.reach import helpers_of
 from cco_action.content.inventory.rewrites import Rewrite
 from cco_action.content.inventory.skips import skipped
 from cco_action.model.finding import Finding
@@ -29,11 +30,9 @@ class Survivors:
 
     def _judge(self, pair: Pair) -> Finding | None:
         old, new = pair
-        old_helpers = _helpers(old, old.test.calls - new.test.calls, self._before)
-        new_helpers = _helpers(new, new.test.calls - old.test.calls, self._after)
+        old_helpers, new_helpers = helpers_of(pair, self._before, self._after)
         if finding := skipped(pair, old_helpers, new_helpers):
             return finding
-        old_helpers = _without_those_out_of_sight(old_helpers, new.test, new_helpers)
         checked, checks = _assertions(old.test, old_helpers), _assertions(new.test, new_helpers)
         is_folded = new.test.is_table and not old.test.is_table and new.test.name != old.test.name
         if not is_folded:
@@ -69,24 +68,6 @@ class Survivors:
         if key not in self._same_helpers:
             self._same_helpers[key] = _essence(old) == _essence(new)
         return self._same_helpers[key]
-
-
-def _helpers(each: Placed, changed_calls: Iterable[str], state: State) -> dict[str, Helper]:
-    helpers = each.helpers
-    for name in sorted(changed_calls):
-        if name not in helpers:
-            helpers = state.helpers_elsewhere(name, each.file.path) | helpers
-    return helpers
-
-
-def _without_those_out_of_sight(
-    old_helpers: dict[str, Helper], new: Test, new_helpers: Mapping[str, Helper]
-) -> dict[str, Helper]:
-    """A helper that is still called, from a file that is not read, may well check what it did."""
-    calls = new.calls.union(*(helper.calls for helper in new_helpers.values()))
-    if (calls & old_helpers.keys()) - new_helpers.keys():
-        return {name: helper for name, helper in old_helpers.items() if name in new_helpers}
-    return old_helpers
 
 
 def _assertions(test: Test, helpers: Mapping[str, Helper]) -> list[Assertion]:
