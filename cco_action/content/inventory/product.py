@@ -57,6 +57,10 @@ class Product:
             return True
         return not self._losses.topics.isdisjoint(self._own_topics(gone))
 
+    @property
+    def has_changed(self) -> bool:
+        return bool(self._paths)
+
     def lost_any_of(self, texts: Iterable[str]) -> bool:
         return not self._losses.names.isdisjoint(_names(texts))
 

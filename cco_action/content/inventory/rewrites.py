@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from cco_action.content.inventory.model import Assertion, Helper, Matcher, Test
 
@@ -24,19 +25,31 @@ class Rewrite:
             name for name, each in helpers.items() if not each.calls and not each.assertions
         }
         self._became_a_table = new.is_table and not old.is_table
-        self._own_lines = {each.line for each in old.assertions}
-        self._claims = {(each.subject, each.matcher, each.expected) for each in new.assertions}
+        self._own_assertions = set(old.assertions)
+        self._claims = {_claim(each) for each in new.assertions}
 
     def explains_loss_of(self, assertion: Assertion) -> bool:
         if self._became_a_table:
             return True
         if any(_CHECKS_BY_NAME.match(name) for name in self._new_calls - self._empty_helpers):
             return True  # it may have moved into that function
-        if self._new_calls and assertion.line not in self._own_lines:
+        if self._new_calls and self.is_in_a_helper(assertion):
             return True  # it stood in a helper, and another has taken its place
-        if self._new_calls and (assertion.subject, assertion.matcher, assertion.expected) in self._claims:
+        if self._new_calls and _claim(assertion) in self._claims:
             return True  # one of several alike, whose step is now done another way
         return self._only_guarded_a_step(assertion)
+
+    def is_in_a_helper(self, old: Assertion) -> bool:
+        return old not in self._own_assertions
+
+    @cached_property
+    def has_new_purpose(self) -> bool:
+        """It has another name, or expects another value of something."""
+        if self._old.name != self._new.name:
+            return True
+        known = {_claim(each) for each in self._old.assertions}
+        lost = {(subject, matcher) for subject, matcher, _ in known - self._claims}
+        return any((subject, matcher) in lost for subject, matcher, _ in self._claims - known)
 
     def comparable(self, assertions: Sequence[Assertion]) -> list[Assertion]:
         """The new assertions, in the old test's terms."""
@@ -77,3 +90,7 @@ class Rewrite:
         return (
             assertion.matcher is Matcher.EXISTS and is_variable and assertion.subject not in self._new_words
         )
+
+
+def _claim(assertion: Assertion) -> tuple[str, Matcher, str]:
+    return assertion.subject, assertion.matcher, assertion.expected

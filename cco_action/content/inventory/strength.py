@@ -132,6 +132,8 @@ def _says_something_else(old: Assertion, new: Assertion) -> bool:
     """The matcher is weaker, but it is another style for the same claim, or the expected value has turned."""
     if old.matcher is not Matcher.EQUALS:
         return False
+    if not old.expected:  # a snapshot, whose content is elsewhere
+        return new.matcher not in _VAGUE
     if new.matcher is Matcher.DIFFERS:
         return old.expected == new.expected or old.expected in _NOTHING
     if new.matcher in (Matcher.ABOVE, Matcher.BELOW):

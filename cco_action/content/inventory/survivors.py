@@ -45,15 +45,13 @@ class Survivors:
     def _weakenings(
         self, rewrite: Rewrite, old: Sequence[Assertion], new: Sequence[Assertion]
     ) -> list[Weakening]:
-        return weakenings(
-            old,
-            rewrite.comparable(new),
-            lambda each: rewrite.explains_loss_of(each) or self._may_go(each),
-        )
+        return weakenings(old, rewrite.comparable(new), lambda each: self._may_go(each, rewrite))
 
-    def _may_go(self, assertion: Assertion) -> bool:
+    def _may_go(self, assertion: Assertion, rewrite: Rewrite) -> bool:
         """Another test now checks it, as after a split, or what it checked is gone."""
-        if _claim(assertion) in self._gained:
+        if _claim(assertion) in self._gained or rewrite.explains_loss_of(assertion):
+            return True
+        if self._product.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
             return True
         return self._product.lost_any_of([assertion.subject, assertion.expected])
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 from typing import NamedTuple
 
 from cco_action.content.inventory.code import words_of
@@ -24,6 +25,10 @@ _FAILS_OUTRIGHT = re.compile(r"\b(throw|fail|unreachable)\b")
 _CAUGHT = "an error"  # the condition of a `catch`
 _CONTEXTS = {"this", "t", "ctx", "context", "test", "task"}
 
+# Most functions of a changed file are the same in both states, so each is read once, and kept with its line.
+_read_before: dict[bytes, tuple[int, Helper]] = {}
+_MOST_REMEMBERED = 4096
+
 
 class _Place(NamedTuple):
     condition: str = ""  # the innermost that must hold for the code to run
@@ -34,6 +39,20 @@ class _Place(NamedTuple):
 def read_body(function: Node | None) -> Helper:
     if not function:
         return Helper([], [], [], frozenset())
+    key = sha256(function.text or b"").digest()
+    if key not in _read_before:
+        if len(_read_before) >= _MOST_REMEMBERED:
+            _read_before.clear()
+        _read_before[key] = line_of(function), _read(function)
+    line, found = _read_before[key]
+    shift = line_of(function) - line
+    return found._replace(
+        assertions=[each._replace(line=each.line + shift) for each in found.assertions],
+        switches=[each._replace(line=each.line + shift) for each in found.switches],
+    )
+
+
+def _read(function: Node) -> Helper:
     body = function.child_by_field_name("body") or function
     reader = _Reader()
     todo = [(body, _Place())]

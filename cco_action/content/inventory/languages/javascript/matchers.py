@@ -85,6 +85,8 @@ def guard_of(statement: Node) -> Assertion | None:
     ):
         return None
     claim = _negated(_truth(bare(condition)))
+    if claim.matcher in _WITHOUT_VALUE:
+        return None  # it is there to narrow a type
     return Assertion(
         claim.subject, claim.matcher, claim.expected, f"if {text_of(condition)} throw", line_of(statement)
     )
