@@ -10,6 +10,9 @@ from cco_action.content.syntax import Node, line_of, text_of
 
 # Classes, modules, subtests or blocks inside each other. What lies deeper counts as unreadable.
 MAX_NESTING = 64
+# A claim repeats the claims inside it. They may add up to this many times the size of their function.
+_MOST_REPEATS = 8
+_SPARE_BYTES = 100_000
 
 _IFS = {"if_statement", "if_expression"}
 _LOOPS = {
@@ -68,10 +71,15 @@ class Body:
         self._failing: set[int] = set()  # the conditions, by position, of each `if` that is an assertion
         self._last_verdict = -1  # the position of the last assertion or skip
         self._last_call = -1
+        self._room = _SPARE_BYTES + _MOST_REPEATS * len(text_of(node))
 
     def visit(self, node: Node, place: Place) -> bool:
         """Note what the node does. False if its insides are not to be visited."""
         raise NotImplementedError
+
+    def is_library_assertion(self, name: str) -> bool:
+        """Such a call is read as claims. Among the calls, it would pass for a helper that may check more."""
+        return False
 
     def place_of(self, child: Node, parent: Node, place: Place) -> Place:
         """The place of a node, given that of its parent."""
@@ -90,7 +98,7 @@ class Body:
 
     def read(self) -> None:
         todo = [(self.node, Place())] if self.node else []
-        while todo:
+        while todo and self._room > 0:
             node, place = todo.pop()
             if place.depth > MAX_NESTING:
                 self.is_too_deep = True
@@ -98,14 +106,18 @@ class Body:
                 if node.type in _RETURNS:
                     self._note_return(node, place)
                 todo += self._children(node, place)
+        self.is_too_deep |= self._room <= 0
         self.switches += self._early_returns()
 
     def note_call(self, node: Node, name: str) -> None:
-        self.calls.add(name)
+        if not self.is_library_assertion(name):
+            self.calls.add(name)
         self._last_call = max(self._last_call, node.start_byte)
 
     def note_claims(self, node: Node, place: Place, claims: Sequence[Claim], text: str = "") -> None:
-        text = clipped(text or text_of(node))
+        text = text or text_of(node)
+        self._room -= len(text) + sum(len(claim.subject) for claim in claims)
+        text = clipped(text)
         is_conditional = any(self._is_optional(branch) for branch in place.branches)
         self.assertions += [
             Assertion(

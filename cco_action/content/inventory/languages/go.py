@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.bodies import MAX_NESTING, Body, Place
+from cco_action.content.inventory.bodies import Body, Place
 from cco_action.content.inventory.claims import Claim, Form, claims_of, parts_of
 from cco_action.content.inventory.code import STRINGS, clipped, last_name, normalised, unquoted, words_of
 from cco_action.content.inventory.model import Helper, Inventory, Matcher, Switch, Test
@@ -17,6 +17,7 @@ _TESTIFY_OBJECT = re.compile(r"assert|require|s|suite|\w+\.(Assert|Require)\(\)|
 _ERROR_NAME = re.compile(r"err\w*|\w+Err")
 _ROW_NAME = re.compile(r"(test|case)?_?(name|desc|description|title|scenario)", re.IGNORECASE)
 
+_DEEPEST_SUBTEST = 10  # each level reads the words of all below it
 _FAILURES = {"Fatal", "Fatalf", "Error", "Errorf", "Fail", "FailNow"}
 _LOGS = {"Log", "Logf"}
 _SKIPS = {"Skip", "Skipf", "SkipNow"}
@@ -37,8 +38,8 @@ _TESTIFY = {
     **dict.fromkeys(("PanicsWithValue", "PanicsWithError"), Form(Matcher.RAISES, "{1}", "{0}")),
     "Panics": Form(Matcher.RAISES, expected=""),
     "Len": Form(Matcher.EQUALS, "len({0})"),
-    "Empty": Form(Matcher.EQUALS, "len({0})", "0"),
-    "NotEmpty": Form(Matcher.DIFFERS, "len({0})", "0"),
+    "Empty": Form(Matcher.EQUALS, expected='""'),
+    "NotEmpty": Form(Matcher.DIFFERS, expected='""'),
     "Zero": Form(Matcher.EQUALS, expected="0"),
     "NotZero": Form(Matcher.DIFFERS, expected="0"),
     "Positive": Form(Matcher.ABOVE, expected="0"),
@@ -95,7 +96,7 @@ class _File:
     def _add_with_subtests(
         self, function: Node, name: Node, scope: tuple[str, ...], outer: list[Switch]
     ) -> None:
-        if len(scope) > MAX_NESTING:
+        if len(scope) > _DEEPEST_SUBTEST:
             self.has_errors = True
             return
         body = self._read(function)
@@ -105,8 +106,10 @@ class _File:
         for title, subtest in body.subtests:
             earlier = [switch for switch in test.switches if switch.line <= line_of(title) or switch in outer]
             self._add_with_subtests(subtest, title, inner, earlier)
+        # A condition on a table is reported once, for the test that runs it.
+        always = [switch for switch in test.switches if not switch.condition]
         for table in body.tables_run():
-            self.tests += _rows(table, inner, test.switches)
+            self.tests += _rows(table, inner, always)
 
     def _read(self, function: Node) -> "_Body":
         body = _Body(function.child_by_field_name("body"), self.functions)

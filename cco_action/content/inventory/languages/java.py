@@ -1,12 +1,19 @@
-"""Java: JUnit 3 to 5, with the assertions of JUnit, AssertJ, Truth, Hamcrest and Mockito."""
+"""Java: the tests of JUnit 3 to 5, and what turns them off."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from cco_action.content.inventory.bodies import MAX_NESTING, Body, Place
-from cco_action.content.inventory.claims import Claim, Form, claims_of, negated, parts_of, plainest
+from cco_action.content.inventory.claims import Claim, claims_of, parts_of
 from cco_action.content.inventory.code import STRINGS, clipped, last_name, normalised, words_of
+from cco_action.content.inventory.languages.java_assertions import (
+    Call,
+    call_of,
+    chain_claims,
+    is_known_assertion,
+    name_of,
+    predicate,
+)
 from cco_action.content.inventory.model import Assertion, Helper, Inventory, Matcher, Switch, Test
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, line_of, parse, text_of
@@ -17,63 +24,6 @@ _SETUP_ANNOTATIONS = {"Before", "BeforeClass", "BeforeEach", "BeforeAll"}
 _CLASS_OF_TESTS = re.compile(r"\w+(Tests?|IT)")
 _CATCHES_FAILURES = {"AssertionError", "AssertionFailedError", "Error", "Throwable"}
 _HANDLES_A_FAILURE = re.compile(r"\b(throw|fail|assert\w*)\b|[^=!<>]=[^=]|\.(add|set|complete)\w*\(")
-_CHAIN_START = re.compile(r"assert(That\w*|WithMessage)|verify")
-
-_NO_VALUE = Form(Matcher.EXISTS, expected="")
-_JUNIT = {
-    **dict.fromkeys(
-        ("assertEquals", "assertSame", "assertArrayEquals", "assertIterableEquals"),
-        Form(Matcher.EQUALS, "{1}", "{0}"),
-    ),
-    **dict.fromkeys(("assertNotEquals", "assertNotSame"), Form(Matcher.DIFFERS, "{1}", "{0}")),
-    **dict.fromkeys(("assertThrows", "assertThrowsExactly"), Form(Matcher.RAISES, "{1}", "{0}")),
-    "assertInstanceOf": Form(Matcher.HAS_TYPE, "{1}", "{0}"),
-    "assertNull": Form(Matcher.EQUALS, expected="null"),
-    "assertNotNull": _NO_VALUE,
-}
-# The steps of AssertJ and Truth, the matchers of Hamcrest, and methods in conditions.
-_MATCHERS = {
-    name: form
-    for names, form in {
-        "isEqualTo isSameAs isSameInstanceAs containsExactly containsExactlyElementsOf": Form(Matcher.EQUALS),
-        "containsExactlyInAnyOrder containsExactlyElementsIn equalTo is sameInstance equals": Form(
-            Matcher.EQUALS
-        ),
-        "isNotEqualTo isNotSameAs": Form(Matcher.DIFFERS),
-        "isCloseTo closeTo": Form(Matcher.APPROXIMATES, tolerance="{2}"),
-        "isIn isAnyOf oneOf": Form(Matcher.ONE_OF),
-        "contains containsKey containsEntry containsIgnoringCase containsAtLeast startsWith": Form(
-            Matcher.CONTAINS
-        ),
-        "endsWith matches containsMatch containsString hasItem hasItems hasKey": Form(Matcher.CONTAINS),
-        "doesNotContain doesNotContainKey": Form(Matcher.LACKS),
-        "isLessThan isLessThanOrEqualTo isAtMost lessThan lessThanOrEqualTo": Form(Matcher.BELOW),
-        "isGreaterThan isGreaterThanOrEqualTo isAtLeast greaterThan greaterThanOrEqualTo": Form(
-            Matcher.ABOVE
-        ),
-        "isInstanceOf isExactlyInstanceOf instanceOf": Form(Matcher.HAS_TYPE),
-        "isTrue": Form(Matcher.IS_TRUE, expected=""),
-        "isFalse": Form(Matcher.IS_FALSE, expected=""),
-        "isNotNull notNullValue isPresent": _NO_VALUE,
-        "isNull nullValue": Form(Matcher.EQUALS, expected="null"),
-        "isZero": Form(Matcher.EQUALS, expected="0"),
-        "isPositive": Form(Matcher.ABOVE, expected="0"),
-        "hasSize": Form(Matcher.EQUALS, "{0}.size()"),
-        "hasSizeGreaterThan hasSizeGreaterThanOrEqualTo": Form(Matcher.ABOVE, "{0}.size()"),
-        "isEmpty": Form(Matcher.EQUALS, "{0}.size()", "0"),
-        "isNotEmpty isNotBlank": Form(Matcher.DIFFERS, "{0}.size()", "0"),
-        "hasMessage": Form(Matcher.EQUALS, "{0}.getMessage()"),
-        "hasMessageContaining hasMessageStartingWith": Form(Matcher.CONTAINS, "{0}.getMessage()"),
-    }.items()
-    for name in names.split()
-}
-_DESCRIPTIONS = {"as", "describedAs", "withFailMessage", "overridingErrorMessage", "inOrder"}
-_NARROWS_THE_SUBJECT = re.compile(r"extracting|filteredOn|first|last|element|get|cause|rootCause|has\w+That")
-
-
-class _Call(NamedTuple):
-    name: str
-    arguments: list[Node]
 
 
 def inventory(text: str, language: Language) -> Inventory:
@@ -116,16 +66,16 @@ class _File:
         name = text_of(method.child_by_field_name("name"))
         body = self._read(method)
         self.helpers[name] = body.as_helper(self.helpers.get(name))
-        if _SETUP_ANNOTATIONS.isdisjoint(map(_name_of, _annotations(method))):
+        if _SETUP_ANNOTATIONS.isdisjoint(map(name_of, _annotations(method))):
             return []
         return [switch for switch in body.switches if not switch.is_return]
 
     def _test(self, method: Node, scope: tuple[str, ...], outer: list[Switch]) -> Test:
         body = self._read(method)
         body.assertions += _expected_exceptions(method)
-        sources = [node for node in _annotations(method) if _name_of(node).endswith("Source")]
+        sources = [node for node in _annotations(method) if name_of(node).endswith("Source")]
         for source in sources:
-            if _name_of(source) == "MethodSource":
+            if name_of(source) == "MethodSource":
                 body.calls.update(words_of(source.child_by_field_name("arguments")))
         name = method.child_by_field_name("name") or method
         return body.as_test(name, scope, [*outer, *_switches(method)], *sources)
@@ -139,7 +89,7 @@ class _File:
 
 class _Body(Body):
     def __init__(self, node: Node | None) -> None:
-        super().__init__(node, _predicate)
+        super().__init__(node, predicate)
         self._chained: set[Node] = set()  # the calls that were read as part of a longer chain
 
     def visit(self, node: Node, place: Place) -> bool:
@@ -148,8 +98,11 @@ class _Body(Body):
         elif node.type == "method_reference":
             self.note_call(node, last_name(node))
         elif node.type == "assert_statement" and node.named_child_count:
-            self.note_claims(node, place, claims_of(node.named_children[0], True, _predicate))
+            self.note_claims(node, place, claims_of(node.named_children[0], True, predicate))
         return True
+
+    def is_library_assertion(self, name: str) -> bool:
+        return is_known_assertion(name)
 
     def place_of(self, child: Node, parent: Node, place: Place) -> Place:
         if parent.type == "argument_list":
@@ -159,7 +112,7 @@ class _Body(Body):
         return super().place_of(child, parent, place)
 
     def _visit_call(self, node: Node, place: Place) -> None:
-        name = _name_of(node)
+        name = name_of(node)
         self.note_call(node, name)
         if node in self._chained:
             return
@@ -169,7 +122,7 @@ class _Body(Body):
             self.note_skip(node, place, _unmet(assumptions[0]))
         elif name == "fail" and _is_static(node):
             self._visit_failure(node, place)
-        elif claims := _chain_claims(chain):
+        elif claims := chain_claims(chain):
             self.note_claims(node, place, claims)
 
     def _visit_failure(self, node: Node, place: Place) -> None:
@@ -178,12 +131,12 @@ class _Body(Body):
         if not in_catch and not self.note_failure(node, place):
             self.note_claims(node, place, [Claim("fail", Matcher.RAISES)])
 
-    def _chain(self, last: Node) -> list[_Call]:
+    def _chain(self, last: Node) -> list[Call]:
         chain = []
         node: Node | None = last
         while node and node.type == "method_invocation":
             self._chained.add(node)
-            chain.append(_call(node))
+            chain.append(call_of(node))
             node = node.child_by_field_name("object")
         return chain[::-1]
 
@@ -196,10 +149,6 @@ def _members(body: Node) -> Iterator[Node]:
             todo += node.named_children[::-1]
         else:
             yield node
-
-
-def _name_of(node: Node) -> str:
-    return last_name(node.child_by_field_name("name"))
 
 
 def _modifiers(declaration: Node) -> list[Node]:
@@ -217,9 +166,9 @@ def _has_modifier(declaration: Node, keyword: str) -> bool:
 
 
 def _is_test(method: Node, is_junit_3: bool) -> bool:
-    if is_junit_3 and _name_of(method).startswith("test"):
+    if is_junit_3 and name_of(method).startswith("test"):
         return True
-    names = map(_name_of, _annotations(method))
+    names = map(name_of, _annotations(method))
     return any(
         _TEST_ANNOTATION.fullmatch(name) and not name.startswith(("Before", "After")) for name in names
     )
@@ -238,7 +187,7 @@ def _inherited_tests(declaration: Node, scope: tuple[str, ...], switches: Sequen
 
 def _switches(declaration: Node) -> Iterator[Switch]:
     for annotation in _annotations(declaration):
-        name = _name_of(annotation)
+        name = name_of(annotation)
         settings = [normalised(node) for node in parts_of(annotation.child_by_field_name("arguments"))]
         if name in ("Disabled", "Ignore") or (name == "Test" and "enabled=false" in settings):
             yield Switch(clipped(text_of(annotation)), line_of(annotation))
@@ -279,16 +228,12 @@ def _swallows(clause: Node) -> bool:
     return not _HANDLES_A_FAILURE.search(re.sub(r'"[^"]*"|//.*', "", text_of(handler)))
 
 
-def _call(node: Node) -> _Call:
-    return _Call(_name_of(node), parts_of(node.child_by_field_name("arguments")))
-
-
 def _is_static(call: Node) -> bool:
     owner = call.child_by_field_name("object")
     return owner is None or last_name(owner).startswith(("Assert", "Assum"))
 
 
-def _unmet(assumption: _Call) -> str:
+def _unmet(assumption: Call) -> str:
     """When an assumption stops its test. Empty if it always does."""
     conditions = [node for node in assumption.arguments if node.type not in STRINGS]
     condition = normalised(conditions[0]) if conditions else ""
@@ -298,98 +243,3 @@ def _unmet(assumption: _Call) -> str:
     ):
         return ""
     return condition if assumption.name == "assumeFalse" else f"!({condition})"
-
-
-def _chain_claims(chain: list[_Call]) -> list[Claim]:
-    for index, call in enumerate(chain):
-        steps = chain[index + 1 :] if _CHAIN_START.fullmatch(call.name) else []
-        if steps and call.name == "verify":
-            return [_verification(call, steps[0])]
-        if steps:
-            return list(_fluent_claims(call, steps))
-        if call.name.startswith(("assert", "verifyNo", "expectNext", "expectError")) and call.arguments:
-            return _plain_claims(call)
-    return []
-
-
-def _verification(verify: _Call, step: _Call) -> Claim:
-    mock = "".join(normalised(node) for node in verify.arguments[:1])
-    return Claim(f"{mock}.{step.name}", Matcher.OTHER, ",".join(map(normalised, step.arguments)))
-
-
-def _fluent_claims(start: _Call, steps: list[_Call]) -> Iterator[Claim]:
-    """One for each step of `assertThat(a).isNotNull().contains(b)`."""
-    subject = ",".join(map(_operand, start.arguments))
-    raises = start.name in ("assertThatThrownBy", "assertThatExceptionOfType")
-    for name, arguments in steps[:MAX_NESTING]:
-        operands = [_operand(argument) for argument in arguments]
-        form = _MATCHERS.get(name, Form(Matcher.OTHER, expected=name + "({1})"))
-        if name == "that":
-            subject = ",".join(operands)
-        elif _NARROWS_THE_SUBJECT.fullmatch(name):
-            subject += f".{name}({','.join(operands)})"
-        elif name == "isThrownBy":
-            yield Claim("".join(operands), Matcher.RAISES, subject)
-        elif raises and form.matcher is Matcher.HAS_TYPE:
-            yield Claim(subject, Matcher.RAISES, "".join(operands))
-        elif name in ("isTrue", "isFalse") and len(start.arguments) == len(steps) == 1:
-            yield from claims_of(start.arguments[0], name == "isTrue", _predicate)
-        elif form.matcher is Matcher.CONTAINS:
-            yield from (form.claim([subject, operand]) for operand in operands)
-        elif name not in _DESCRIPTIONS:
-            yield form.claim([subject, *operands] if form.tolerance else [subject, ",".join(operands)])
-
-
-def _plain_claims(call: _Call) -> list[Claim]:
-    name, arguments = call
-    if name == "assertAll":
-        return []
-    if name == "assertThat" and len(arguments) > 1:
-        return [_hamcrest_claim(*arguments[-2:])]
-    form = _JUNIT.get(name)
-    needed = 2 if form and form.subject == "{1}" else 1
-    if len(arguments) > needed and arguments[0].type in STRINGS and arguments[-1].type not in STRINGS:
-        arguments = arguments[1:]  # JUnit 4 takes the message first
-    if name in ("assertTrue", "assertFalse"):
-        return claims_of(arguments[0], name == "assertTrue", _predicate)
-    operands = [_operand(argument) for argument in arguments[:3]]
-    if (
-        name == "assertEquals"
-        and len(arguments) > 2
-        and arguments[2].type.endswith(("point_literal", "integer_literal"))
-    ):
-        return [Claim(operands[1], Matcher.APPROXIMATES, operands[0], operands[2])]
-    return [(form or Form(Matcher.OTHER, expected="")).claim(operands)]
-
-
-def _hamcrest_claim(subject: Node, matcher: Node) -> Claim:
-    name, arguments = _call(matcher)
-    holds = True
-    while name in ("is", "not") and arguments:
-        holds ^= name == "not"
-        inner = _call(arguments[0])
-        if inner.name not in (*_MATCHERS, "not"):
-            name = "is"
-            break
-        name, arguments = inner
-    form = _MATCHERS.get(name, Form(Matcher.OTHER))
-    claim = form.claim([normalised(subject), *map(normalised, arguments)])
-    return claim if holds else plainest(negated(claim))
-
-
-def _operand(node: Node) -> str:
-    """`f()` for `() -> f()` and for `() -> { f(); }`."""
-    if node.type == "lambda_expression":
-        return normalised(node.child_by_field_name("body")).strip("{};")
-    return normalised(node)
-
-
-def _predicate(node: Node) -> Claim | None:
-    if node.type == "instanceof_expression":
-        subject, kind = node.child_by_field_name("left"), node.child_by_field_name("right")
-        return Claim(normalised(subject), Matcher.HAS_TYPE, f"{normalised(kind)}.class")
-    name, arguments = _call(node)
-    owner = node.child_by_field_name("object")
-    if name not in _MATCHERS or not owner or len(arguments) > 1:
-        return None
-    return _MATCHERS[name].claim([normalised(owner), *map(normalised, arguments)])

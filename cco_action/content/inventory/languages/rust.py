@@ -12,8 +12,10 @@ from cco_action.content.syntax import Node, line_of, parse, text_of
 
 _TEST_ATTRIBUTE = re.compile(r"\w*test|test_case|test_matrix|quickcheck")
 _CASE_ATTRIBUTE = re.compile(r"#\[(\w+::)?(case|test_case|test_matrix)\b")
-_FAILURES = {"panic", "unreachable", "bail"}
-_CONDITION_MACROS = {"assert", "debug_assert", "prop_assert", "ensure"}
+_LONGEST_TRACED = 1000  # bytes, since a value is copied into each claim on it
+_CONSTRUCTORS = {"new", "default", "from"}  # so many types have them that the name does not say whose it is
+_FAILURES = {"panic", "unreachable"}
+_CONDITION_MACROS = {"assert", "debug_assert", "prop_assert"}
 
 _MACROS = {
     **dict.fromkeys(
@@ -47,6 +49,7 @@ class _File:
         self.has_errors = has_errors
         self.tests: list[Test] = []
         self._functions: dict[str, list[Node]] = {}
+        self._test_code: list[Node] = []  # the items under `#[cfg(test)]`
 
     def read_module(self, module: Node, scope: tuple[str, ...], outer: list[Switch]) -> None:
         if len(scope) > MAX_NESTING:
@@ -56,13 +59,15 @@ class _File:
         switches = [*outer, *_switches(inner)]
         for item, attributes in _items(module):
             name, body = item.child_by_field_name("name"), item.child_by_field_name("body")
+            if any(re.match(r"#\[cfg\((all\()?test\b", text_of(each)) for each in attributes):
+                self._test_code.append(item)
             if item.type == "mod_item" and body:
                 self.read_module(body, (*scope, text_of(name)), [*switches, *_switches(attributes)])
             elif item.type == "impl_item" and body:
                 self.read_module(body, (*scope, "impl"), switches)
             elif item.type == "function_item" and name and any(map(_marks_a_test, attributes)):
                 self.tests.append(self._test(item, name, attributes, scope, switches))
-            elif item.type == "function_item":
+            elif item.type == "function_item" and text_of(name) not in _CONSTRUCTORS:
                 self._functions.setdefault(text_of(name), []).append(item)
 
     def helpers(self) -> dict[str, Helper]:
@@ -71,11 +76,18 @@ class _File:
         todo = [name for test in self.tests for name in test.calls]
         while todo:
             name = todo.pop()
-            for function in self._functions.pop(name, ()):
+            for function in filter(self._is_test_code, self._functions.pop(name, ())):
                 body = self._read(function)
                 helpers[name] = body.as_helper(helpers.get(name))
                 todo += body.calls
         return helpers
+
+    def _is_test_code(self, function: Node) -> bool:
+        """Beside a test module stands the code under test, whose own assertions are not the tests'."""
+        position = function.start_byte
+        return not self._test_code or any(
+            item.start_byte <= position < item.end_byte for item in self._test_code
+        )
 
     def _test(
         self, function: Node, name: Node, attributes: list[Node], scope: tuple[str, ...], outer: list[Switch]
@@ -85,16 +97,21 @@ class _File:
         cases = [node for node in attributes if _CASE_ATTRIBUTE.match(text_of(node))]
         parameters = parts_of(function.child_by_field_name("parameters"))
         cases += [node for node in parameters if text_of(node).startswith(("#[values", "#[files"))]
-        return body.as_test(name, scope, [*outer, *_switches(attributes)], *cases)
+        test = body.as_test(name, scope, [*outer, *_switches(attributes)], *cases)
+        return test._replace(words=_with_texts_split(test.words))
 
     def _read(self, function: Node) -> "_Body":
-        body = _Body(function.child_by_field_name("body"), _predicate)
+        body = _Body(function.child_by_field_name("body"))
         body.read()
         self.has_errors |= body.is_too_deep
         return body
 
 
 class _Body(Body):
+    def __init__(self, node: Node | None) -> None:
+        super().__init__(node, _predicate)
+        self._values: dict[str, Node] = {}  # the call that each immutable variable holds the result of
+
     def visit(self, node: Node, place: Place) -> bool:
         if node.type == "macro_invocation":
             self._visit_macro(node, last_name(node.child_by_field_name("macro")), node.children[-1], place)
@@ -102,9 +119,14 @@ class _Body(Body):
             self._visit_tokens(node, place)
         elif node.type == "call_expression":
             self._visit_call(node, place)
+        elif node.type == "let_declaration":
+            self._note_variable(node)
         elif node.type == "return_expression":
             return not re.match(r"return\s+Err\b", text_of(node))  # that fails the test
         return True
+
+    def is_library_assertion(self, name: str) -> bool:
+        return name in _MACROS or name in _CONDITION_MACROS or name in ("expect", "expect_err")
 
     def place_of(self, child: Node, parent: Node, place: Place) -> Place:
         if parent.type == "token_tree":
@@ -114,6 +136,25 @@ class _Body(Body):
         if parent.type == "let_declaration" and _ignores_a_panic(parent):
             return place._replace(is_swallowed=True)
         return super().place_of(child, parent, place)
+
+    def note_claims(self, node: Node, place: Place, claims: Sequence[Claim], text: str = "") -> None:
+        super().note_claims(node, place, [self._traced(claim) for claim in claims], text)
+
+    def _traced(self, claim: Claim) -> Claim:
+        """A claim on a variable is about the call that gave it, so that naming a result changes nothing."""
+        name, dot, rest = claim.subject.partition(".")
+        value = self._values.get(name)
+        return claim._replace(subject=normalised(value) + dot + rest) if value else claim
+
+    def _note_variable(self, declaration: Node) -> None:
+        name = text_of(declaration.child_by_field_name("pattern"))
+        value = declaration.child_by_field_name("value")
+        self._values.pop(name, None)
+        is_mutable = any(child.type == "mutable_specifier" for child in declaration.children)
+        if not value or is_mutable:
+            return
+        if value.type == "call_expression" and value.end_byte - value.start_byte <= _LONGEST_TRACED:
+            self._values[name] = value
 
     def _visit_tokens(self, tree: Node, place: Place) -> None:
         """The grammar leaves what is inside a macro as tokens. Calls and further macros are found by their look."""
@@ -130,7 +171,8 @@ class _Body(Body):
     def _visit_macro(self, node: Node, name: str, tokens: Node, place: Place) -> None:
         self.note_call(node, name)
         if name in _FAILURES:
-            if not self.note_failure(node, place):
+            # In a closure, as in `unwrap_or_else(|e| panic!(...))`, it is only an `unwrap` with a message.
+            if not self.note_failure(node, place) and not place.in_closure:
                 self.note_claims(node, place, [Claim(place.condition or name, Matcher.OTHER)])
         elif claims := _macro_claims(name, tokens):
             self.note_claims(node, place, claims, f"{name}!{text_of(tokens)}")
@@ -141,8 +183,15 @@ class _Body(Body):
             self.note_call(call, name)
         if name in ("unwrap_err", "expect_err") and operands:
             self.note_claims(call, place, [_IS_ERROR.claim([normalised(operands[0])])])
+        elif name in ("unwrap", "expect") and operands and _is_only_a_check(operands[0]):
+            self.note_claims(call, place, [Claim(normalised(operands[0]), Matcher.EXISTS)])
         elif name.startswith("assert") and operands:
             self.note_claims(call, place, [Claim(normalised(operands[0]), Matcher.OTHER)])
+
+
+def _with_texts_split(words: Sequence[str]) -> list[str]:
+    """Snapshots and inputs are long strings. As one word, a small edit would make them wholly another."""
+    return [part for word in words for part in (re.findall(r"\w+", word) if "\n" in word else [word])]
 
 
 def _items(module: Node) -> Iterator[tuple[Node, list[Node]]]:
@@ -213,6 +262,11 @@ def _expected_panics(attributes: Sequence[Node]) -> Iterator[Assertion]:
         if name == "should_panic":
             message = "".join(operands).removeprefix("expected=")
             yield Assertion("panic", Matcher.RAISES, message, clipped(text_of(attribute)), line_of(attribute))
+
+
+def _is_only_a_check(receiver: Node) -> bool:
+    """`result.unwrap()` stands for `assert!(result.is_ok())`. The unwrapping of a call is mostly set-up."""
+    return receiver.type == "identifier"
 
 
 def _ignores_a_panic(declaration: Node) -> bool:
