@@ -26,14 +26,15 @@ _TEST_PATHS: dict[Language, str] = {
     "rust": "",  # any file can hold a test module
     "java": r"(Tests?|TestCase|IT)\.java$|(^|/)(Test[^/]*\.java$|\w*[Tt]ests?/)",
 }
-_JAVASCRIPT_COLLECTED = r"[._-](test|spec|eval)s?\.\w+$|(^|/)__tests__/|(^|/)test(-[^/]*)?\.\w+$"
+_JAVASCRIPT_COLLECTED = r"[._-](test|spec|eval)s?\.\w+$|(^|/)__tests__/|(^|/)test(-[^/]*|/[^/]*)?\.\w+$"
 _COLLECTED_PATHS: dict[Language, str] = {
-    **_TEST_PATHS,
     "python": r"(^|/)(test[^/]*|[^/]*_test)\.py$",
     "javascript": _JAVASCRIPT_COLLECTED,
     "typescript": _JAVASCRIPT_COLLECTED,
     "tsx": _JAVASCRIPT_COLLECTED,
     "go": r"(^|/)[^/_.][^/]*_test\.go$",
+    "rust": r"^(?!(.*/)?tests/.*/)|/(main|mod)\.rs$",  # a folder in tests/ needs a `mod` line
+    "java": r"^(?!(.*/)?src/main/).*((Tests?|TestCase|IT|ITCase|Spec)\.java$|\bTest[^/]*\.java$)",
 }
 # Code here is data for tests, or another project's.
 _NOT_THE_PROJECTS_OWN = (

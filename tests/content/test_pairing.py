@@ -129,6 +129,30 @@ def test_a_move_out_of_the_runners_reach_is_a_removal(path):
     assert review({PATH: TOTAL}, {path: TOTAL}) == [("test_removed", PATH, "test_total")]
 
 
+@pytest.mark.parametrize(("language", "path", "expected"), [
+    ("go", "go/_a_test.go", ["test_removed"]),
+    ("go", "go/b_test.go", []),
+    ("typescript", "web/a.test.off.ts", ["test_removed"]),
+    ("typescript", "test/a.js", []),
+    ("rust", "tests/off/a.rs", ["test_removed"]),
+    ("rust", "tests/a/main.rs", []),
+    ("java", "src/test/java/CartChecks.java", ["test_removed"]),
+    ("java", "src/main/java/CartTest.java", ["test_removed"]),
+    ("java", "shop/src/test/java/CartIT.java", []),
+])  # fmt: skip
+def test_where_each_runner_looks(language, path, expected):
+    before = file(language, "a", case(language, 2))
+    assert kinds(before, dict.fromkeys([path], *before.values())) == expected
+
+
+def test_a_rust_file_needs_its_mod_line():
+    root, module = "tests/it/main.rs", {"tests/it/cart.rs": case("rust", 2)}
+    assert review(module | {root: "mod cart;"}, module | {root: "// mod cart;"}) == [
+        ("test_removed", root, "cart")
+    ]
+    assert review({"tests/cart.rs": case("rust", 2)}, module | {root: "mod cart;"}) == []
+
+
 def test_a_test_may_move_to_a_mixin():
     method = "    def test_total(self):\n        assert cart.total([1, 3]) == 4\n"
     after = {

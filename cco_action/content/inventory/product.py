@@ -32,6 +32,7 @@ _COMMON = frozenset({
 class _Losses(NamedTuple):
     names: set[str]  # that left more files than they came to
     topics: set[str]  # that the code now mentions less often, if it lost several lines
+    kept_names: set[str]  # that the changed files still have
     is_edited: bool  # whether any line of code differs
 
 
@@ -65,13 +66,15 @@ class Product:
         return not self._losses.names.isdisjoint(_names(texts))
 
     def _own_topics(self, gone: Placed) -> set[str]:
-        """What its name is about, other than what most of the file's remaining tests are about."""
+        """What its name is about, other than a function that is still there, or what most remaining tests are about."""
         file = self._after.file(gone.file.path)
         if file not in self._topic_counts:
             names = (each.test.name for each in file.tests)
             self._topic_counts[file] = Counter(topic for name in names for topic in _topics(name))
         counts = self._topic_counts[file]
-        return {topic for topic in _topics(gone.test.name) if counts[topic] * 2 <= len(file.tests)}
+        still_there = _topics(" ".join(gone.test.calls & self._losses.kept_names))
+        topics = _topics(gone.test.name) - still_there
+        return {topic for topic in topics if counts[topic] * 2 <= len(file.tests)}
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -89,13 +92,16 @@ class Product:
     def _losses(self) -> _Losses:
         names: Counter[str] = Counter()
         lines: Counter[str] = Counter()  # over all files, so that code that only moved is not lost
+        kept: set[str] = set()
         for path in self._paths:
             old, new = _code(path, self._before), _code(path, self._after)
+            defined = _names([_USE.sub(" ", new)])
             names.update(_names([_USE.sub(" ", old)]) - _names([new]))
-            names.subtract(_names([_USE.sub(" ", new)]) - _names([old]))
+            names.subtract(defined - _names([old]))
+            kept |= defined
             lines.update(filter(None, map(str.strip, old.splitlines())))
             lines.subtract(filter(None, map(str.strip, new.splitlines())))
-        return _Losses(set(+names), _thinned_topics(lines), is_edited=any(lines.values()))
+        return _Losses(set(+names), _thinned_topics(lines), kept, is_edited=any(lines.values()))
 
 
 def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
@@ -130,5 +136,6 @@ def _names(texts: Iterable[str]) -> set[str]:
 
 
 def _stem(path: str) -> str:
-    """`cart` for cart.py, test_cart.py and CartTest.java."""
-    return _TEST_AFFIX.sub("", PurePosixPath(path).stem).lower()
+    """The same for cart.py and test_cart.py, or for Cart.java and CartTest.java."""
+    name = PurePosixPath(path)
+    return _TEST_AFFIX.sub("", name.stem).lower() + name.suffix.rstrip("x")

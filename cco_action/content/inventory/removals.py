@@ -1,16 +1,15 @@
 """The tests that no longer run anywhere, unless the change shows why."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.files import File, Pair, Placed, State
+from cco_action.content.inventory.files import File, Placed, State
 from cco_action.content.inventory.product import Product
 from cco_action.content.inventory.successors import Successors
-from cco_action.content.sources import is_collected
 from cco_action.model.finding import Finding
 
 _COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)", re.MULTILINE)
@@ -86,24 +85,6 @@ def too_large(path: str) -> Finding:
         f"The file is over {MAX_FILE_BYTES >> 20} MiB, so cco can't tell whether it still has its tests."
     )
     return Finding("test_removed", path, subject=PurePosixPath(path).name, message=message)
-
-
-def moved_out_of_reach(pairs: Iterable[Pair], after: State) -> Iterator[Finding]:
-    """A file that a collected one names is a shared suite or a mixin, whose tests still run."""
-    moved = [(old, new) for old, new in pairs if old.file.path != new.file.path and not old.is_off]
-    hidden = [
-        (old, new) for old, new in moved if is_collected(old.file.path) and not is_collected(new.file.path)
-    ]
-    if not hidden:
-        return
-    collected = (after.text(path) for path in after.changed if is_collected(path))
-    named = {name for text in collected for name in re.findall(r"[\w-]+", text)}
-    for old, new in hidden:
-        if PurePosixPath(new.file.path).stem not in named:
-            yield old.finding(
-                "test_removed",
-                f"moved to `{clipped(new.file.path)}`, where the runner does not look for tests",
-            )
 
 
 def _titles_and_names(text: str) -> set[str]:

@@ -7,10 +7,11 @@ from cco_action.content.comparison import Comparison
 from cco_action.content.inventory.files import State
 from cco_action.content.inventory.pairing import Pairing
 from cco_action.content.inventory.product import Product
-from cco_action.content.inventory.removals import Removals, moved_out_of_reach, too_large
+from cco_action.content.inventory.removals import Removals, too_large
 from cco_action.content.inventory.skips import skips_for_other_files
 from cco_action.content.inventory.successors import Successors
 from cco_action.content.inventory.survivors import Survivors
+from cco_action.content.inventory.uncollected import moved_out_of_reach, no_longer_compiled
 from cco_action.content.sources import is_collected, language_of, may_hold_tests
 from cco_action.model.finding import Finding
 
@@ -36,7 +37,8 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
     survivors = Survivors(before, after, product, pairing.pairs, pairing.fresh)
     yield from survivors.findings()
     yield from skips_for_other_files(before, after)
-    yield from moved_out_of_reach(pairing.pairs, after)
+    yield from moved_out_of_reach(pairing.pairs, before, after)
+    yield from no_longer_compiled(before, after)
     if pairing.missing:
         successors = Successors(survivors.changed, pairing.fresh)
         yield from Removals(after, product, successors).findings(pairing.missing)

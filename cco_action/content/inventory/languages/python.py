@@ -129,20 +129,21 @@ class _Reader:
         calls = set(_fixtures(definition))
         assertions: list[Assertion] = []
         returns: list[Spot] = []
-        last_assertion = last_call = 0
+        last_assertion = last_call = 0  # where each ends
         for spot in walk(body) if body else ():
             node = spot.node
             if node.type == "call":
                 calls.add(callee(node).rpartition(".")[2])
-                last_call = node.start_byte
+                last_call = node.end_byte
             elif node.type == "return_statement" and not spot.is_nested:
                 returns.append(spot)
-            for assertion in assertions_at(spot):
-                assertions.append(assertion)
-                last_assertion = node.start_byte
+            if node.start_byte >= last_assertion:  # one inside another is part of its subject
+                for assertion in assertions_at(spot):
+                    assertions.append(assertion)
+                    last_assertion = node.end_byte
             switches += stops_at(spot, self._names)
         last_check = last_assertion or last_call
-        switches += [_early_return(spot) for spot in returns if spot.node.end_byte <= last_check]
+        switches += [_early_return(spot) for spot in returns if spot.node.end_byte < last_check]
         return Helper(words_of(*tables, *_statements(body)), assertions, switches, frozenset(calls))
 
     def _tables(self, definition: _Definition) -> list[Node]:
