@@ -61,7 +61,8 @@ class Rewrite:
         """After `ids = list_ids()`, an assertion on the new `ids` is one on `list_ids()`."""
         subjects = {each.subject for each in self._new.assertions}
         lost = [each.subject for each in self._old.assertions if each.subject not in subjects][:_MOST_LOST]
-        variables = {name: subject for subject in lost if (name := self._variable_holding(subject))}
+        values = (subject.removesuffix(".length") for subject in lost)  # as `toHaveLength` is read
+        variables = {name: value for value in values if (name := self._variable_holding(value))}
         if not variables:
             return list(assertions)
         return [
