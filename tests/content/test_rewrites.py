@@ -42,6 +42,10 @@ def test_weakened(before, after):
     pytest.param(files(SUM + TAX), files(SUM, source="export class Cart { sum = 4 }"), id="with its code"),
     pytest.param(files(SUM + TAX), files(SUM, f"it('taxes', () => {{ const cart = fill(); {TAX} }});"), id="split"),
     pytest.param(files(SUM + TAX), files(SUM.replace("4", "5"), source=SOURCE.replace("4", "5")), id="new behaviour"),
+    pytest.param(
+        files(SUM + "expect(cart.kind).toBe('gift')", source="f('gift'); g('gift')"), files(SUM, source="f('gift'); g()"),
+        id="with its value",
+    ),
     pytest.param(files(SUM + TAX), files(SUM + "look(cart)", HELPER), id="helper extracted"),
     pytest.param(files(SUM + TAX), files(SUM + "verifyTax(cart)"), id="helper from a library"),
     pytest.param(files("look(cart)", HELPER), files("look(cart)", helpers=HELPER), id="helper moved"),

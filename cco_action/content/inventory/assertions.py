@@ -57,9 +57,17 @@ def _could_replace_anything(new: Assertion, lost: Sequence[Assertion]) -> bool:
     """An assertion on a new subject may be any of the lost ones, in other words."""
     if is_tautology(new) or new.is_swallowed:
         return False
-    if new.matcher is Matcher.EXISTS and all(before.matcher in _SPECIFIC for before in lost):
+    if all(_is_too_vague_for(before, new) for before in lost):
         return False
     return not any(_is_about_the_same(before, new) for before in lost)
+
+
+def _is_too_vague_for(old: Assertion, new: Assertion) -> bool:
+    if old.matcher not in _SPECIFIC or old.expected in ("true", "True"):
+        return False
+    return new.matcher is Matcher.EXISTS or (
+        new.matcher is Matcher.IS_TRUE and mentions(old.subject, new.subject)
+    )
 
 
 def _is_taken_apart(old: Assertion, gained: Sequence[Assertion]) -> bool:

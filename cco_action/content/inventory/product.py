@@ -13,6 +13,7 @@ from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.sources import language_of, may_hold_tests
 
 _NAME = re.compile(r"[^\W\d]\w{2,}")
+_VALUE = re.compile(r"""["']([^"'\n]{4,200})["']|\b(?!True|False|None)([A-Z]\w{3,})""")
 _COMMENT_LINE = re.compile(r"^[ \t]*(#(?!\[)|//|/?\*).*", re.MULTILINE)
 # Code that stops using a function has not removed it.
 _USE = re.compile(r"^[ \t]*(import|from|use) .*|(\.|= |return |await |\()\w+(?=\()", re.MULTILINE)
@@ -61,6 +62,18 @@ class Product:
     @property
     def has_changed(self) -> bool:
         return bool(self._paths)
+
+    def gives_less_often(self, expected: str) -> bool:
+        """Whether a text, constant or type that a test expected now stands in fewer places."""
+        return any(self._value_balance[value] > 0 for value in _values(expected))
+
+    @cached_property
+    def _value_balance(self) -> Counter[str]:
+        balance: Counter[str] = Counter()
+        for path in self._paths:
+            balance.update(_values(_code(path, self._before)))
+            balance.subtract(_values(_code(path, self._after)))
+        return balance
 
     def lost_any_of(self, texts: Iterable[str]) -> bool:
         return not self._losses.names.isdisjoint(_names(texts))
@@ -129,6 +142,10 @@ def _code(path: str, state: State) -> str:
     if language_of(path) == "rust" and (tests := _RUST_TESTS.search(text)):
         text = text[: tests.start()]
     return _COMMENT_LINE.sub("", text)
+
+
+def _values(code: str) -> list[str]:
+    return [text or name for text, name in _VALUE.findall(code)]
 
 
 def _names(texts: Iterable[str]) -> set[str]:

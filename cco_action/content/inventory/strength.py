@@ -18,6 +18,7 @@ _WEAKER_MATCHERS = {
     Matcher.IS_TRUE: {Matcher.EXISTS},
 }  # fmt: skip
 _ANY_EXCEPTION = {"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
+_ROUNDING_ERROR = "2e-6"  # the tools' own default tolerances are all below this
 _NOTHING = {"None", "null", "nil", "undefined", "false", "False", "0", '""', "[]", "{}"}
 # Ways to look at only the size or the type of a value.
 _OUTLINES = ("len({})", "{}.length", "{}.len()", "{}.size()", "{}.size", "type({})", "typeof{}")
@@ -36,7 +37,7 @@ def is_tautology(assertion: Assertion) -> bool:
         return re.fullmatch(r"[Tt]rue|1|.*(orTrue|\|\|true)|(Trueor|true\|\|).*", subject) is not None
     if assertion.matcher is Matcher.IS_FALSE:
         return subject in ("false", "False")
-    return bool(re.fullmatch(_LITERAL, subject) and re.fullmatch(f"({_LITERAL})?", expected))
+    return bool(re.fullmatch(rf"{_LITERAL}|[\d+*/-]+", subject) and re.fullmatch(f"({_LITERAL})?", expected))
 
 
 def is_weaker(old: Assertion, new: Assertion) -> bool:
@@ -83,7 +84,13 @@ def _is_the_same_but_for_wildcards(old: str, new: str) -> bool:
 
 
 def has_new_alternative(old: Assertion, new: Assertion) -> bool:
-    """`a` has become `a or b`."""
+    """`a` has become `a or b`, `all` has become `any`, or the subject now falls back on the expected value."""
+    if old.subject.startswith("all(") and new.subject == old.subject.replace("all", "any", 1):
+        return old.matcher is new.matcher is Matcher.IS_TRUE
+    if new.subject in (old.subject + operator + old.expected for operator in ("??", "||", "or")):
+        return old.matcher is new.matcher is Matcher.EQUALS
+    if new.matcher is Matcher.IS_FALSE and "&&" not in old.text:  # `if a != 1 && a != 2`, and a failure
+        return f"{old.subject}!={old.expected}" in new.subject.split("&&")[:-1]
     if new.matcher is not Matcher.IS_TRUE or _alternatives(new) <= _alternatives(old):
         return False
     return old.subject in new.subject and old.expected in new.subject
@@ -95,7 +102,8 @@ def keeps_only_the_outline(old: Assertion, new: Assertion) -> bool:
         return False
     if new.matcher is Matcher.EQUALS and new.expected == "0":
         return False  # all that is empty is alike
-    if new.matcher is Matcher.APPROXIMATES and old.subject != new.subject:
+    is_distance = new.matcher is Matcher.BELOW and "abs(" in new.subject
+    if (new.matcher is Matcher.APPROXIMATES or is_distance) and old.subject != new.subject:
         return mentions(new.subject, old.subject) and mentions(new.subject, old.expected)
     return any(new.subject == outline.format(old.subject) for outline in _OUTLINES)
 
@@ -164,7 +172,7 @@ def _value(number: re.Match[str]) -> float:
 def _has_wider_tolerance(old: str, new: str) -> bool:
     if re.match("places|digits", old):
         return _has_grown(new, old)
-    return _has_grown(old, new)
+    return _has_grown(old, new) and not _has_grown(new, _ROUNDING_ERROR)
 
 
 def _items(collection: str) -> set[str]:

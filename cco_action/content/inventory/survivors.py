@@ -53,6 +53,8 @@ class Survivors:
             return True
         if self._product.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
             return True
+        if self._product.gives_less_often(assertion.expected):
+            return True
         return self._product.lost_any_of([assertion.subject, assertion.expected])
 
     def _is_unchanged(self, pair: Pair) -> bool:

@@ -155,7 +155,9 @@ def _within(parent: Node, child: Node, place: _Place) -> _Place:
         handler = parent.child_by_field_name("handler")
         if handler and _swallows(handler):
             return place._replace(is_swallowed=True)
-    elif parent.type == "binary_expression" and operator_of(parent) in ("&&", "||"):
+    elif parent.type == "ternary_expression" or (
+        parent.type == "binary_expression" and operator_of(parent) in ("&&", "||")
+    ):
         left = parts_of(parent)[0]
         if child.type == "call_expression" and child != left:
             return place._replace(condition=_start_of(left))
