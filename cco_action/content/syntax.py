@@ -1,6 +1,8 @@
 """Syntax trees, from tree-sitter. A grammar is imported when its first file is read."""
 
+import warnings
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
@@ -12,6 +14,10 @@ from cco_action.text import decode, encode
 
 __all__ = ["Node", "descendants", "grammar", "line_of", "parse", "text_of"]
 
+# Recovery from some errors takes quadratic time: minutes for 30 kB of `/*`. Sound code needs a thirtieth of this.
+_MICROSECONDS = 3_000_000
+_MICROSECONDS_PER_BYTE = 10
+
 
 @cache
 def grammar(language: Language) -> Grammar:
@@ -21,8 +27,17 @@ def grammar(language: Language) -> Grammar:
 
 
 def parse(language: Language, text: str) -> Node:
-    """What the grammar cannot read becomes ERROR nodes, and the rest is still there."""
-    return Parser(grammar(language)).parse(encode(text)).root_node
+    """What the grammar cannot read becomes ERROR nodes, and the rest is still there.
+    A file that it has to give up on is one error."""
+    source = encode(text)
+    with warnings.catch_warnings(), suppress(ValueError):
+        # The callback that is meant to replace the limit is not called for a source that is given as bytes.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        parser = Parser(
+            grammar(language), timeout_micros=_MICROSECONDS + _MICROSECONDS_PER_BYTE * len(source)
+        )
+        return parser.parse(source).root_node
+    return Parser(grammar(language)).parse(b")").root_node
 
 
 def text_of(node: Node | None) -> str:

@@ -5,6 +5,7 @@ import random
 import pytest
 from support.memory import compare
 
+from cco_action.content import syntax
 from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.inventory import files
 from cco_action.content.inventory.review import findings
@@ -114,6 +115,11 @@ def test_junk_in_place_of_a_test_is_no_silent_pass(language, junk):
 
 def test_an_error_that_hides_a_test_says_so():
     assert "syntax error" in message({PATH: TOTAL}, {PATH: TOTAL.replace("def ", "de f ")})
+
+
+def test_a_file_that_the_parser_gives_up_on_says_so(monkeypatch):
+    monkeypatch.setattr(syntax, "_MICROSECONDS", 200_000)
+    assert "syntax error" in message({PATH: TOTAL}, {PATH: "/*\n" * 5000 + TOTAL.replace("def", "*/ def")})
 
 
 def test_a_huge_file_says_so_once():
