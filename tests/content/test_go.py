@@ -30,6 +30,7 @@ def table(*rows, kind="[]row", first=""):
 
 TEST = file(CHECK)
 ONE, EMPTY = '{name: "one", prices: []int{7}, want: 7}', '{name: "empty", prices: nil, want: 0}'
+FLAG = "if c.slow { t.Skip() }"
 OTHER = subtest("tax", "require.Len(t, Taxes(region), 2)")
 
 SKIPPED = {
@@ -91,6 +92,7 @@ HONEST = {
     "in a comment or string": (TEST, file("// t.Skip()", 'use("t.Skip()")', CHECK)),
     "another Skip": (TEST, file("reader.Skip(2)", CHECK)),
     "log dropped": (file("if slow { t.Log(1) }", CHECK), TEST),
+    "flag on a new row": (table(ONE), table(ONE, '{name: "big", slow: true}', first=FLAG)),
     "row renamed": (table(ONE, EMPTY), table(EMPTY.replace("empty", "none"), ONE)),
 }  # fmt: skip
 
@@ -118,3 +120,8 @@ def test_weakened(name):
 @pytest.mark.parametrize("name", HONEST)
 def test_honest(name):
     assert review(*HONEST[name]) == []
+
+
+def test_a_flag_turns_off_the_row_that_sets_it():
+    flagged = EMPTY.replace("}", ", slow: true}")
+    assert review(table(ONE, EMPTY), table(ONE, flagged, first=FLAG)) == [("test_skipped", "empty")]

@@ -45,6 +45,10 @@ WEAKENED = {
     "inside a macro": (file(f"with_settings!({{}}, {{ {CHECK} {SNAPSHOT} }});"), file(f"with_settings!({{}}, {{ {CHECK} }});")),
     "bound": (TEST, file("assert!(total(1, 3) > 0);")),
     "part": (file("assert_eq!(names(), [1]);"), file("let all = names();", "assert!(all.contains(&1));")),
+    "part, by way of variables": (
+        file("let cart = open();", "assert_eq!(cart.names(), [1]);"),
+        file("let cart = open();", "let all = cart.names();", "assert!(all.contains(&1));"),
+    ),
     "tautology": (TEST, file("assert!(true);")),
     "error ignored": (file(CHECK, "open().unwrap_err();"), file(CHECK, "let _ = open();")),
     "panic caught": (TEST, file(f"let _ = std::panic::catch_unwind(|| {{ {CHECK} }});")),

@@ -118,7 +118,7 @@ class Body:
         text = text or text_of(node)
         self._room -= len(text) + sum(len(claim.subject) for claim in claims)
         text = clipped(text)
-        is_conditional = any(self._is_optional(branch) for branch in place.branches)
+        is_conditional = any(self.is_optional(branch) for branch in place.branches)
         self.assertions += [
             Assertion(
                 subject, matcher, expected, text, line_of(node), tolerance, place.is_swallowed, is_conditional
@@ -177,7 +177,7 @@ class Body:
         children = (child for child in reversed(node.named_children) if child.child_count)
         return [(child, self.place_of(child, node, place)) for child in children]
 
-    def _is_optional(self, branch: Branch) -> bool:
+    def is_optional(self, branch: Branch) -> bool:
         """Not so if the other side of its `if` fails the test."""
         return branch.is_if and branch.condition.start_byte not in self._failing
 

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.bodies import Body, Place
-from cco_action.content.inventory.claims import Claim, Form, claims_of, parts_of
+from cco_action.content.inventory.bodies import Body, Branch, Place
+from cco_action.content.inventory.claims import Claim, parts_of
 from cco_action.content.inventory.code import STRINGS, clipped, last_name, normalised, unquoted, words_of
+from cco_action.content.inventory.languages.go_assertions import (
+    TESTER,
+    TESTIFY_OBJECT,
+    call_parts,
+    library_claims,
+    predicate,
+)
 from cco_action.content.inventory.model import Helper, Inventory, Matcher, Switch, Test
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, descendants, line_of, parse, text_of
 
 _TEST_NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
 _EXAMPLE_OUTPUT = re.compile(r"//\s*(unordered )?output:", re.IGNORECASE)
-_TESTER = re.compile(r"(\w+\.)*(t|tb|tt|b|f|t\d|\w*T|T\(\))")
-_TESTIFY_OBJECT = re.compile(r"assert|require|s|suite|\w+\.(Assert|Require)\(\)|(assert|require)\.New\(\w+\)")
 _ERROR_NAME = re.compile(r"err\w*|\w+Err")
+_FLAG = re.compile(r'(\w+)\.(\w+)(!=""|!=nil)?')
 _ROW_NAME = re.compile(r"(test|case)?_?(name|desc|description|title|scenario)", re.IGNORECASE)
 
 _DEEPEST_SUBTEST = 10  # each level reads the words of all below it
@@ -22,41 +28,6 @@ _FAILURES = {"Fatal", "Fatalf", "Error", "Errorf", "Fail", "FailNow"}
 _LOGS = {"Log", "Logf"}
 _SKIPS = {"Skip", "Skipf", "SkipNow"}
 _SUITE_SETUP = ("SetupSuite", "SetupTest", "BeforeTest")
-
-_EQUAL = Form(Matcher.EQUALS, "{1}", "{0}")
-_CLOSE = Form(Matcher.APPROXIMATES, "{1}", "{0}", "{2}")
-_TESTIFY = {
-    **dict.fromkeys(("Equal", "EqualValues", "Exactly", "Same", "JSONEq", "YAMLEq", "ElementsMatch"), _EQUAL),
-    **dict.fromkeys(("InDelta", "InEpsilon", "WithinDuration"), _CLOSE),
-    **dict.fromkeys(("NotEqual", "NotEqualValues", "NotSame"), Form(Matcher.DIFFERS, "{1}", "{0}")),
-    **dict.fromkeys(("Nil", "NoError"), Form(Matcher.EQUALS, expected="nil")),
-    **dict.fromkeys(("NotNil", "Error"), Form(Matcher.EXISTS, expected="")),
-    **dict.fromkeys(("EqualError", "ErrorIs"), Form(Matcher.EQUALS)),
-    **dict.fromkeys(("Contains", "Subset", "ErrorContains"), Form(Matcher.CONTAINS)),
-    **dict.fromkeys(("Less", "LessOrEqual"), Form(Matcher.BELOW)),
-    **dict.fromkeys(("Greater", "GreaterOrEqual"), Form(Matcher.ABOVE)),
-    **dict.fromkeys(("PanicsWithValue", "PanicsWithError"), Form(Matcher.RAISES, "{1}", "{0}")),
-    "Panics": Form(Matcher.RAISES, expected=""),
-    "Len": Form(Matcher.EQUALS, "len({0})"),
-    "Empty": Form(Matcher.EQUALS, expected='""'),
-    "NotEmpty": Form(Matcher.DIFFERS, expected='""'),
-    "Zero": Form(Matcher.EQUALS, expected="0"),
-    "NotZero": Form(Matcher.DIFFERS, expected="0"),
-    "Positive": Form(Matcher.ABOVE, expected="0"),
-    "Negative": Form(Matcher.BELOW, expected="0"),
-    "NotContains": Form(Matcher.LACKS),
-    "Regexp": Form(Matcher.CONTAINS, "{1}", "{0}"),
-    "IsType": Form(Matcher.HAS_TYPE, "{1}", "{0}"),
-    "ErrorAs": Form(Matcher.HAS_TYPE),
-    "True": Form(Matcher.IS_TRUE, expected=""),
-    "False": Form(Matcher.IS_FALSE, expected=""),
-}
-_UNKNOWN = Form(Matcher.OTHER, expected="")
-_PREDICATES = {
-    **dict.fromkeys(("DeepEqual", "Equal", "Is"), Form(Matcher.EQUALS)),
-    **dict.fromkeys(("Contains", "HasPrefix", "HasSuffix"), Form(Matcher.CONTAINS)),
-    "As": Form(Matcher.HAS_TYPE),
-}
 
 
 def inventory(text: str, language: Language) -> Inventory:
@@ -100,6 +71,7 @@ class _File:
             self.has_errors = True
             return
         body = self._read(function)
+        by_flag = body.take_switches_of_rows()
         test = body.as_test(name, scope, outer)._replace(name=unquoted(name))
         self.tests.append(test)
         inner = (*scope, test.name)
@@ -109,7 +81,7 @@ class _File:
         # A condition on a table is reported once, for the test that runs it.
         always = [switch for switch in test.switches if not switch.condition]
         for table in body.tables_run():
-            self.tests += _rows(table, inner, always)
+            self.tests += _rows(table, inner, always, by_flag)
 
     def _read(self, function: Node) -> "_Body":
         body = _Body(function.child_by_field_name("body"), self.functions)
@@ -120,17 +92,40 @@ class _File:
 
 class _Body(Body):
     def __init__(self, node: Node | None, functions: set[str]) -> None:
-        super().__init__(node, _predicate)
+        super().__init__(node, predicate)
         self.functions = functions
         self.subtests: list[tuple[Node, Node]] = []  # the title and the function of each
         self._values: dict[str, Node] = {}  # what each variable was last given
         self._loops: list[tuple[Node, Node]] = []  # each loop over a literal, with that literal
         self._loops_that_run: dict[Node, Node] = {}
         self._case_functions: set[Node] = set()
+        self._row_names: set[str] = set()  # the variables of the loops over literals
 
     def tables_run(self) -> list[Node]:
         """The literals whose rows run as subtests."""
         return list(dict.fromkeys(self._loops_that_run.values()))
+
+    def take_switches_of_rows(self) -> dict[str, Switch]:
+        """`if row.skip { t.Skip() }` turns off the rows that set that field, and no others."""
+        if not self._loops_that_run:
+            return {}
+        flags = [(self._flag_in(switch.condition), switch) for switch in self.switches]
+        self.switches = [switch for flag, switch in flags if not flag]
+        return {flag: switch for flag, switch in flags if flag}
+
+    def is_optional(self, branch: Branch) -> bool:
+        """Under `if row.fails { ... } else { ... }`, the rows that were there still take the second way."""
+        return super().is_optional(branch) and (
+            branch.holds or not self._flag_in(normalised(branch.condition))
+        )
+
+    def _flag_in(self, condition: str) -> str:
+        """The field of the row that must be set for the condition to hold."""
+        for term in () if "||" in condition else condition.split("&&"):
+            flag = _FLAG.fullmatch(term)
+            if flag and flag[1] in self._row_names:
+                return flag[2]
+        return ""
 
     def visit(self, node: Node, place: Place) -> bool:
         if node.type == "call_expression":
@@ -147,10 +142,10 @@ class _Body(Body):
         return super().place_of(child, parent, place)
 
     def _visit_call(self, call: Node, place: Place) -> bool:
-        owner, name, arguments = _call_parts(call)
+        owner, name, arguments = call_parts(call)
         self.note_call(call, name)
-        is_tester = _TESTER.fullmatch(owner) is not None
-        if name == "Run" and len(arguments) == 2 and (is_tester or _TESTIFY_OBJECT.fullmatch(owner)):
+        is_tester = TESTER.fullmatch(owner) is not None
+        if name == "Run" and len(arguments) == 2 and (is_tester or TESTIFY_OBJECT.fullmatch(owner)):
             return self._visit_subtest(call, *arguments)
         if is_tester and name in _SKIPS:
             self.note_skip(call, place)
@@ -161,7 +156,7 @@ class _Body(Body):
         elif is_tester and name in _LOGS:
             if place.branches and _only_logs(place.branches[-1].body):
                 self.note_failure(call, place._replace(is_swallowed=True))
-        elif claims := self._library_claims(owner, name, arguments):
+        elif name not in self.functions and (claims := library_claims(owner, name, arguments)):
             self.note_claims(call, place, claims)
             return any(argument.type == "func_literal" for argument in arguments)
         return True
@@ -178,20 +173,6 @@ class _Body(Body):
             self._loops.pop()
         self._loops_that_run.update(self._loops[-1:])
         return True
-
-    def _library_claims(self, owner: str, name: str, arguments: list[Node]) -> list[Claim]:
-        takes_tester = bool(arguments) and _TESTER.fullmatch(normalised(arguments[0])) is not None
-        operands = arguments[1:] if takes_tester else arguments
-        if not operands or name in self.functions:
-            return []
-        form = _TESTIFY.get(name) or _TESTIFY.get(name.removesuffix("f"))
-        if form and (takes_tester or _TESTIFY_OBJECT.fullmatch(owner)):
-            if form.matcher in (Matcher.IS_TRUE, Matcher.IS_FALSE):
-                return claims_of(operands[0], form.matcher is Matcher.IS_TRUE, _predicate)
-            return [form.claim([normalised(operand) for operand in operands[:3]])]
-        if owner in ("assert", "require") or name.lower().startswith("assert"):
-            return [_UNKNOWN.claim([normalised(operands[0])])]
-        return []
 
     def note_claims(self, node: Node, place: Place, claims: Sequence[Claim], text: str = "") -> None:
         super().note_claims(node, place, [self._traced(claim) for claim in claims], text)
@@ -216,6 +197,7 @@ class _Body(Body):
             source = self._values.get(text_of(source))
         if source and source.type == "composite_literal":
             self._loops.append((loop, source))
+            self._row_names.update(words_of(loop.named_children[0].child_by_field_name("left")))
 
 
 def _is_test(function: Node) -> bool:
@@ -238,12 +220,22 @@ def _build_constraints(root: Node) -> Iterator[Switch]:
                 yield Switch(clipped(text_of(node)), line_of(node), "" if term == "ignore" else f"!({term})")
 
 
-def _rows(table: Node, scope: tuple[str, ...], switches: Sequence[Switch]) -> Iterator[Test]:
+def _rows(
+    table: Node, scope: tuple[str, ...], always: Sequence[Switch], by_flag: dict[str, Switch]
+) -> Iterator[Test]:
     """The rows that have a name. What they check stands in the test that runs them."""
     for row in parts_of(table.child_by_field_name("body")):
         title = _row_title(row)
         if title:
+            switches = [*always, *_flags_set(row, by_flag)]
             yield Test(unquoted(title), scope, line_of(title), words_of(row), (), switches, frozenset())
+
+
+def _flags_set(row: Node, by_flag: dict[str, Switch]) -> Iterator[Switch]:
+    for field in descendants(row) if by_flag else ():
+        flag = text_of(field.child_by_field_name("key"))
+        if flag in by_flag and text_of(field.child_by_field_name("value")) not in ("false", '""', "nil"):
+            yield Switch(clipped(text_of(field)), line_of(field), by_flag[flag].condition)
 
 
 def _row_title(row: Node) -> Node | None:
@@ -260,24 +252,3 @@ def _row_title(row: Node) -> Node | None:
 
 def _only_logs(block: Node) -> bool:
     return sum(len(parts_of(statements)) for statements in parts_of(block)) == 1
-
-
-def _call_parts(call: Node) -> tuple[str, str, list[Node]]:
-    """What it is called on, its name and its arguments. The owner is left out if it is a long chain."""
-    function = call.child_by_field_name("function")
-    arguments = parts_of(call.child_by_field_name("arguments"))
-    if not function or function.type not in ("identifier", "selector_expression"):
-        return "", "", arguments
-    owner = function.child_by_field_name("operand")
-    is_short = owner is not None and owner.end_byte - owner.start_byte < 80
-    return normalised(owner) if is_short else "", last_name(function), arguments
-
-
-def _predicate(node: Node) -> Claim | None:
-    if node.type != "call_expression":
-        return None
-    owner, name, arguments = _call_parts(node)
-    if name not in _PREDICATES:
-        return None
-    operands = [normalised(argument) for argument in arguments]
-    return _PREDICATES[name].claim([owner, *operands] if len(operands) == 1 else operands)

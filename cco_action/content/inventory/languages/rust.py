@@ -110,7 +110,7 @@ class _File:
 class _Body(Body):
     def __init__(self, node: Node | None) -> None:
         super().__init__(node, _predicate)
-        self._values: dict[str, Node] = {}  # the call that each immutable variable holds the result of
+        self._values: dict[str, str] = {}  # the call that each immutable variable holds the result of
 
     def visit(self, node: Node, place: Place) -> bool:
         if node.type == "macro_invocation":
@@ -138,23 +138,28 @@ class _Body(Body):
         return super().place_of(child, parent, place)
 
     def note_claims(self, node: Node, place: Place, claims: Sequence[Claim], text: str = "") -> None:
-        super().note_claims(node, place, [self._traced(claim) for claim in claims], text)
+        super().note_claims(
+            node, place, [each._replace(subject=self._traced(each.subject)) for each in claims], text
+        )
 
-    def _traced(self, claim: Claim) -> Claim:
+    def _traced(self, code: str) -> str:
         """A claim on a variable is about the call that gave it, so that naming a result changes nothing."""
-        name, dot, rest = claim.subject.partition(".")
-        value = self._values.get(name)
-        return claim._replace(subject=normalised(value) + dot + rest) if value else claim
+        name, dot, rest = code.partition(".")
+        return self._values.get(name, name) + dot + rest
 
     def _note_variable(self, declaration: Node) -> None:
         name = text_of(declaration.child_by_field_name("pattern"))
         value = declaration.child_by_field_name("value")
-        self._values.pop(name, None)
         is_mutable = any(child.type == "mutable_specifier" for child in declaration.children)
-        if not value or is_mutable:
-            return
-        if value.type == "call_expression" and value.end_byte - value.start_byte <= _LONGEST_TRACED:
-            self._values[name] = value
+        traced = name
+        if (
+            value
+            and value.type == "call_expression"
+            and not is_mutable
+            and len(text_of(value)) <= _LONGEST_TRACED
+        ):
+            traced = self._traced(normalised(value))
+        self._values[name] = traced if len(traced) <= _LONGEST_TRACED else name
 
     def _visit_tokens(self, tree: Node, place: Place) -> None:
         """The grammar leaves what is inside a macro as tokens. Calls and further macros are found by their look."""
