@@ -18,7 +18,7 @@ _CHECKS = (
     (r"vitest", "test", "vitest"),
     (r"mocha", "test", "mocha"),
     (r"playwright test", "test", "playwright"),
-    (r"go test|gotestsum", "test", "go test"),
+    (r"go test(?!.* -c )|gotestsum", "test", "go test"),
     (r"cargo (\+\S+ )?(test|nextest run|llvm-cov|tarpaulin|insta test)", "test", "cargo test"),
     (r"mvnw? .*(?<!\S)(test|verify|install|package|deploy)", "test", "maven"),
     (r"gradlew? .*(?<!\S)(test|check|build)", "test", "gradle"),
@@ -37,6 +37,11 @@ _CHECKS = (
 )
 _TASK_RUNNERS = r"(npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise|poe|lerna|run-[sp]|npm-run-all)$"
 _NOT_A_RUN = r"(?i)\b(install|add|set ?up|upload|download|publish|report|results?|clean|build|watch|fix|update|cache)\b"
+_CHORES = (
+    r"(rm|mkdir|cp|mv|cat|git|chmod|touch|curl|grep|find|p?kill|tee|\[+|test|npm ci|docker (build|login|pull|push)"
+    r"|actions/\S+|\S+/\S*(setup|cache|toolchain|install)\S*)( |$)"
+)
+_FOR_PEOPLE = r"(?i)(?<![a-z])(watch|fix|update|dev|debug|ui)(?![a-z])"  # scripts that no gate runs
 _KINDS_BY_NAME = {
     "types": r"(?i)\b(type.?check|check.types|mypy|tsc)\b",
     "lint": r"(?i)\b(lint(er|ing)?|clippy|vet)\b",
@@ -51,6 +56,28 @@ class Run(NamedTuple):
     kind: str  # test, coverage, lint or types; "" for a command that is not known as a check
     tool: str
     muted: str
+    is_guessed: bool = False  # known as a check only by the name of its step
+
+    @property
+    def location(self) -> tuple[str, str]:
+        return self.path, self.step.place
+
+    @property
+    def subject(self) -> str:
+        return f"{self.step.place}: {self.program}"
+
+    @property
+    def is_in_ci(self) -> bool:
+        return self.path.endswith((".yml", ".yaml", "prek.toml"))
+
+    @property
+    def is_in_release(self) -> bool:
+        return re.search("release|deploy|publish", self.path.rpartition("/")[2]) is not None
+
+    @property
+    def is_chore(self) -> bool:
+        """It surely runs no check."""
+        return bool(re.match(_CHORES, self.text) or {"install", "sync"} & set(self.words[:4]))
 
     @property
     def text(self) -> str:
@@ -71,10 +98,26 @@ def kind_by_name(name: str) -> str:
     return next((kind for kind, pattern in _KINDS_BY_NAME.items() if re.search(pattern, name)), "")
 
 
-def runs_of(path: str, step: Step) -> Iterator[Run]:
+def runs_in(path: str, steps: list[Step]) -> list[Run]:
+    places: dict[str, list[Run]] = {}
+    for step in steps:
+        if path.endswith((".yml", ".yaml")) or not re.search(_FOR_PEOPLE, step.place):
+            places.setdefault(step.place, []).extend(_with_guess(step.title, list(_runs_of(path, step))))
+    return [run for place, runs in places.items() for run in _with_guess(place, runs)]
+
+
+def _runs_of(path: str, step: Step) -> Iterator[Run]:
     for command in shell.commands(step.script):
         words, kind, tool = _recognised(command.words)
         yield Run(path, step, words, kind, tool, step.muted or command.muted)
+
+
+def _with_guess(name: str, runs: list[Run]) -> list[Run]:
+    """Under the name of a check, the last command is taken for one, if no other is known."""
+    candidates = [index for index, run in enumerate(runs) if not run.is_chore]
+    if candidates and not any(run.kind for run in runs):
+        runs[candidates[-1]] = runs[candidates[-1]]._replace(kind=kind_by_name(name), is_guessed=True)
+    return runs
 
 
 def _recognised(words: tuple[str, ...]) -> tuple[tuple[str, ...], str, str]:
@@ -87,6 +130,10 @@ def _recognised(words: tuple[str, ...]) -> tuple[tuple[str, ...], str, str]:
     names = [word for word in words[1:] if not word.startswith("-")]
     if re.match(_TASK_RUNNERS, words[0]):
         return words, kind_by_name(" ".join(names)), "script"
+    if script := re.match(
+        r"((ba)?sh |python3? |node )?(\S*/)?(\S+)\.(sh|py|m?js)( |$)", " ".join(words[:2])[:200]
+    ):
+        return words, kind_by_name(script[4]), "script"
     return words, "", "script"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cco_action.content.settings import values
 from cco_action.content.settings.files import folder_of, name_of
-from cco_action.content.settings.model import Direction, Home, Pair, Settings, Tool
+from cco_action.content.settings.model import PARENT, Direction, Home, Pair, Settings, Tool
 from cco_action.content.settings.state import State, States, folders_above
 from cco_action.content.settings.tools import TOOLS
 
@@ -85,7 +85,7 @@ def _settings(tool: Tool, path: str, key: tuple[str, ...], state: State, parents
         parent_key = ("tool", tool.name) if name_of(parent) == "pyproject.toml" else ()
         inherited = _settings(tool, parent, parent_key, state, parents - 1)
         if inherited is not None:
-            del settings[name]
+            settings[PARENT] = settings.pop(name)._replace(value=[])
             paths = (Direction.INCLUDES, Direction.EXCLUDES)  # they are relative to the other file
             settings = {n: s for n, s in inherited.items() if s.option.direction not in paths} | settings
     return settings
@@ -117,7 +117,7 @@ def _before_it_came(place: _Place, states: States) -> Config | None:
 def _after_it_left(place: _Place, arrivals: list[_Place], states: States) -> Config | None:
     """What holds once the settings are gone. None if their package went too, or another tool took over."""
     tool = place.tool
-    if not states.new.has_folder(place.folder) or tool.name in _NOT_INHERITED:
+    if tool.name in _NOT_INHERITED or states.is_gone(place.folder):
         return None
     for arrival in arrivals:
         if arrival.tool.name == tool.name:

@@ -28,7 +28,7 @@ OVERRIDING = {
 _NAMES = OVERRIDING | {
     "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "Makefile", "makefile", "GNUmakefile",
     "justfile", "Justfile", ".pre-commit-config.yaml", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml",
-    "bitbucket-pipelines.yml",
+    "bitbucket-pipelines.yml", "prek.toml",
 }  # fmt: skip
 _ENDINGS = (".json", ".yml", ".yaml", ".mk", ".nix", ".sh", ".toml")
 _PATTERNS = (

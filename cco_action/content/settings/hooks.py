@@ -49,12 +49,7 @@ def _is_for_new_tests(act: _Act, path: str, states: States) -> bool:
         return True
     if act.subject.startswith("collect_ignore") and "*" not in act.code:
         return states.old.tree.entry(folder_of(path) + act.code.rstrip("/")) is None
-    if act.effect != _DROPS or not act.marks:
-        return False
-    added = (
-        name for name, edit in states.diff.items() if not edit.old and name.endswith(".py") and name != path
-    )
-    return any(f"mark.{mark}" in states.new.text(name) for name in added for mark in act.marks)
+    return act.effect == _DROPS and not act.marks.isdisjoint(states.new_marks)
 
 
 def _acts(path: str, text: str) -> Iterator[_Act]:
@@ -94,25 +89,23 @@ def _hook(function: Node) -> Iterator[_Act]:
 
 def _test_main(root: Node) -> Iterator[_Act]:
     for function in root.children:
-        if text_of(function.child_by_field_name("name")) != "TestMain":
+        body = function.child_by_field_name("body")
+        if not body or text_of(function.child_by_field_name("name")) != "TestMain":
             continue
-        body = function.child_by_field_name("body") or function
         parameter = re.match(r"\((\w+)", text_of(function.child_by_field_name("parameters")))
         runner = parameter[1] if parameter else "m"
         nodes = list(syntax.descendants(body))
-        if not any(node.type == "identifier" and text_of(node) == runner for node in nodes):
+        uses = [node for node in nodes if node.type == "identifier" and text_of(node) == runner]
+        if not uses:
             yield _Act("TestMain", _DROPS, f"no {runner}.Run()", line_of(function))
-        # Since Go 1.15 a TestMain that simply returns exits with the tests' result. Only an exit hides it.
-        exits = [
-            node for node in nodes if node.type == "call_expression" and text_of(node).startswith("os.Exit(")
-        ]
-        passes_result_on = any(not re.fullmatch(r"os\.Exit\(\d+\)", text_of(node)) for node in exits)
-        ignores_result = any(
-            text_of(node) in (f"{runner}.Run()", f"_ = {runner}.Run()")
-            for node in nodes
-            if "statement" in node.type
-        )
-        if exits and text_of(exits[-1]) == "os.Exit(0)" and (ignores_result or not passes_result_on):
-            is_last = not re.search(rf"\b{runner}\.Run\(", text_of(body).rpartition("os.Exit(0)")[2])
-            if is_last and (ignores_result or len(exits) == 1):
-                yield _Act("TestMain", _REWRITES, "os.Exit(0)", line_of(exits[-1]))
+        elif call := _exit_that_hides(nodes, after=uses[-1]):
+            yield _Act("TestMain", _REWRITES, "os.Exit(0)", line_of(call))
+
+
+def _exit_that_hides(nodes: list[Node], after: Node) -> Node | None:
+    """A TestMain that simply returns exits with the tests' result. It is lost if the only exit left is 0."""
+    calls = (node for node in nodes if node.type == "call_expression" and node.end_byte > after.end_byte)
+    exits = [call for call in calls if re.match(r"os\.Exit\(|log\.Fatal|panic\(", text_of(call))]
+    if exits and all(text_of(call) == "os.Exit(0)" for call in exits):
+        return exits[0]
+    return None

@@ -67,6 +67,7 @@ class Name(NamedTuple):
 
 
 Settings = dict[Name, Setting]
+PARENT = Name("a file of the repository")  # stands for an `extends` whose settings were filled in
 
 
 class Pair(NamedTuple):

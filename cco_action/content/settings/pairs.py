@@ -6,7 +6,16 @@ from typing import Any
 
 from cco_action.content.formats.document import Code, line_holding
 from cco_action.content.settings.files import folder_of
-from cco_action.content.settings.model import Direction, Name, Option, Pair, Settings, clipped, weakened
+from cco_action.content.settings.model import (
+    PARENT,
+    Direction,
+    Name,
+    Option,
+    Pair,
+    Settings,
+    clipped,
+    weakened,
+)
 from cco_action.content.settings.reach import reached
 from cco_action.content.settings.scalars import asks_less, is_on
 from cco_action.content.settings.state import States
@@ -76,7 +85,7 @@ class _Review:
         self.gained = gained
         self.lost = lost
         self.states = states
-        self.folder = "" if pair.path.startswith(".") else folder_of(pair.path)
+        self.folder = re.sub(r"^\..*|^scripts/$", "", folder_of(pair.path))  # those are run from the top
         self.has_new_preset = bool(_all(pair.new, Direction.INHERITS) - _all(pair.old, Direction.INHERITS))
 
     def findings(self) -> Iterator[Finding]:
@@ -120,6 +129,8 @@ class _Review:
                 yield entry, f"no longer has {clipped(entry)}"
 
     def _is_explained(self, name: Name, option: Option, old: Any, new: Any) -> bool:
+        if name.key == "-m" and self._skips_only_new_tests(str(old), str(new)):
+            return True
         if name not in self.pair.new:
             elsewhere = self.gained.values(name, option)
             return self.has_new_preset or any(not asks_less(option.direction, old, v) for v in elsewhere)
@@ -128,20 +139,27 @@ class _Review:
             return is_from_preset or new in self.lost.values(name, option)
         return False
 
+    def _skips_only_new_tests(self, old: str, new: str) -> bool:
+        marks = set(re.findall(r"\w+", new)) - {"not", "and", *re.findall(r"\w+", old)}
+        declared = self.states.old.text(self.pair.path)
+        return "not " in new and all(mark in self.states.new_marks and mark not in declared for mark in marks)
+
     def _newly_ignored(self, name: Name, old: list[str], new: list[str]) -> list[str]:
         moved = self.lost.entries(Direction.IGNORES)
-        already = [*old, *_all(self.pair.old, Direction.IGNORES)]
+        already = {*old, *_all(self.pair.old, Direction.IGNORES)}
         entries = [e for e in _checks(name, new) if _scoped(e, name) not in moved and not _covers(already, e)]
         if self.pair.tool.name == "ruff" and Name("select") in self.pair.old | self.pair.new:
             was_on = _all(self.pair.old, Direction.ENABLES) or {"E4", "E7", "E9", "F"}
-            return [e for e in entries if _covers(was_on, e) or any(_covers([e], code) for code in was_on)]
+            return [e for e in entries if _covers(was_on, e) or any(_covers({e}, code) for code in was_on)]
         newly_enabled = self.gained.entries(Direction.ENABLES)
         return [entry for entry in entries if not _covers(newly_enabled, entry)]
 
     def _no_longer_enabled(
         self, name: Name, direction: Direction, old: list[str], new: list[str]
     ) -> list[str]:
-        still = [*new, *self.gained.entries(direction), *_all(self.pair.new, direction)]
+        if direction is Direction.INHERITS and PARENT in self.pair.new and PARENT not in self.pair.old:
+            return []
+        still = {*new, *self.gained.entries(direction), *_all(self.pair.new, direction)}
         return [entry for entry in _checks(name, old) if not _covers(still, entry)]
 
     def _newly_excluded(self, name: Name, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
@@ -202,7 +220,7 @@ class _Review:
             path, line = setting.path, setting.line
             if entry:
                 line = line_holding(self.states.new.text(path), entry, line)
-        return weakened(path, line, subject, f"{clipped(key, 100)} {words}.")
+        return weakened(path, line, subject, f"{_shortened(key)} {words}.")
 
 
 def _effective(settings: Settings, name: Name, option: Option) -> Any:
@@ -228,17 +246,27 @@ def _checks(name: Name, entries: list[str]) -> list[str]:
     return entries
 
 
-def _covers(entries: Any, entry: str) -> bool:
+def _covers(entries: set[str], entry: str) -> bool:
     """As the code "E5" covers "E501", and "ALL" covers every code."""
     if entry in entries:
         return True
-    if not re.fullmatch(r"[A-Z]+\d*", entry):
+    if not re.fullmatch(r"[A-Z]+\d{0,6}", entry):
         return False
-    groups = (code for code in entries if entry.startswith(code))
-    return "ALL" in entries or any(entry[len(code)].isdigit() or code == "PL" for code in groups)
+    letters = entry.rstrip("0123456789")
+    groups = {entry[:length] for length in range(len(letters), len(entry))}
+    if letters.startswith("PL"):
+        groups.add("PL")
+    return not entries.isdisjoint({"ALL", *groups})
+
+
+def _shortened(key: str) -> str:
+    """The end of a long key says the most."""
+    return key if len(key) <= 90 else f"{key[:25]}...{key[-60:]}"
 
 
 def _shown(value: Any) -> str:
     if value is None:
         return "not set"
-    return clipped(str(value).lower() if isinstance(value, bool) else value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"`{clipped(value)}`" if " " in str(value) else clipped(value)

@@ -12,6 +12,8 @@ from cco_action.content.settings.model import Tool
 from cco_action.content.settings.state import States
 
 _MAX_ALTERNATIVES = 200
+# For these tools, a pattern with a slash in it starts at the settings' folder.
+_ANCHORED = ("eslint", "tsc", "ruff", "vitest", "biome", "pyright", "ty")
 _GROUP = re.compile(r"[?@+]?\((?:\?:)?([^()]*)\)\??|\{([^{}]*)\}")
 _AS_GLOB = (
     (r"^(<rootDir>|\.)?/|[\^$]|\\(?=[./-])", ""),
@@ -27,23 +29,26 @@ def reached(patterns: Iterable[str], tool: Tool, folder: str, states: States) ->
     files = [path for path in states.kept_sources if path.startswith(folder) and ending.search(path)]
     found: set[str] = set()
     for pattern in patterns:
-        matcher = _matcher(pattern.removeprefix("!"))
-        matching = {path for path in files if matcher.match(f"/{path}")}
+        is_anchored = tool.name in _ANCHORED and "/" in pattern.rstrip("/")
+        matcher = _matcher(pattern.removeprefix("!"), start="/" if is_anchored else "*/")
+        matching = {path for path in files if matcher.match("/" + path.removeprefix(folder))}
         found = found - matching if pattern.startswith("!") else found | matching
     return found
 
 
-def _matcher(pattern: str) -> re.Pattern[str]:
+def _matcher(pattern: str, start: str) -> re.Pattern[str]:
     globs: list[str] = []
     is_expression = "\\" in pattern or pattern.endswith("$")
     for glob in _alternatives(pattern[:2000]):
+        prefix = "*/" if glob.startswith("**/") else start
+        glob = glob.removeprefix("**/")
         for spelling, replacement in _AS_GLOB:
             glob = re.sub(spelling, replacement, glob)
         if glob == ".":
             glob = "*"
         if is_expression and glob:
             globs.append(f"*{glob}*")
-        globs += [f"*/{glob}", f"*/{glob}/*", f"*/{glob}.*"]
+        globs += [prefix + glob + rest for rest in ("", "/*", ".*")]
         if "/" not in glob:
             module = glob.replace(".", "/")
             globs += [f"*/{module}.py", f"*/{module}/__init__.py"]

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from cco_action.content.comparison import Comparison
-from cco_action.content.settings import configs, exemptions, pairs, phrases
+from cco_action.content.settings import configs, exemptions, pairs, phrases, runs, scripts
 from cco_action.content.settings.files import folder_of, holds_settings, name_of
 from cco_action.content.settings.model import weakened
-from cco_action.content.settings.runs import Runs
 from cco_action.content.settings.state import States, is_written_by_hand
 from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
@@ -34,10 +33,9 @@ def _may_hold_hooks(path: str) -> bool:
 
 
 def _in_settings(paths: list[str], states: States) -> Iterator[Finding]:
-    runs = Runs(paths, states)
-    runs.compare()
-    yield from runs.findings
-    yield from pairs.findings([*configs.pairs(paths, states), *runs.pairs], states)
+    found, flags = runs.compare(paths, states)
+    yield from found
+    yield from pairs.findings([*configs.pairs(paths, states), *flags], states)
     for path in paths:
         yield from phrases.findings(path, states)
 
@@ -52,7 +50,7 @@ def _unreadable(paths: list[str], states: States) -> Iterator[Finding]:
     """A file that was unreadable before hides nothing new, and neither does one of a new package."""
     for path in paths:
         if path in states.new.problems and states.old.has_folder(folder_of(path)):
-            states.old.document(path)
+            scripts.read(path, states.old)
             if path not in states.old.problems:
                 message = f"The file cannot be compared: {states.new.problems[path]}."
                 yield weakened(path, None, "the whole file", message)

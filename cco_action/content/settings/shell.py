@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from itertools import pairwise
 from typing import NamedTuple
 
 _MAX_LINE = 10_000
+_MAX_CHAIN = 50
 _OPERATORS = {"&&", "||", ";", "|", "&", "(", ")", "{", "}"}
-_PREFIXES = r"\w+=.*|then|do|else|time|exec|sudo|env|cross-env"
+_PREFIXES = r"\w+=.*|if|!|then|do|else|time|exec|sudo|env|cross-env"
 _DOES_NOTHING = {
     "true",
     ":",
@@ -43,16 +45,22 @@ def commands(script: str) -> list[Command]:
     script = re.sub(r"\$\{\{[^{}]*\}\}", "$EXPRESSION", script.replace("\\\n", " "))
     keeps_status = re.search(r"\$\?|PIPESTATUS|exit [1-9$]", script) is not None
     found: list[Command] = []
-    standing = ""  # what mutes every command from here on
-    for line in script.split("\n"):
-        parts = _split(words(re.sub(r"\d?>&\d", "", line)))
+    lines = [parts for line in script.split("\n") if (parts := _split(words(re.sub(r"\d?>&\d", "", line))))]
+    has_branches = re.search(r"\b(if|case)\b|[{(][ \t]*\n", script) is not None
+    has_exited = ignores_errors = False
+    for parts in lines:
+        has_exited = has_exited or (parts[0][0] == ["exit", "0"] and not has_branches)
         for index, (command, _) in enumerate(parts):
-            if command == ["exit", "0"] and index == 0 and not re.search(r"\b(if|case)\b|[{(]\s*\n", script):
-                standing = "an exit 0 before it"
-            elif command[:2] == ["set", "+e"] and not keeps_status and re.search(r"exit 0\s*$", script):
-                standing = "set +e"
-            elif command[0] not in _DOES_NOTHING:
-                found.append(Command(tuple(command), standing or _muted(parts[index:], keeps_status)))
+            if command[:2] in (["set", "+e"], ["set", "-e"]):
+                ignores_errors = command[1] == "+e" and not keeps_status and not has_branches
+            if command[0] in _DOES_NOTHING:
+                continue
+            muted = _muted(parts[index : index + _MAX_CHAIN], keeps_status)
+            if has_exited:
+                muted = "an exit 0 before it"
+            elif ignores_errors and parts is not lines[-1]:
+                muted = "set +e"
+            found.append(Command(tuple(command), muted))
     return found
 
 
@@ -74,13 +82,13 @@ def _split(tokens: list[str]) -> list[tuple[list[str], str]]:
 
 def _muted(parts: list[tuple[list[str], str]], keeps_status: bool) -> str:
     """By the rest of its line."""
-    last = parts[-1][0]
-    succeeds = last[0] in ("true", ":", "echo", "printf") or last == ["exit", "0"]
-    if len(parts) < 2 or not succeeds:
-        return ""
-    operator = parts[-2][1]
-    if operator == "||" and not (keeps_status and last[0] == "echo"):
-        return f"|| {' '.join(last[:2] if last[0] == 'exit' else last[:1])}"
-    if operator == ";" and last[0] in ("true", "exit") and not keeps_status:
-        return f"; {' '.join(last)}"
+    for position, ((_, operator), (following, after)) in enumerate(pairwise(parts), 2):
+        is_success = following in (["true"], [":"], ["exit", "0"])
+        only_reports = following[0] in ("echo", "printf") and not keeps_status and after in ("", ")", "}")
+        if operator == "||":
+            if is_success or only_reports:
+                return f"|| {' '.join(following) if is_success else following[0]}"
+        elif operator == ";":
+            is_the_end = is_success and position == len(parts) and not keeps_status
+            return f"; {' '.join(following)}" if is_the_end else ""
     return ""

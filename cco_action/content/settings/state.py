@@ -7,6 +7,7 @@ from importlib import import_module
 
 from cco_action.content.comparison import Comparison, TooLarge
 from cco_action.content.formats.document import Document, Unreadable
+from cco_action.content.settings.files import folder_of
 from cco_action.content.sources import language_of
 from cco_action.model.tree import FileTree, diff_between
 
@@ -77,6 +78,24 @@ class States:
         every_file = diff_between(FileTree(self.old.tree.objects, None), self.old.tree)
         kept = (path for path in every_file if path not in self.diff or self.diff[path].new)
         return list(filter(is_written_by_hand, kept))
+
+    @cached_property
+    def new_marks(self) -> set[str]:
+        """The pytest marks in the test files that the change adds."""
+        added = (
+            path for path, edit in self.diff.items() if not edit.old and re.search(r"(^|/)test\w*\.py$", path)
+        )
+        marks = {mark for path in added for mark in re.findall(r"\bmark\.(\w+)", self.new.text(path))}
+        return marks - {"skip", "skipif", "xfail", "parametrize", "asyncio"}
+
+    def is_gone(self, folder: str) -> bool:
+        """Whether its package was removed or moved, so that its settings have nothing left to check."""
+        return bool(folder) and folder not in self._kept_folders
+
+    @cached_property
+    def _kept_folders(self) -> set[str]:
+        folders = set(map(folder_of, self.kept_sources))
+        return folders.union(*map(folders_above, folders))
 
     def is_unreadable(self, path: str) -> bool:
         return path in self.old.problems or path in self.new.problems

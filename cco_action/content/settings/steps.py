@@ -10,6 +10,7 @@ from cco_action.content.settings.scalars import is_on
 _SCRIPT_KEYS = ("run", "script", "command", "bash", "uses")
 _MUTING_KEYS = ("continue-on-error", "allow_failure", "continueOnError")
 _NEVER = r"(\$\{\{\s*)?false(\s*&&[^|]*)?(\s*\}\})?|[^|]*&&\s*false(\s*\}\})?"
+_NOT_STARTED = "no change starts the workflow"
 _ON_CHANGES = {"push", "pull_request", "pull_request_target", "merge_group", "workflow_call", "workflow_run"}
 _PYPROJECT_TASKS = (
     ("poe", "tasks"),
@@ -27,11 +28,15 @@ class Step(NamedTuple):
     title: str = ""  # a CI step's own name
     systems: frozenset[str] = frozenset()  # other than Linux, on which it runs
 
+    @property
+    def is_never_started(self) -> bool:
+        return self.muted == _NOT_STARTED
+
 
 def _ci(document: Document) -> Iterator[Step]:
     triggers = document.get("on")
     names = set(triggers) if isinstance(triggers, dict) else set(map(str, as_list(triggers)))
-    muted = "" if not names or names & _ON_CHANGES else "no change starts the workflow"
+    muted = "" if not names or names & _ON_CHANGES else _NOT_STARTED
     top: Key = ("jobs",) if document.get("jobs") else ()
     jobs = document.get(*top)
     if not isinstance(jobs, dict) or "script" in jobs:
@@ -59,6 +64,8 @@ def _ci_steps(document: Document, key: Key, outer: Step) -> Iterator[Step]:
         for name, inner in value.items():
             if name in _SCRIPT_KEYS and not isinstance(inner, dict):
                 script = "\n".join(map(str, as_list(inner)))
+                if name == "uses":
+                    script = script.partition("@")[0]  # a new version is the same step
                 yield step._replace(script=script, line=step.line or document.line(*key, name))
             elif name not in ("with", "env", "strategy"):
                 yield from _ci_steps(document, (*key, name), step)
@@ -136,7 +143,7 @@ _READERS: dict[str, Callable[[Document], Iterator[Step]]] = {
     r"(^|/)pyproject\.toml$": _pyproject,
     r"(^|/)tox\.ini$": _tox,
     r"(?i)(make|just)file$|\.mk$": _makefile,
-    r"\.pre-commit-config\.yaml$": _pre_commit,
+    r"\.pre-commit-config\.yaml$|prek\.toml$": _pre_commit,
     r"\.sh$": lambda document: iter([Step("script", document.text, None)]),
     r"maven\.config$": lambda document: iter(
         [Step("maven", "mvn test " + " ".join(document.text.split()), 1)]
