@@ -18,7 +18,7 @@ from cco_action.content.inventory.strength import (
 
 _SPECIFIC = {Matcher.EQUALS, Matcher.APPROXIMATES, Matcher.BELOW}
 _LEAD = 30  # characters
-_MOST_CHANGES = 300  # judged in one test, since each is compared with all its new assertions
+_MOST_CHANGES = 300  # judged in one test, since each lost assertion is compared with each gained one
 
 
 class Weakening(NamedTuple):
@@ -35,6 +35,8 @@ def weakenings(
     another test now, or the code that it checked is gone."""
     old = [each for each in old if not each.is_swallowed and not is_tautology(each)]
     lost, gained = _without(old, new)[:_MOST_CHANGES], _without(new, old)
+    is_rewritten = len(gained) > _MOST_CHANGES
+    gained = gained[:_MOST_CHANGES]
     found = []
     dropped = []
     for before in lost:
@@ -45,7 +47,7 @@ def weakenings(
             found.append(weakening)
         elif all(expects_less(before, each) for each in successors) and not may_go(before):
             found.append(Weakening(successors[0].line, _before_and_after(before, successors[0])))
-    if not dropped or any(_could_replace_anything(each, lost) for each in gained):
+    if not dropped or is_rewritten or any(_could_replace_anything(each, lost) for each in gained):
         return found
     for before in dropped:
         if not _is_covered(before, new, gained) and not may_go(before):

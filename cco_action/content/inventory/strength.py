@@ -25,6 +25,8 @@ _OUTLINES = ("len({})", "{}.length", "{}.len()", "{}.size()", "{}.size", "type({
 _NUMBER = r"(?<![\w.])-?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _WILDCARD = re.compile(r"expect\.any(?:thing)?\(\w*\)|\b(?:mock\.)?ANY\b|mock\.Anything")
+# `true`, `a or True`, and Python's `assert (a, "why")`, which asserts a tuple.
+_ALWAYS_TRUE = r'[Tt]rue|1|.*(orTrue|\|\|true)|(Trueor|true\|\|).*|\([^"]*,"[^"]*"\)'
 _LITERAL = rf"{_NUMBER}|{_STRING}|[Tt]rue|[Ff]alse|None|null|nil|undefined"
 
 
@@ -34,7 +36,7 @@ def is_tautology(assertion: Assertion) -> bool:
     if assertion.matcher is Matcher.EQUALS and subject == expected:
         return "(" not in subject  # two calls can give two results
     if assertion.matcher is Matcher.IS_TRUE:
-        return re.fullmatch(r"[Tt]rue|1|.*(orTrue|\|\|true)|(Trueor|true\|\|).*", subject) is not None
+        return re.fullmatch(_ALWAYS_TRUE, subject) is not None
     if assertion.matcher is Matcher.IS_FALSE:
         return subject in ("false", "False")
     return bool(re.fullmatch(rf"{_LITERAL}|[\d+*/-]+", subject) and re.fullmatch(f"({_LITERAL})?", expected))
@@ -93,7 +95,15 @@ def has_new_alternative(old: Assertion, new: Assertion) -> bool:
         return f"{old.subject}!={old.expected}" in new.subject.split("&&")[:-1]
     if new.matcher is not Matcher.IS_TRUE or _alternatives(new) <= _alternatives(old):
         return False
-    return old.subject in new.subject and old.expected in new.subject
+    if old.subject in new.subject and old.expected in new.subject:
+        return True
+    # A reader may have put a variable's value in the old subject, so look at the text as written too.
+    first = _words(new.subject.partition("||")[0])
+    return len(first) > 1 and first <= _words(old.text)
+
+
+def _words(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
 
 
 def keeps_only_the_outline(old: Assertion, new: Assertion) -> bool:
