@@ -34,7 +34,7 @@ class _Losses(NamedTuple):
     names: set[str]  # that left more files than they came to
     topics: set[str]  # that the code now mentions less often, if it lost several lines
     kept_names: set[str]  # that the changed files still have
-    is_edited: bool  # whether any line of code differs
+    changed_lines: int
 
 
 class Product:
@@ -45,8 +45,8 @@ class Product:
         self._topic_counts: dict[File, Counter[str]] = {}
 
     @property
-    def is_edited(self) -> bool:
-        return self._losses.is_edited
+    def is_reworked(self) -> bool:
+        return self._losses.changed_lines >= _LINES_OF_A_FEATURE
 
     def lost_what_it_tested(self, gone: Placed) -> bool:
         if _stem(gone.file.path) in self._deleted_stems:
@@ -114,7 +114,7 @@ class Product:
             kept |= defined
             lines.update(filter(None, map(str.strip, old.splitlines())))
             lines.subtract(filter(None, map(str.strip, new.splitlines())))
-        return _Losses(set(+names), _thinned_topics(lines), kept, is_edited=any(lines.values()))
+        return _Losses(set(+names), _thinned_topics(lines), kept, sum(map(abs, lines.values())))
 
 
 def _thinned_topics(lost_lines: Counter[str]) -> set[str]:

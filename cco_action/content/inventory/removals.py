@@ -50,7 +50,7 @@ class Removals:
             return f"is now `{clipped(helper)}`, which is not collected as a test"
         if self._product.lost_what_it_tested(gone):
             return ""
-        if self._successors.rewrite(gone) and self._product.is_edited:
+        if self._product.is_reworked and self._successors.on_the_same_topic(gone):
             return ""  # the behaviour changed, and its tests with it
         if name in remains.in_comments:
             return "is commented out"

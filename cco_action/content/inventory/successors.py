@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 
 from cco_action.content.inventory.files import Pair, Placed, terms
+from cco_action.content.inventory.pairing import name_parts
 
 _MOST_HOLDERS = 24  # a word that more files gained points to none of them
 _OTHER_FILES = 2
@@ -21,10 +22,12 @@ class Successors:
         self._row_names: dict[str, set[str]] = defaultdict(set)
         self._helpers_seen: set[tuple[str, str]] = set()
         self._in_new_tests: dict[str, set[str]] = defaultdict(set)
+        self._in_new_names: dict[str, set[str]] = defaultdict(set)
         for new in fresh:
             self._note(new, None)
-            if new.test.assertions and not new.test.is_table and not new.is_off:
-                self._in_new_tests[new.file.path].update(terms(new.test.words))
+            if not new.is_off:
+                self._in_new_tests[new.file.path] |= terms(new.test.words)
+                self._in_new_names[new.file.path] |= name_parts(new.test.name)
         for old, new in changed:
             self._note(new, old)
         self._holders = defaultdict(list)
@@ -43,9 +46,11 @@ class Successors:
             for path in [gone.file.path, *self._likely_files(own)]
         )
 
-    def rewrite(self, gone: Placed) -> bool:
+    def on_the_same_topic(self, gone: Placed) -> bool:
         """Whether new tests in its file cover the same ground, though perhaps with other cases."""
-        return _share(terms(gone.test.words), self._in_new_tests[gone.file.path]) >= _SHARE_OF_ALL
+        by_words = _share(terms(gone.test.words), self._in_new_tests[gone.file.path])
+        by_name = _share(name_parts(gone.test.name), self._in_new_names[gone.file.path])
+        return max(by_words, by_name) >= _SHARE_OF_OWN
 
     def _note(self, new: Placed, old: Placed | None) -> None:
         if new.is_off:
