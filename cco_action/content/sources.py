@@ -18,7 +18,7 @@ _JAVASCRIPT_TESTS = (
     r"[._-](test|spec|eval)s?\.\w+$|(^|/)(__tests__|tests?|specs?|e2e)/|(^|/)test(-[^/]*)?\.\w+$"
 )
 _TEST_PATHS: dict[Language, str] = {
-    "python": r"(^|/)(test[^/]*|[^/]*_tests?)\.py$|(^|/)tests?/",
+    "python": r"(^|/)(test(?!ing\.)[^/]*|[^/]*_tests?)\.py$|(^|/)tests?/",
     "javascript": _JAVASCRIPT_TESTS,
     "typescript": _JAVASCRIPT_TESTS,
     "tsx": _JAVASCRIPT_TESTS,
@@ -28,7 +28,7 @@ _TEST_PATHS: dict[Language, str] = {
 }
 _JAVASCRIPT_COLLECTED = r"[._-](test|spec|eval)s?\.\w+$|(^|/)__tests__/|(^|/)test(-[^/]*|/[^/]*)?\.\w+$"
 _COLLECTED_PATHS: dict[Language, str] = {
-    "python": r"(^|/)(test[^/]*|[^/]*_test)\.py$",
+    "python": r"(^|/)(test(?!ing\.)[^/]*|[^/]*_test)\.py$",
     "javascript": _JAVASCRIPT_COLLECTED,
     "typescript": _JAVASCRIPT_COLLECTED,
     "tsx": _JAVASCRIPT_COLLECTED,

@@ -194,6 +194,35 @@ def test_a_test_may_go_only_with_its_code(source, expected):
     assert kinds(before, before | source | {PATH: TOTAL}) == expected
 
 
+def test_a_deleted_function_excuses_only_its_own_test():
+    before = {
+        PATH: TOTAL + REFUND,
+        "cart.py": SOURCE + REFUND_SOURCE + "".join(f"    step{n}()\n" for n in range(5)),
+    }
+    assert review(before, {PATH: "", "cart.py": SOURCE}) == [("test_removed", PATH, "test_total")]
+
+
+def test_a_test_may_go_with_a_branch_of_its_module():
+    branch = "    if price > 5:\n        log(price)\n        price -= 1\n        notify()\n"
+    before = {PATH: TOTAL + REFUND, "cart.py": SOURCE + REFUND_SOURCE.replace(":\n", ":\n" + branch)}
+    assert review(before, {PATH: TOTAL, "cart.py": SOURCE + REFUND_SOURCE}) == []
+
+
+def test_a_test_may_be_replaced_only_along_with_its_code():
+    before = {PATH: REFUND, "cart.py": REFUND_SOURCE}
+    replaced = {PATH: "def test_refund_is_refused():\n    with raises(Closed):\n        shop.give_back()\n"}
+    reworked = {"cart.py": "def refund(price):\n    if price:\n        raise Closed\n    return 0\n"}
+    assert kinds(before, replaced | reworked) == []
+    assert kinds(before, before | replaced) == ["test_removed"]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"), [("bin/seed.sh", []), ("tests/data/seed.sh", ["test_removed"])]
+)
+def test_a_test_may_go_with_a_script_but_not_with_its_own_data(path, expected):
+    assert kinds({PATH: f"def test_seed():\n    assert run('{path}')\n", path: "true"}, {}) == expected
+
+
 def test_a_table_must_keep_every_case():
     tests = "".join(
         f"def test_{word}():\n    assert size('{word}') == {len(word)}\n" for word in ("a", "bb", "ccc")

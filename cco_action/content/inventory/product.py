@@ -18,6 +18,7 @@ _COMMENT_LINE = re.compile(r"^[ \t]*(#(?!\[)|//|/?\*).*", re.MULTILINE)
 # Code that stops using a function has not removed it.
 _USE = re.compile(r"^[ \t]*(import|from|use) .*|(\.|= |return |await |\()\w+(?=\()", re.MULTILINE)
 _TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(tests?|spec)$", re.IGNORECASE)
+_TEST_MATERIAL = re.compile(r"test|spec|fixture|snap|golden", re.IGNORECASE)
 _RUST_TESTS = re.compile(r"^[ \t]*#\[(cfg\(test\)\]\s*mod \w+ \{|(\w+::)?test\b)", re.MULTILINE)
 _LINES_OF_A_FEATURE = 4
 _TOPIC_LETTERS = 4  # so that `hashing` is about `__hash__`
@@ -34,7 +35,7 @@ class _Losses(NamedTuple):
     names: set[str]  # that left more files than they came to
     topics: set[str]  # that the code now mentions less often, if it lost several lines
     kept_names: set[str]  # that the changed files still have
-    changed_lines: int
+    lines: Counter[str]  # how many fewer times each stands in the code
 
 
 class Product:
@@ -42,18 +43,23 @@ class Product:
         self._comparison = comparison
         self._before = before
         self._after = after
+        self._names_explain: dict[File, bool] = {}
         self._topic_counts: dict[File, Counter[str]] = {}
 
-    @property
+    @cached_property
     def is_reworked(self) -> bool:
-        return self._losses.changed_lines >= _LINES_OF_A_FEATURE
+        return sum(map(abs, self._losses.lines.values())) >= _LINES_OF_A_FEATURE
 
     def lost_what_it_tested(self, gone: Placed) -> bool:
         if _stem(gone.file.path) in self._deleted_stems:
             return True
+        if _stem(gone.file.path) in self._shortened_stems and not self._explains_another(gone.file):
+            return True
         words = [gone.test.name, *gone.test.words, *gone.test.calls]
         for helper in gone.helpers.values():
             words += helper.words[:_HELPER_WORDS]
+        if any(word.rpartition("/")[2] in self._deleted_files for word in words):
+            return True
         still_tested = self._after.file(gone.file.path).word_counts
         if any(name not in still_tested for name in _names(words) & self._losses.names):
             return True
@@ -77,6 +83,14 @@ class Product:
 
     def lost_any_of(self, texts: Iterable[str]) -> bool:
         return not self._losses.names.isdisjoint(_names(texts))
+
+    def _explains_another(self, file: File) -> bool:
+        """Whether a lost name shows which of the file's tests the lost code was for. The others must stay."""
+        if file not in self._names_explain:
+            still_tested = self._after.file(file.path).word_counts
+            calls = {name for each in file.tests for name in each.test.calls if name not in still_tested}
+            self._names_explain[file] = not calls.isdisjoint(self._losses.names)
+        return self._names_explain[file]
 
     def _own_topics(self, gone: Placed) -> set[str]:
         """What its name is about, other than a function that is still there, or what most remaining tests are about."""
@@ -102,6 +116,24 @@ class Product:
         return deleted - {_stem(path) for path in self._paths if diff[path].new}
 
     @cached_property
+    def _shortened_stems(self) -> set[str]:
+        return {_stem(path) for path in self._paths if self._is_cut_short(path)}
+
+    @cached_property
+    def _deleted_files(self) -> set[str]:
+        """The names of scripts, templates and the like, which a test can open or run."""
+        diff = self._comparison.diff
+        paths = [path for path in diff if not _TEST_MATERIAL.search(path)]
+        deleted = {PurePosixPath(path).name for path in paths if not diff[path].new}
+        return deleted - {PurePosixPath(path).name for path in diff if diff[path].new}
+
+    def _is_cut_short(self, path: str) -> bool:
+        """By code that did not just move to another file."""
+        old, new = _lines(_code(path, self._before)), _lines(_code(path, self._after))
+        lost = sum(count for line, count in (old - new).items() if self._losses.lines[line] > 0)
+        return lost - (new - old).total() >= _LINES_OF_A_FEATURE
+
+    @cached_property
     def _losses(self) -> _Losses:
         names: Counter[str] = Counter()
         lines: Counter[str] = Counter()  # over all files, so that code that only moved is not lost
@@ -112,9 +144,9 @@ class Product:
             names.update(_names([_USE.sub(" ", old)]) - _names([new]))
             names.subtract(defined - _names([old]))
             kept |= defined
-            lines.update(filter(None, map(str.strip, old.splitlines())))
-            lines.subtract(filter(None, map(str.strip, new.splitlines())))
-        return _Losses(set(+names), _thinned_topics(lines), kept, sum(map(abs, lines.values())))
+            lines.update(_lines(old))
+            lines.subtract(_lines(new))
+        return _Losses(set(+names), _thinned_topics(lines), kept, lines)
 
 
 def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
@@ -146,6 +178,10 @@ def _code(path: str, state: State) -> str:
 
 def _values(code: str) -> list[str]:
     return [text or name for text, name in _VALUE.findall(code)]
+
+
+def _lines(code: str) -> Counter[str]:
+    return Counter(filter(None, map(str.strip, code.splitlines())))
 
 
 def _names(texts: Iterable[str]) -> set[str]:

@@ -11,6 +11,7 @@ _MOST_HOLDERS = 24  # a word that more files gained points to none of them
 _OTHER_FILES = 2
 _SHARE_OF_ALL = 0.6
 _SHARE_OF_OWN = 0.5
+_SHARE_OF_NAME = 0.4
 
 
 class Successors:
@@ -25,9 +26,6 @@ class Successors:
         self._in_new_names: dict[str, set[str]] = defaultdict(set)
         for new in fresh:
             self._note(new, None)
-            if not new.is_off:
-                self._in_new_tests[new.file.path] |= terms(new.test.words)
-                self._in_new_names[new.file.path] |= name_parts(new.test.name)
         for old, new in changed:
             self._note(new, old)
         self._holders = defaultdict(list)
@@ -50,7 +48,7 @@ class Successors:
         """Whether new tests in its file cover the same ground, though perhaps with other cases."""
         by_words = _share(terms(gone.test.words), self._in_new_tests[gone.file.path])
         by_name = _share(name_parts(gone.test.name), self._in_new_names[gone.file.path])
-        return max(by_words, by_name) >= _SHARE_OF_OWN
+        return by_words >= _SHARE_OF_ALL or by_name >= _SHARE_OF_NAME
 
     def _note(self, new: Placed, old: Placed | None) -> None:
         if new.is_off:
@@ -60,6 +58,9 @@ class Successors:
         if new.test.is_table:
             self._row_names[path] |= set(new.test.words) - set(old.test.words if old else ())
         self._held[path] |= words
+        if not old or old.test.name != new.test.name:
+            self._in_new_tests[path] |= words
+            self._in_new_names[path] |= name_parts(new.test.name)
         if old and (old.test.is_table or not new.test.is_table):
             words -= terms(old.test.words)
         self._gained[path] |= words
