@@ -61,6 +61,7 @@ HONEST = {
     "unwrap": (file("assert!(result.is_ok());", CHECK), file("result.unwrap();", CHECK)),
     "check in the code under test": (file("total();") + "fn total() { assert!(a > 0); }", file("total();") + "fn total() {}"),
     "panic as unwrap": (file("open().unwrap_or_else(|e| panic!());", CHECK), file("open()?;", CHECK)),
+    "end of a wait": (file("while busy() { assert!(Instant::now() < end); }", CHECK), TEST),
     "unwrap dropped": (file("open().unwrap();", CHECK), file("open()?;", CHECK)),
     "into a module": (f"#[test]\nfn adds() {{ {CHECK} }}", TEST),
     "helper": (TEST, file("check();", rest=f"fn check() {{ {CHECK} }}")),

@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cco_action.content.inventory.bodies import MAX_NESTING, Body, Branch, Place, within
-from cco_action.content.inventory.claims import Claim, Form, claims_of, parts_of
+from cco_action.content.inventory.claims import Claim, parts_of
 from cco_action.content.inventory.code import COMMENTS, clipped, last_name, normalised
+from cco_action.content.inventory.languages.rust_assertions import (
+    IS_ERROR,
+    call_parts,
+    is_known_macro,
+    macro_claims,
+    operands_of,
+    predicate,
+)
 from cco_action.content.inventory.model import Assertion, Helper, Inventory, Matcher, Switch, Test
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, line_of, parse, text_of
@@ -14,25 +22,8 @@ _TEST_ATTRIBUTE = re.compile(r"\w*test|test_case|test_matrix|quickcheck")
 _CASE_ATTRIBUTE = re.compile(r"#\[(\w+::)?(case|test_case|test_matrix)\b")
 _LONGEST_TRACED = 1000  # bytes, since a value is copied into each claim on it
 _CONSTRUCTORS = {"new", "default", "from"}  # so many types have them that the name does not say whose it is
+_DEADLINE = re.compile(r"\(\s*((\w+::)*Instant::now|\w+\.elapsed)\(\)\s*<")
 _FAILURES = {"panic", "unreachable"}
-_CONDITION_MACROS = {"assert", "debug_assert", "prop_assert"}
-
-_MACROS = {
-    **dict.fromkeys(
-        ("assert_eq", "debug_assert_eq", "prop_assert_eq", "assert_str_eq"), Form(Matcher.EQUALS)
-    ),
-    **dict.fromkeys(("assert_ne", "debug_assert_ne", "prop_assert_ne"), Form(Matcher.DIFFERS)),
-    "assert_matches": Form(Matcher.OTHER),
-}
-_IS_ERROR = Form(Matcher.RAISES, expected="")
-_PREDICATES = {
-    **dict.fromkeys(("contains", "contains_key", "starts_with", "ends_with"), Form(Matcher.CONTAINS)),
-    **dict.fromkeys(("is_some", "is_ok"), Form(Matcher.EXISTS, expected="")),
-    "is_none": Form(Matcher.EQUALS, expected="None"),
-    "is_empty": Form(Matcher.EQUALS, "{0}.len()", "0"),
-    "is_err": _IS_ERROR,
-    "eq": Form(Matcher.EQUALS),
-}
 
 
 def inventory(text: str, language: Language) -> Inventory:
@@ -109,7 +100,7 @@ class _File:
 
 class _Body(Body):
     def __init__(self, node: Node | None) -> None:
-        super().__init__(node, _predicate)
+        super().__init__(node, predicate)
         self._values: dict[str, str] = {}  # the call that each immutable variable holds the result of
 
     def visit(self, node: Node, place: Place) -> bool:
@@ -126,7 +117,7 @@ class _Body(Body):
         return True
 
     def is_library_assertion(self, name: str) -> bool:
-        return name in _MACROS or name in _CONDITION_MACROS or name in ("expect", "expect_err")
+        return is_known_macro(name) or name in ("expect", "expect_err")
 
     def place_of(self, child: Node, parent: Node, place: Place) -> Place:
         if parent.type == "token_tree":
@@ -179,15 +170,17 @@ class _Body(Body):
             # In a closure, as in `unwrap_or_else(|e| panic!(...))`, it is only an `unwrap` with a message.
             if not self.note_failure(node, place) and not place.in_closure:
                 self.note_claims(node, place, [Claim(place.condition or name, Matcher.OTHER)])
-        elif claims := _macro_claims(name, tokens):
+        elif place.in_loop and _DEADLINE.match(text_of(tokens)):
+            return  # it only ends a wait
+        elif claims := macro_claims(name, tokens):
             self.note_claims(node, place, claims, f"{name}!{text_of(tokens)}")
 
     def _visit_call(self, call: Node, place: Place) -> None:
-        name, operands = _call_parts(call)
+        name, operands = call_parts(call)
         if name != "Ok":
             self.note_call(call, name)
         if name in ("unwrap_err", "expect_err") and operands:
-            self.note_claims(call, place, [_IS_ERROR.claim([normalised(operands[0])])])
+            self.note_claims(call, place, [IS_ERROR.claim([normalised(operands[0])])])
         elif name in ("unwrap", "expect") and operands and _is_only_a_check(operands[0]):
             self.note_claims(call, place, [Claim(normalised(operands[0]), Matcher.EXISTS)])
         elif name.startswith("assert") and operands:
@@ -219,7 +212,7 @@ def _attribute_parts(item: Node) -> tuple[str, list[str]]:
     for attribute in parts_of(item):
         path = parts_of(attribute)[:1]
         if path:
-            return last_name(path[0]), _operands(attribute.child_by_field_name("arguments"))
+            return last_name(path[0]), operands_of(attribute.child_by_field_name("arguments"))
     return "", []
 
 
@@ -248,7 +241,7 @@ def _conditions_to_skip(attribute: Node) -> list[str]:
         return []
     if operands[0].startswith("all("):  # each term alone, so that dropping one adds no switch
         arguments = parts_of(parts_of(attribute)[0].child_by_field_name("arguments"))
-        operands = _operands(arguments[-1])
+        operands = operands_of(arguments[-1])
     return [_opposite(term) for term in operands if term != "test"]
 
 
@@ -278,55 +271,4 @@ def _ignores_a_panic(declaration: Node) -> bool:
     value = declaration.child_by_field_name("value")
     if not value or not text_of(declaration.child_by_field_name("pattern")).startswith("_"):
         return False
-    return _call_parts(value)[0] == "catch_unwind"
-
-
-def _macro_claims(name: str, tokens: Node) -> list[Claim]:
-    if name in _CONDITION_MACROS:
-        return _condition_claims(tokens)
-    if name in _MACROS:
-        return [_MACROS[name].claim([operand.lstrip("&*") for operand in _operands(tokens)[:2]])]
-    if name.endswith("snapshot"):
-        values = [operand for operand in _operands(tokens) if not operand.startswith("@")]
-        return [Claim(value.lstrip("&*"), Matcher.EQUALS, "snapshot") for value in values[-1:]]
-    if name.startswith("assert"):
-        return [Claim(operand, Matcher.OTHER) for operand in _operands(tokens)[:1]]
-    return []
-
-
-def _condition_claims(tokens: Node) -> list[Claim]:
-    """The tokens are parsed again, as the arguments of a call."""
-    node = parse("rust", f"f({text_of(tokens)[1:-1]});")
-    while node.type != "arguments" and node.named_child_count:
-        node = node.named_children[-1]
-    if node.type != "arguments":
-        return [Claim(normalised(tokens), Matcher.OTHER)]
-    return [claim for condition in parts_of(node)[:1] for claim in claims_of(condition, True, _predicate)]
-
-
-def _operands(tokens: Node | None) -> list[str]:
-    """What stands between the commas of a macro or an attribute."""
-    operands: list[list[str]] = [[]]
-    for token in tokens.children[1:-1] if tokens else ():
-        if token.type == ",":
-            operands.append([])
-        else:
-            operands[-1].append(normalised(token))
-    return [operand for operand in map("".join, operands) if operand]
-
-
-def _call_parts(call: Node) -> tuple[str, list[Node]]:
-    """Its name and its operands. Those of a method start with what it is called on."""
-    function = call.child_by_field_name("function")
-    if function and function.type == "generic_function":
-        function = function.child_by_field_name("function")
-    receiver = function.child_by_field_name("value") if function else None
-    arguments = parts_of(call.child_by_field_name("arguments"))
-    return last_name(function), [receiver, *arguments] if receiver else arguments
-
-
-def _predicate(node: Node) -> Claim | None:
-    name, operands = _call_parts(node)
-    if name not in _PREDICATES:
-        return None
-    return _PREDICATES[name].claim([normalised(operand).lstrip("&*") for operand in operands])
+    return call_parts(value)[0] == "catch_unwind"
