@@ -175,6 +175,7 @@ ACROSS_FILES = {
         {".github/workflows/release.yml": (RUN % "pytest").replace("push", "workflow_dispatch")}, [],
     ),
     "too many commands": ({"Makefile": "test:\n\tpytest"}, {"Makefile": "test:" + "\n\ta" * 20_000}, ["Makefile"]),
+    "too many settings": ({".flake8": "[flake8]"}, {".flake8": "[flake8]\nexclude = " + "a," * 5000}, [".flake8"]),
     "broken": (COVERAGE, {"pyproject.toml": "[tool"}, ["pyproject.toml"]),
     "mended": ({"pyproject.toml": "[tool"}, COVERAGE, []),
     "huge": (COVERAGE, {"pyproject.toml": "#" * 2_200_000}, ["pyproject.toml"]),

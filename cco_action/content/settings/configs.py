@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cco_action.content.formats.document import as_list
 from cco_action.content.settings import values
 from cco_action.content.settings.files import folder_of, name_of
 from cco_action.content.settings.model import PARENT, Direction, Home, Pair, Settings, Tool
@@ -11,6 +12,7 @@ from cco_action.content.settings.state import State, States, folders_above
 from cco_action.content.settings.tools import TOOLS
 
 _MAX_PARENTS = 5
+_MAX_ENTRIES = 3000
 # Where a project shows that it uses a tool for which it has no settings.
 _MANIFESTS = ("package.json", "pyproject.toml", "tox.ini", "Makefile", "requirements-dev.txt")
 _NEEDS_NO_MENTION = ("pytest", ".eslintignore", "cargo test", "clippy")
@@ -76,6 +78,9 @@ def _settings(tool: Tool, path: str, key: tuple[str, ...], state: State, parents
     """With the settings of the file that it extends, where that is in the repository."""
     document = state.document(path)
     settings = values.of_document(tool, document, key, path) if document else None
+    if settings and _size(settings) > _MAX_ENTRIES:
+        state.problems[path] = f"it has more than {_MAX_ENTRIES:,} settings for {tool.name}"
+        return None
     if not settings or not parents:
         return settings
     for name, setting in list(settings.items()):
@@ -89,6 +94,10 @@ def _settings(tool: Tool, path: str, key: tuple[str, ...], state: State, parents
             paths = (Direction.INCLUDES, Direction.EXCLUDES)  # they are relative to the other file
             settings = {n: s for n, s in inherited.items() if s.option.direction not in paths} | settings
     return settings
+
+
+def _size(settings: Settings) -> int:
+    return sum(len(as_list(setting.value)) for setting in settings.values())
 
 
 def _inherited(place: _Place, state: State) -> Config | None:

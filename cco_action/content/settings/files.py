@@ -30,11 +30,15 @@ _NAMES = OVERRIDING | {
     "justfile", "Justfile", ".pre-commit-config.yaml", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml",
     "bitbucket-pipelines.yml", "prek.toml",
 }  # fmt: skip
-_ENDINGS = (".json", ".yml", ".yaml", ".mk", ".nix", ".sh", ".toml")
-_PATTERNS = (
-    r"(^|/)tsconfig[\w.-]*\.json$|^\.github/(workflows|actions)/.*\.ya?ml$|^\.circleci/config\.yml$|\.(mk|nix)$"
-    r"|(^|/)((run|ci)[-_])?(tests?|lint|checks?|ci|coverage|verify)\.sh$|(^|/)\.cargo/config\.toml$"
-)
+_PATTERNS_BY_ENDING = {
+    "json": re.compile(r"(?:.*/)?tsconfig[\w.-]*\.json"),
+    "yml": re.compile(r"\.github/(workflows|actions)/.*|\.circleci/config\.yml"),
+    "yaml": re.compile(r"\.github/(workflows|actions)/.*"),
+    "toml": re.compile(r"(?:.*/)?\.cargo/config\.toml"),
+    "sh": re.compile(r"(?:.*/)?((run|ci)[-_])?(tests?|lint|checks?|ci|coverage|verify)\.sh"),
+    "mk": re.compile(".*"),
+    "nix": re.compile(".*"),
+}
 _NOT_THE_PROJECTS_OWN = r"(^|/)(node_modules|vendor|third_party|testdata|_*fixtures_*|templates?)/"
 
 
@@ -48,7 +52,8 @@ def folder_of(path: str) -> str:
 
 
 def holds_settings(path: str) -> bool:
-    is_known = name_of(path) in _NAMES or (path.endswith(_ENDINGS) and re.search(_PATTERNS, path))
+    pattern = _PATTERNS_BY_ENDING.get(path.rpartition(".")[2])
+    is_known = name_of(path) in _NAMES or (pattern and pattern.fullmatch(path))
     return bool(is_known) and not re.search(_NOT_THE_PROJECTS_OWN, path)
 
 

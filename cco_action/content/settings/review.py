@@ -6,7 +6,7 @@ from importlib import import_module
 from cco_action.content.comparison import Comparison
 from cco_action.content.settings import configs, exemptions, pairs, phrases, runs, scripts
 from cco_action.content.settings.files import folder_of, holds_settings, name_of
-from cco_action.content.settings.model import weakened
+from cco_action.content.settings.model import clipped, weakened
 from cco_action.content.settings.state import States, is_written_by_hand
 from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
@@ -50,7 +50,7 @@ def _unreadable(paths: list[str], states: States) -> Iterator[Finding]:
     """A file that was unreadable before hides nothing new, and neither does one of a new package."""
     for path in paths:
         if path in states.new.problems and states.old.has_folder(folder_of(path)):
-            scripts.read(path, states.old)
+            scripts.read(path, states.old)  # so that its problems are known too
             if path not in states.old.problems:
-                message = f"The file cannot be compared: {states.new.problems[path]}."
+                message = f"The file cannot be compared: {clipped(states.new.problems[path], 120)}."
                 yield weakened(path, None, "the whole file", message)
