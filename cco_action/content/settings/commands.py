@@ -38,7 +38,7 @@ _CHECKS = (
 _TASK_RUNNERS = r"(npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise|poe|lerna|run-[sp]|npm-run-all)$"
 _NOT_A_RUN = r"(?i)\b(install|add|set ?up|upload|download|publish|report|results?|clean|build|watch|fix|update|cache)\b"
 _CHORES = (
-    r"(rm|mkdir|cp|mv|cat|git|chmod|touch|curl|grep|find|p?kill|tee|\[+|test|npm ci|docker (build|login|pull|push)"
+    r"(rm|mkdir|cp|mv|cat|head|tail|git|chmod|touch|curl|grep|find|p?kill|tee|\[+|test|npm ci|docker (build|login|pull|push)"
     r"|actions/\S+|\S+/\S*(setup|cache|toolchain|install)\S*)( |$)"
 )
 _FOR_PEOPLE = r"(?i)(?<![a-z])(watch|fix|update|dev|debug|ui)(?![a-z])"  # scripts that no gate runs

@@ -45,6 +45,7 @@ class Tool(NamedTuple):
     options: tuple[Option, ...]
     homes: tuple[Home, ...] = ()  # the first that exists is the one that the tool reads
     optional_prefix: str = ""  # a regular expression for a start of keys that makes no difference
+    standard_rules: tuple[str, ...] = ()  # on without being named, until a switch turns all rules off
 
     def option(self, name: str) -> Option | None:
         spelling = name.replace("-", "_")

@@ -102,7 +102,7 @@ class _Review:
         """An override counts if its files were there, and were not spared under another spelling."""
         if not name.scope:
             return True
-        files = self._reached([name.scope])
+        files = self._reached([name.scope]) - self._already_excluded()
         for settings, others in ((self.pair.old, self.pair.new), (self.pair.new, self.pair.old)):
             if name in others and name not in settings:
                 twins = (
@@ -160,6 +160,8 @@ class _Review:
         if direction is Direction.INHERITS and PARENT in self.pair.new and PARENT not in self.pair.old:
             return []
         still = {*new, *self.gained.entries(direction), *_all(self.pair.new, direction)}
+        if not _starts_from_nothing(self.pair.new):
+            still.update(self.pair.tool.standard_rules)
         return [entry for entry in _checks(name, old) if not _covers(still, entry)]
 
     def _newly_excluded(self, name: Name, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
@@ -187,7 +189,7 @@ class _Review:
         if name.key == "paths" and not kept:
             return  # the words are not paths, or the command runs in another folder
         elsewhere = [entry for entry in self.gained.entries(Direction.INCLUDES) if entry not in new]
-        spared = self._reached([*elsewhere, *_all(self.pair.old, Direction.EXCLUDES)])
+        spared = self._reached(sorted(elsewhere)) | self._already_excluded()
         before = self._checked(name, self._reached(old or []))
         if not before:
             before = self._found_by_default(name, kept)
@@ -208,6 +210,10 @@ class _Review:
         if self.pair.tool.kind in ("test", "e2e") and not re.search("checkstyle|pmd", name.key):
             return set(filter(may_hold_tests, files))
         return files
+
+    def _already_excluded(self) -> set[str]:
+        # In this order, the patterns that start with "!" come last.
+        return self._reached(sorted(_all(self.pair.old, Direction.EXCLUDES), reverse=True))
 
     def _reached(self, patterns: list[str]) -> set[str]:
         return reached(patterns, self.pair.tool, self.folder, self.states) if patterns else set()
@@ -231,6 +237,11 @@ def _effective(settings: Settings, name: Name, option: Option) -> Any:
         if switch in settings and is_on(settings[switch].value):
             return True
     return option.default
+
+
+def _starts_from_nothing(settings: Settings) -> bool:
+    values = {name.key: setting.value for name, setting in settings.items()}
+    return is_on(values.get("linters.disable-all")) or values.get("linters.default") == "none"
 
 
 def _all(settings: Settings, direction: Direction) -> set[str]:
@@ -267,6 +278,8 @@ def _shortened(key: str) -> str:
 def _shown(value: Any) -> str:
     if value is None:
         return "not set"
+    if isinstance(value, list) and value:
+        value = value[0]  # a rule's level, without its options
     if isinstance(value, bool):
         return str(value).lower()
     return f"`{clipped(value)}`" if " " in str(value) else clipped(value)

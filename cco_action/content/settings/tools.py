@@ -170,7 +170,8 @@ _OTHERS = (
         Option(LAX, "linters.disable_all|issues.new|__new"),
         Option(FLOOR, "(run.|__)issues_exit_code", default=1),
         Option(INHERITS, "version"),
-    ), (Home((*data_files(".golangci"), ".golangci.toml")),)),
+    ), (Home((*data_files(".golangci"), ".golangci.toml")),),
+        standard_rules=("errcheck", "gosimple", "govet", "ineffassign", "staticcheck", "typecheck", "unused")),
     Tool("cargo", "build", "rs", (
         Option(LEVEL, r"lints\.\w+\.\w+(\.level)?"),
         Option(STRICT, r"(lib|bin\..*|test\..*)\.(doc)?test|package.autotests", default=True),
