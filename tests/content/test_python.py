@@ -44,6 +44,7 @@ SKIPPED = {
     "return": (TEST, starting("return")),
     "return on the same line": (TEST, "def test_total():\n    return; " + BODY.lstrip()),
     "conditional return": (TEST, starting('if os.environ.get("CI"): return')),
+    "return before an if": (checking("if ready:", BODY), checking("if CI: return", "if ready:", BODY)),
     "skip on failure": (TEST, f"def test_total():\n    try:\n    {BODY}    except AssertionError:\n        pytest.skip()\n"),
     "defined under a condition": (TEST, f"if LINUX:\n    def test_total():\n    {BODY}"),
     "module mark": (TEST, "pytestmark = [pytest.mark.slow, pytest.mark.skip]\n" + TEST),
@@ -137,6 +138,7 @@ HONEST = {
     "inner return": (TEST, starting("def price(): return 1")),
     "last return": (TEST, TEST + "    return\n"),
     "if becomes return": (checking("if ready:", BODY), starting("if not ready: return")),
+    "if becomes a mark": (checking("if ready:", BODY), skipif("not ready")),
     "raised again": (TEST, checking("try:", BODY, "except Exception:", "    log()", "    raise")),
 }  # fmt: skip
 

@@ -33,7 +33,7 @@ def skipped(
     old, new = pair
     had = _switches(old, old_helpers) + _named_skips(old, old_helpers, old.test.calls - new.test.calls)
     has = _switches(new, new_helpers) + _named_skips(new, new_helpers, new.test.calls - old.test.calls)
-    has = [switch for switch in has if _takes_away(switch, old.test)]
+    has = [switch for switch in has if _takes_away(switch, old.test, new.test)]
     switch = added_switch(had, has)
     if not switch:
         return None
@@ -59,13 +59,13 @@ def _named_skips(each: Placed, helpers: Mapping[str, Helper], calls: Set[str]) -
     return [Switch(f"{name}()", each.test.line, f"{name}()") for name in names]
 
 
-def _takes_away(switch: Switch, old: Test) -> bool:
-    """Not for a mark on a new row of a table, nor for an `if` around the assertions that became a return."""
+def _takes_away(switch: Switch, old: Test, new: Test) -> bool:
+    """Not for a mark on a new row of a table, nor for an `if` around the assertions that became a guard."""
     if switch.case:
         return "\0".join(("", *switch.case, "")) in "\0".join(("", *old.words, ""))
-    if switch.is_return and switch.condition and old.assertions:
-        return not all(each.is_conditional for each in old.assertions)
-    return True
+    had_an_if = bool(old.assertions) and all(each.is_conditional for each in old.assertions)
+    lost_it = any(not each.is_conditional for each in new.assertions)
+    return not (switch.condition and had_an_if and lost_it)
 
 
 def _skips(helper: Helper) -> list[Switch]:
