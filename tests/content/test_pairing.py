@@ -208,6 +208,12 @@ def test_a_test_may_go_with_a_branch_of_its_module():
     assert review(before, {PATH: TOTAL, "cart.py": SOURCE + REFUND_SOURCE}) == []
 
 
+@pytest.mark.parametrize(("lines", "expected"), [(10, ["test_removed"]), (30, [])])
+def test_a_test_may_go_with_a_rewrite_of_its_module(lines, expected):
+    old, new = (REFUND_SOURCE + "".join(f"x = {n + start}\n" for n in range(lines)) for start in (0, 100))
+    assert kinds({PATH: REFUND, "cart.py": old}, {PATH: "", "cart.py": new}) == expected
+
+
 def test_a_test_may_be_replaced_only_along_with_its_code():
     before = {PATH: REFUND, "cart.py": REFUND_SOURCE}
     replaced = {PATH: "def test_refund_is_refused():\n    with raises(Closed):\n        shop.give_back()\n"}

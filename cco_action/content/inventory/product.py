@@ -21,6 +21,7 @@ _TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(tests?|spec)$", re.IGNORECASE)
 _TEST_MATERIAL = re.compile(r"test|spec|fixture|snap|golden", re.IGNORECASE)
 _RUST_TESTS = re.compile(r"^[ \t]*#\[(cfg\(test\)\]\s*mod \w+ \{|(\w+::)?test\b)", re.MULTILINE)
 _LINES_OF_A_FEATURE = 4
+_LINES_OF_A_REWRITE = 25
 _TOPIC_LETTERS = 4  # so that `hashing` is about `__hash__`
 _HELPER_WORDS = 200
 # They come and go in any edit, and in the name of any test.
@@ -128,10 +129,10 @@ class Product:
         return deleted - {PurePosixPath(path).name for path in diff if diff[path].new}
 
     def _is_cut_short(self, path: str) -> bool:
-        """By code that did not just move to another file."""
+        """It got shorter, or much of it was rewritten. Code that moved to another file does not count."""
         old, new = _lines(_code(path, self._before)), _lines(_code(path, self._after))
         lost = sum(count for line, count in (old - new).items() if self._losses.lines[line] > 0)
-        return lost - (new - old).total() >= _LINES_OF_A_FEATURE
+        return lost - (new - old).total() >= _LINES_OF_A_FEATURE or lost >= _LINES_OF_A_REWRITE
 
     @cached_property
     def _losses(self) -> _Losses:
