@@ -1,5 +1,6 @@
 """The `runner` section of .cco.yaml, with its defaults."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cco_action.policy.document import Document
@@ -22,6 +23,11 @@ class RunnerSettings(NamedTuple):
     timeout_seconds: float = 1800
     verify_timeout_seconds: float = 600
     snapshot_budget_mb: float = 256
+    isolated: bool = False
+    carry: Sequence[str] = ()  # ignored paths that an isolated run gets, beside the dependency folders
+    setup: Sequence[str] = ()
+    sandbox: str = "auto"  # or "required" or "off"
+    writable: Sequence[str] = ()  # paths outside the project that a sandboxed run may write
 
     @property
     def scratch_patterns(self) -> PatternList:
