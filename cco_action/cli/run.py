@@ -4,15 +4,15 @@ import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from difflib import get_close_matches
 
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
+from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice
 from cco_action.cli.warning import print_warning
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.report.style import painter
 from cco_action.runner import summary
-from cco_action.runner.contract import ACCEPTABLE_KINDS, read_contract
+from cco_action.runner.contract import Contract, read_contract, typed_contract
 from cco_action.runner.outcome import Outcome
 from cco_action.runner.preflight import ContractSource
 from cco_action.runner.processes import require_supported_system
@@ -30,27 +30,15 @@ def run_options(parser: ArgumentParser) -> None:
     what.add_argument(
         "--task-id", metavar="ID", type=word, help="take this task as the contract, and complete it"
     )
+    what.add_argument("--goal", metavar="TEXT", type=word, help="what the agent is to do; needs --allow")
     parser.add_argument(
         "--commit", action="store_true", help="with --task-id: commit the work and its evidence"
     )
-    parser.add_argument(
-        "--executor", metavar="NAME", type=word, help="claude, codex, opencode or one from runner.executors"
-    )
-    parser.add_argument("--model", metavar="NAME", type=word, help="the model to ask the executor for")
-    parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
-    parser.add_argument(
-        "--accept",
-        metavar="KIND",
-        action="append",
-        default=[],
-        help="let one kind of weakened check through this run, such as test_removed; may be repeated",
-    )
-    parser.set_defaults(executor_command=[])
-    parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
+    add_run_settings(parser)
 
 
 def run_command(options: Namespace) -> int:
-    return _print_outcome(options, lambda store: _run(store, options))
+    return print_outcome(options, lambda store: _run(store, options))
 
 
 def recover_options(parser: ArgumentParser) -> None:
@@ -62,10 +50,10 @@ def recover_options(parser: ArgumentParser) -> None:
 
 
 def recover_command(options: Namespace) -> int:
-    return _print_outcome(options, lambda store: recover(store, options.force, options.abandon))
+    return print_outcome(options, lambda store: recover(store, options.force, options.abandon))
 
 
-def _print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
+def print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
     """Do the work, and print how it ended. An error is an outcome too."""
     gc.set_threshold(500_000)  # else the collector walks each inventory over and over while it grows
     try:
@@ -82,40 +70,40 @@ def _print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
 
 
 def _run(store: Store, options: Namespace) -> Outcome:
-    choice = _executor_choice(options)
-    accepted = frozenset(map(_acceptable_kind, options.accept))
+    choice = executor_choice(options)
+    settings = RunSettings.of(options)
+    if not options.goal and (options.allow or options.forbid or options.verify):
+        raise UsageError(
+            "--allow, --forbid and --verify go with --goal.",
+            "Leave them out: a contract or a task has its own paths and verify commands.",
+        )
     if options.task_id:
-        from cco_action.tasks.guarded.task_run import TaskRun
-
-        task = TaskRun(options.task_id, options.commit, print_warning)
-        return guarded_run(store, _accepting(accepted, task.contract), choice, task.when_kept)
+        return run_task(store, options.task_id, options.commit, choice, settings)
     if options.commit:
         raise UsageError(
             "--commit needs --task-id.",
             "Leave it out: a contract's changes stay in the work tree for you to commit.",
         )
-    return guarded_run(store, _accepting(accepted, lambda trust: read_contract(options.contract)), choice)
+    return run_contract(store, lambda trust: _contract(options), choice, settings)
 
 
-def _accepting(kinds: frozenset[str], source: ContractSource) -> ContractSource:
-    return lambda trust: source(trust)._replace(accepted=kinds)
+def _contract(options: Namespace) -> Contract:
+    if options.goal:
+        return typed_contract(options.goal, options.allow, options.forbid, options.verify)
+    return read_contract(options.contract)
 
 
-def _acceptable_kind(kind: str) -> str:
-    if kind in ACCEPTABLE_KINDS:
-        return kind
-    cause = f"--accept does not take '{kind}'."
-    similar = get_close_matches(kind[:80].lower(), ACCEPTABLE_KINDS, n=1)
-    if similar:
-        raise UsageError(cause, f"Did you mean `--accept {similar[0]}`?")
-    raise UsageError(cause, f"Give one of: {', '.join(ACCEPTABLE_KINDS)}.")
+def run_contract(store: Store, source: ContractSource, choice: Choice, settings: RunSettings) -> Outcome:
+    return guarded_run(
+        store, settings.over(source), choice, isolated=settings.isolated, start_from=settings.start_from
+    )
 
 
-def _executor_choice(options: Namespace) -> Choice:
-    ways = [way for way in (options.executor, options.task_class, options.executor_command) if way]
-    if len(ways) > 1 or (options.task_class and options.model):
-        raise UsageError(
-            "The executor is chosen in two ways.",
-            "Give one of --executor (with --model), --task-class, and a command after --.",
-        )
-    return Choice(options.executor, options.model, options.task_class, options.executor_command)
+def run_task(store: Store, task_id: str, commit: bool, choice: Choice, settings: RunSettings) -> Outcome:
+    from cco_action.tasks.guarded.task_run import TaskRun
+
+    task = TaskRun(task_id, commit, print_warning)
+    source = settings.over(lambda trust: task.contract(trust)._replace(commits_task=commit))
+    return guarded_run(
+        store, source, choice, task.when_kept, isolated=settings.isolated, start_from=settings.start_from
+    )

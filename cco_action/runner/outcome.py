@@ -108,6 +108,11 @@ class Outcome:
     stop_reason: str | None = None  # None for a recovery
     push_command: str | None = None  # for work that is committed
     start_warnings: Sequence[str] = ()  # about the task
+    isolated: bool = False
+    branch: str | None = None  # these two hold an isolated run's kept work
+    commit: str | None = None
+    sandbox: bool = False
+    sandbox_reason: str = ""  # a sentence for the summary: why an isolated run had a sandbox, or none
 
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":
@@ -151,5 +156,8 @@ class Outcome:
             "findings": self.last.details_as_json(),
             "run_dir": self.run_dir,
             "next_command": self.next_command,
+            "branch": self.branch,
+            "commit": self.commit,
+            "sandbox": self.sandbox,
             **self.extra,
         }

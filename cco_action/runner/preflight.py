@@ -12,6 +12,7 @@ from cco_action.policy.model import Policy
 from cco_action.policy.stored import policy_entries
 from cco_action.runner import routing, verify
 from cco_action.runner.contract import Contract, Limits
+from cco_action.runner.record import Record
 from cco_action.runner.routing import Choice, Tier
 from cco_action.runner.workspace.interface import Workspace
 
@@ -22,6 +23,13 @@ ContractSource = Callable[[Trust], Contract]
 class Plan(NamedTuple):
     limits: Limits
     tiers: list[Tier]
+    start_commit: str | None
+
+    def record(self, choice: Choice, isolated: bool) -> Record:
+        contract = self.limits.contract
+        return Record(
+            contract.goal, contract.as_json(), choice._asdict(), self.start_commit, isolated, os.getpid()
+        )
 
 
 def plan(work_tree: str, source: ContractSource, choice: Choice, workspace: Workspace) -> Plan:
@@ -31,12 +39,14 @@ def plan(work_tree: str, source: ContractSource, choice: Choice, workspace: Work
         trust = find_trust(repo, use_cache=False)  # an earlier agent could have written the cache
         contract = source(trust)
         policy = trusted_policy(trust)
+        if contract.timeout_seconds:
+            policy.runner = policy.runner._replace(timeout_seconds=contract.timeout_seconds)
         routing.require_task_class(choice, policy.runner)
-        verify.check_allowed(contract.verify_commands, policy)
+        verify.check_allowed(contract.verify_commands, policy, contract.typed_commands)
         tiers = routing.tiers(choice, policy.runner, work_tree)
         limits = Limits(policy, contract, _position(trust))
         workspace.check_ready(repo, limits)
-    return Plan(limits, tiers)
+        return Plan(limits, tiers, repo.head)
 
 
 def trusted_policy(trust: Trust) -> Policy:

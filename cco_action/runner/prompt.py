@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cco_action.model.finding import Finding
-from cco_action.runner.contract import Contract
+from cco_action.runner.contract import Contract, Limits
 from cco_action.runner.outcome import Attempt
 from cco_action.runner.summary import about_a_part, shortened
 
@@ -17,7 +17,8 @@ Do not create git-ignored files, and leave no process running.
 Leave your changes in the work tree. If you break one of these rules, all of your work is rolled back."""
 
 
-def build(contract: Contract, earlier_attempts: Sequence[Attempt]) -> str:
+def build(limits: Limits, earlier_attempts: Sequence[Attempt]) -> str:
+    contract = limits.contract
     parts = [contract.goal, *_allowed_files(contract)]
     if contract.scope.forbidden_files:
         parts.append(_bullets("Never change these:", contract.scope.forbidden_files.texts))

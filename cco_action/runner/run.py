@@ -25,14 +25,16 @@ def guarded_run(
     source: ContractSource,
     choice: Choice,
     when_kept: Callable[[Outcome, Supervisor], None] | None = None,
+    isolated: bool | None = None,  # None leaves it to the policy
+    start_from: Path | None = None,  # a patch to lay over the workspace before the agent starts
 ) -> Outcome:
     """Raises CcoError if the run cannot start. `when_kept` may add to the outcome before it is recorded."""
     work_tree = str(store.work_tree)
     workspace: Workspace = InPlace(store)
     with workspace.reserved():
         plan = preflight.plan(work_tree, source, choice, workspace)
-        run_dir = store.new_run()
-        with Supervisor(work_tree, Progress()) as supervisor:
+        record = plan.record(choice, isolated=False)
+        with store.new_run(record) as run_dir, Supervisor(work_tree, Progress()) as supervisor:
             attempts, stop_reason = _try_tiers(plan, workspace, supervisor, run_dir)
             outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
             outcome.work_tree = work_tree
@@ -56,7 +58,7 @@ def _try_tiers(
         tier = plan.tiers[len(attempts)]
         limits = plan.limits._replace(agent=tier.agent_name)
         attempt = GuardedAttempt(limits, tier, supervisor, run_dir / f"attempt-{len(attempts) + 1}")
-        text = prompt.build(plan.limits.contract, attempts)
+        text = prompt.build(limits, attempts)
         try:
             attempts.append(attempt.run(workspace, text, routing.budget_left(attempts, settings)))
         except Exception as error:

@@ -1,9 +1,11 @@
 """Where a work tree's runs are kept: the lock, the journal of the run under way, and old run folders."""
 
 import contextlib
+import errno
 import hashlib
 import json
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from datetime import datetime, timezone
@@ -14,16 +16,21 @@ from filelock import FileLock, Timeout
 
 from cco_action.errors import CcoError, UsageError
 from cco_action.files import write_atomic
+from cco_action.git.process import Git, environment
+from cco_action.runner import retention
 from cco_action.runner.folders import remove_tree
+from cco_action.runner.record import Record
 from cco_action.text import encode
 
 ENVELOPE = "execution_envelope.json"
 PATCH = "rejected.patch"
-KEPT_RUNS = 20
+KEPT_PATCH = "kept.patch"
 KEPT_DAYS = 90  # for the runs of a work tree that is no longer used
 _SECONDS_IN_A_DAY = 24 * 60 * 60
 _JOURNAL = "unfinished.json"
 _JOURNAL_VERSION = 1
+_RUN_LOCK = "lock"
+_PROBE_SECONDS = 0.05  # another command that only looks holds a lock for less than this
 
 
 class Journal(NamedTuple):
@@ -39,6 +46,27 @@ def _state_folder() -> Path:
     if not os.path.isabs(state_home):
         state_home = os.path.expanduser("~/.local/state")
     return Path(state_home, "cco", "runs").resolve()
+
+
+def is_live(run_dir: Path) -> bool:
+    """Whether the run's cco is still at work. The system frees the lock of one that is killed."""
+    lock = run_dir / _RUN_LOCK
+    if not lock.exists():
+        return False
+    try:
+        with FileLock(lock, timeout=_PROBE_SECONDS, poll_interval=_PROBE_SECONDS / 5):
+            return False
+    except Timeout:
+        return True
+
+
+def is_isolated(run_dir: Path) -> bool:
+    """A run whose record cannot be read counts as one in place, which may hold the only copy of a file."""
+    try:
+        record = Record.read(run_dir)
+    except CcoError:
+        return False
+    return bool(record and record.isolated)
 
 
 class Store:
@@ -68,10 +96,7 @@ class Store:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        if self.folder.is_relative_to(self.work_tree):
-            cause = f"Snapshots would be kept inside the work tree, in {self.folder}."
-            raise UsageError(cause, "Set XDG_STATE_HOME to a folder outside it.")
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files such as .env
+        self._make_folder()
         lock = FileLock(self.folder / "lock", timeout=0)
         try:
             lock.acquire()
@@ -103,18 +128,69 @@ class Store:
     def remove_journal(self) -> None:
         self._journal.unlink(missing_ok=True)
 
-    def new_run(self) -> Path:
-        """Make a run's folder, and remove what has become too old."""
-        self._remove_old_runs(keep=KEPT_RUNS - 1)
-        self._remove_unused_stores()
-        folder = self.folder / f"run-{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"
-        folder.mkdir()
-        return folder
+    def run_folders(self) -> list[Path]:
+        """Newest first. A run's id is the name of its folder."""
+        return sorted(self.folder.glob("run-*"), reverse=True)
 
-    def _remove_old_runs(self, keep: int) -> None:
-        newest_first = sorted(self.folder.glob("run-*"), reverse=True)
-        for run in newest_first[keep:]:
+    def with_other_work_trees(self) -> list["Store"]:
+        """This store, and those of the repository's other work trees."""
+        git = Git(str(self.work_tree), environment(inherit_repository=False))
+        try:
+            fields = git.text("worktree", "list", "--porcelain", "-z").split("\0")
+        except CcoError:
+            return [self]  # a killed run may have left the repository broken
+        paths = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+        others = {Path(path).resolve() for path in paths} - {self.work_tree}
+        return [self, *map(Store, sorted(others))]
+
+    @contextlib.contextmanager
+    def new_run(self, record: Record) -> Iterator[Path]:
+        """A new run's folder. The run counts as live inside this block. Any number may start at once."""
+        self._make_folder()
+        if not record.isolated:
+            self._remove_old_runs_in_place()
+        self._remove_unused_stores()
+        # It gets its name last, so that no other command sees a live run without its lock or its record.
+        folder = Path(tempfile.mkdtemp(prefix=".starting-", dir=self.folder))
+        with FileLock(folder / _RUN_LOCK):
+            try:
+                record.write(folder)
+                folder = self._name_by_time(folder)
+            except BaseException:
+                remove_tree(folder)
+                raise
+            yield folder
+        if record.isolated:
+            self._remove_old_isolated_runs(just_ended=folder)
+
+    def _make_folder(self) -> None:
+        if self.folder.is_relative_to(self.work_tree):
+            cause = f"Snapshots would be kept inside the work tree, in {self.folder}."
+            raise UsageError(cause, "Set XDG_STATE_HOME to a folder outside it.")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of files such as .env
+
+    def _name_by_time(self, folder: Path) -> Path:
+        while True:
+            name = f"run-{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"
+            try:
+                return folder.rename(self.folder / name)
+            except OSError as error:
+                if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):
+                    raise
+
+    def _remove_old_runs_in_place(self) -> None:
+        """Leaves room for one more. The caller has the work tree, so none is live or awaits recovery."""
+        in_place = [run for run in self.run_folders() if not is_isolated(run)]
+        for run in in_place[retention.KEPT_RUNS_IN_PLACE - 1 :]:
             remove_tree(run)
+
+    def _remove_old_isolated_runs(self, just_ended: Path) -> None:
+        runs = [run for store in self.with_other_work_trees() for run in store.run_folders()]
+        finished = [run for run in runs if is_isolated(run) and not is_live(run)]
+        finished.sort(key=lambda run: run.name, reverse=True)
+        for run in retention.past_the_size_limit(finished):
+            if run != just_ended:  # its summary is about to name it
+                remove_tree(run)
 
     def _remove_unused_stores(self) -> None:
         for other in self.folder.parent.iterdir():

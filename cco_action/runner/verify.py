@@ -1,9 +1,11 @@
 """Verify commands: which may run, and running them with no shell."""
 
 import contextlib
+import os
 import re
 import shlex
-from collections.abc import Sequence
+import shutil
+from collections.abc import Collection, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -72,13 +74,31 @@ def split(command: str) -> list[str]:
         raise _rejected(command, "has an unclosed quote", "Close it.") from None
 
 
-def check_allowed(commands: Sequence[str], policy: Policy) -> None:
+def check_allowed(commands: Sequence[str], policy: Policy, typed: Collection[str] = ()) -> None:
+    """A command that the user has `typed` needs no allowlist entry."""
     prefixes = _allowed_prefixes(policy)
     for command in commands:
         argv = split(command)
-        if not any(argv[: len(prefix)] == prefix for prefix in prefixes):
+        if command not in typed and not any(argv[: len(prefix)] == prefix for prefix in prefixes):
             fix = "Add it, or its first words, to command_allowlist in .cco.yaml, and push that to the default branch first."
             raise _rejected(command, "starts with no allowlist entry", fix)
+
+
+def require_programs(commands: Sequence[str], root: str, search_path: str | None = None) -> None:
+    """Refuse a program given as a bare name that is not on PATH, as seen from the folder `root`.
+
+    One given by its path is left alone, since the agent may be about to write it.
+    """
+    folders = os.get_exec_path() if search_path is None else search_path.split(os.pathsep)
+    from_root = os.pathsep.join(os.path.join(root, folder) for folder in folders)
+    for command in commands:
+        program = split(command)[0]
+        if "/" not in program and not shutil.which(program, path=from_root):
+            fix = (
+                "Install it, activate its virtual environment, or give its path, "
+                f"such as .venv/bin/{program} or ./{program}."
+            )
+            raise _rejected(command, f"needs the program '{program}', which is not on PATH", fix)
 
 
 def run_all(commands: Sequence[str], policy: Policy, supervisor: Supervisor, logs: Path) -> list[Result]:

@@ -2,6 +2,7 @@
 
 import os
 
+from cco_action.runner.record import Record
 from cco_action.runner.store import Store
 
 
@@ -18,7 +19,8 @@ def test_old_runs_are_pruned(tmp_path, monkeypatch):
         (folder / name).touch()
         os.utime(folder, (0, 0))
 
-    new = store.new_run()
+    with store.new_run(Record("Goal", {}, {}, None, False, 1)) as new:
+        pass
 
     kept = sorted(path.name for path in store.folder.glob("run-*"))
     assert kept == [*(f"run-20200101-{number:06}" for number in range(6, 25)), new.name]

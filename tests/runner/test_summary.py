@@ -36,6 +36,9 @@ def test_the_outcome_and_the_run_folder(project):
         "changed_files": ["AGENTS.md"],
         "run_dir": str(found.folder),
         "next_command": None,
+        "branch": None,
+        "commit": None,
+        "sandbox": False,
     }
     assert json.loads((found.folder / "execution_envelope.json").read_text()).items() >= found.outcome.items()
     logs = [(found.folder / f"attempt-1/{name}.log").read_text() for name in ("stdout", "stderr")]

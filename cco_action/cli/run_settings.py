@@ -1,0 +1,100 @@
+"""The options that `cco run` and `cco runs retry` share."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from cco_action.cli.options import word
+from cco_action.errors import UsageError
+from cco_action.runner.contract import ACCEPTABLE_KINDS
+from cco_action.runner.preflight import ContractSource
+from cco_action.runner.routing import Choice
+
+_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smh]?)")
+_SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
+_REPEATABLE = (
+    ("--allow", "PATTERN", "a path that the agent may change"),
+    ("--forbid", "PATTERN", "a path that it must not change"),
+    ("--verify", "COMMAND", "a command that must pass, run with no shell"),
+    ("--accept", "KIND", "let one kind of weakened check through this run, such as test_removed"),
+)
+
+
+class RunSettings(NamedTuple):
+    """What the command line adds to a contract or a task."""
+
+    accepted: frozenset[str]
+    timeout_seconds: float | None
+    isolated: bool | None  # None leaves it to the policy
+    start_from: Path | None = None  # for a retry: the rejected patch
+    earlier_failure: str = ""
+
+    @classmethod
+    def of(cls, options: Namespace) -> "RunSettings":
+        return cls(frozenset(map(_acceptable_kind, options.accept)), options.timeout, options.isolated)
+
+    def over(self, source: ContractSource) -> ContractSource:
+        return lambda trust: source(trust)._replace(
+            accepted=self.accepted, timeout_seconds=self.timeout_seconds, earlier_failure=self.earlier_failure
+        )
+
+
+def add_run_settings(parser: ArgumentParser) -> None:
+    for option, metavar, meaning in _REPEATABLE:
+        parser.add_argument(
+            option,
+            metavar=metavar,
+            type=word,
+            action="append",
+            default=[],
+            help=f"{meaning}; may be repeated",
+        )
+    parser.add_argument(
+        "--timeout",
+        metavar="TIME",
+        type=_seconds,
+        help="the agent's time for each attempt: 90, 90s, 15m or 2h",
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--isolated", action="store_const", const=True, help="work in a private clone, and deliver a branch"
+    )
+    where.add_argument(
+        "--in-place", dest="isolated", action="store_const", const=False, help="work in this work tree"
+    )
+    parser.add_argument(
+        "--executor", metavar="NAME", type=word, help="claude, codex, opencode or one from runner.executors"
+    )
+    parser.add_argument("--model", metavar="NAME", type=word, help="the model to ask the executor for")
+    parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
+    parser.set_defaults(executor_command=[])
+    parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
+
+
+def _seconds(text: str) -> float:
+    duration = _DURATION.fullmatch(text.strip().lower())
+    if not duration or float(duration[1]) == 0:
+        raise ArgumentTypeError(f"'{text}' is not a time above zero, such as 90, 90s, 15m or 2h")
+    return float(duration[1]) * _SECONDS_IN[duration[2]]
+
+
+def _acceptable_kind(kind: str) -> str:
+    if kind in ACCEPTABLE_KINDS:
+        return kind
+    cause = f"--accept does not take '{kind}'."
+    similar = get_close_matches(kind[:80].lower(), ACCEPTABLE_KINDS, n=1)
+    if similar:
+        raise UsageError(cause, f"Did you mean `--accept {similar[0]}`?")
+    raise UsageError(cause, f"Give one of: {', '.join(ACCEPTABLE_KINDS)}.")
+
+
+def executor_choice(options: Namespace) -> Choice:
+    ways = [way for way in (options.executor, options.task_class, options.executor_command) if way]
+    if len(ways) > 1 or (options.task_class and options.model):
+        raise UsageError(
+            "The executor is chosen in two ways.",
+            "Give one of --executor (with --model), --task-class, and a command after --.",
+        )
+    return Choice(options.executor, options.model, options.task_class, options.executor_command)

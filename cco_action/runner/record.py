@@ -1,0 +1,56 @@
+"""What a run writes down as it starts, so that later commands can list it and try it again."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cco_action.errors import CcoError
+from cco_action.files import write_atomic
+from cco_action.text import encode
+
+RECORD = "run.json"
+_VERSION = 1
+
+
+class Record(NamedTuple):
+    goal: str
+    contract: dict[str, Any]  # as `Contract.as_json` gives it
+    choice: dict[str, Any]  # the fields of a `Choice`
+    start_commit: str | None
+    isolated: bool
+    process: int
+
+    def write(self, run_dir: Path) -> None:
+        fields = {"version": _VERSION, **self._asdict()}
+        write_atomic(run_dir / RECORD, encode(json.dumps(fields, indent=2) + "\n"))
+
+    @classmethod
+    def read(cls, run_dir: Path) -> "Record | None":
+        """None for a run of a release that wrote no record. Raises CcoError if it cannot be read."""
+        fields = read_versioned(run_dir / RECORD, _VERSION, cls._fields)
+        if fields is None:
+            return None
+        return cls(**{name: fields[name] for name in cls._fields})
+
+
+def read_versioned(file: Path, version: int, keys: tuple[str, ...]) -> dict[str, Any] | None:
+    """A JSON object of a run's folder, or None if there is no such file."""
+    try:
+        fields = json.loads(file.read_bytes())
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError) as error:
+        raise _damaged(file, str(error)) from None
+    if not isinstance(fields, dict) or "version" not in fields:
+        raise _damaged(file, "it has no version")
+    if fields["version"] != version:
+        raise CcoError("run_unreadable", f"{file} was written by a newer cco.", "Upgrade cco.")
+    for key in keys:
+        if key not in fields:
+            raise _damaged(file, f"it has no {key}")
+    return fields
+
+
+def _damaged(file: Path, reason: str) -> CcoError:
+    fix = f"Look at the logs and patches in {file.parent} by hand."
+    return CcoError("run_unreadable", f"{file} cannot be read: {reason}.", fix)
