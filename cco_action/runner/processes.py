@@ -33,6 +33,11 @@ class Ended(NamedTuple):
     seconds: float
 
 
+class Launch(NamedTuple):
+    argv: Sequence[str]
+    variables: Mapping[str, str]
+
+
 def status_text(status: int) -> str:
     if status < 0:
         return f"signal {-status}"
@@ -66,6 +71,8 @@ class Supervisor:
         self.progress = progress
         self.mark = os.urandom(12).hex()
         self.on_start: Callable[[psutil.Process], None] | None = None
+        # An isolated run puts each program in its sandbox here.
+        self.launch: Callable[[Sequence[str], Mapping[str, str]], Launch] = Launch
         self.is_interrupted = False
 
     def __enter__(self) -> "Supervisor":
@@ -129,12 +136,13 @@ class Supervisor:
     ) -> "subprocess.Popen[bytes] | None":
         """None if the program could not be started. The reason is then in `stderr`."""
         variables = {**user_environment(), "PWD": self.folder, descendants.MARK: self.mark, **env}
+        launch = self.launch(argv, variables)
         with open(stdin or os.devnull, "rb") as source, stdout.open("ab") as out, stderr.open("ab") as err:
             try:
                 return subprocess.Popen(
-                    argv,
+                    launch.argv,
                     cwd=self.folder,
-                    env=variables,
+                    env=launch.variables,
                     stdin=source,
                     stdout=out,
                     stderr=err,

@@ -1,0 +1,1 @@
+"""Isolated runs: the agent works in a private clone."""

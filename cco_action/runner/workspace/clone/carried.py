@@ -1,0 +1,175 @@
+"""One ignored file or folder that a run is given, as a copy or as an overlay."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cco_action.runner.folders import remove_tree, unlock
+from cco_action.runner.sandbox import bubblewrap
+from cco_action.runner.sandbox.bubblewrap import Mount
+
+
+class Carried:
+    """`path` is from the root of the project. `storage` is a folder for this object alone."""
+
+    def __init__(self, path: str, work_tree: Path, clone: Path, storage: Path) -> None:
+        self.path = path
+        self._work_tree = work_tree
+        self._clone = clone
+        self._storage = storage
+        self._in_clone = clone / path
+        self._source = (work_tree / path).resolve()
+
+    def provide(self) -> None:
+        """Put the user's version in the clone."""
+        raise NotImplementedError
+
+    def adopt(self) -> None:
+        """In place of `provide`, for what setup made in the clone."""
+        raise NotImplementedError
+
+    def keep_changes(self) -> None:
+        """What it holds now is what `drop_changes` goes back to."""
+        raise NotImplementedError
+
+    def drop_changes(self) -> None:
+        raise NotImplementedError
+
+    def mounts(self, remember_writes: bool) -> list[Mount]:
+        return []
+
+    def _clear_place(self) -> bool:
+        """False if the agent has put a link or a file in place of a parent, which must not be followed."""
+        parent = self._clone
+        for name in Path(self.path).parent.parts:
+            unlock(str(parent))
+            parent /= name
+            if parent.is_symlink() or parent.is_file():
+                return False
+            parent.mkdir(exist_ok=True)
+        unlock(str(parent))
+        if self._in_clone.is_symlink() or not self._in_clone.is_dir():
+            self._in_clone.unlink(missing_ok=True)
+        else:
+            remove_tree(self._in_clone)
+        return True
+
+
+class Overlaid(Carried):
+    """The clone has only an empty folder, over which the sandbox mounts the layers."""
+
+    def provide(self) -> None:
+        self._layers = [self._source]
+        self._make_mount_point()
+
+    def adopt(self) -> None:
+        self._storage.mkdir(parents=True)
+        self._source = self._in_clone.rename(self._storage / "made-by-setup")
+        self.provide()
+
+    def keep_changes(self) -> None:
+        if self._changes.exists():
+            self._layers.append(self._changes.rename(self._storage / f"layer-{len(self._layers)}"))
+        remove_tree(self._storage / "changes-work")
+
+    def drop_changes(self) -> None:
+        remove_tree(self._changes)
+        self._make_mount_point()
+
+    def mounts(self, remember_writes: bool) -> list[Mount]:
+        if not self._has_place:
+            return []
+        changes = self._changes if remember_writes else None
+        return [bubblewrap.overlay(self._layers, self._work_tree / self.path, changes)]
+
+    @property
+    def _changes(self) -> Path:
+        return self._storage / "changes"
+
+    def _make_mount_point(self) -> None:
+        self._has_place = self._clear_place()
+        if self._has_place:
+            self._in_clone.mkdir()
+
+
+class Copied(Carried):
+    """A copy that was not written to is not made again."""
+
+    def provide(self) -> None:
+        if self._clear_place():
+            _copy(self._source, self._in_clone)
+        self._fingerprint = self._take_fingerprint()
+
+    def adopt(self) -> None:
+        self._storage.mkdir(parents=True, exist_ok=True)
+        self._source = self._storage / f"after-setup-{os.urandom(4).hex()}"
+        if os.path.lexists(self._in_clone):
+            _copy(self._in_clone, self._source)
+        self._fingerprint = self._take_fingerprint()
+
+    def keep_changes(self) -> None:
+        if self._take_fingerprint() != self._fingerprint:
+            self.adopt()
+
+    def drop_changes(self) -> None:
+        if self._take_fingerprint() != self._fingerprint:
+            self.provide()
+
+    def _take_fingerprint(self) -> int:
+        """Any write sets a file's ctime, and a program cannot set it back."""
+        fingerprint = 0
+        for path in _walk(self._in_clone):
+            info = os.lstat(path)
+            fingerprint ^= hash((path, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+        return fingerprint
+
+
+class Relinked(Copied):
+    """A copy for a run with no sandbox, where the clone is not at the project's own path."""
+
+    def provide(self) -> None:
+        if self._clear_place():
+            _copy(self._source, self._in_clone)
+            for path in _walk(self._in_clone):
+                if os.path.islink(path):
+                    self._redirect(Path(path))
+        self._fingerprint = self._take_fingerprint()
+
+    def _redirect(self, link: Path) -> None:
+        """A link into the user's tree, as a workspace package has, must lead to the run's files."""
+        target = os.readlink(link)
+        if Path(os.path.normpath(link.parent / target)).is_relative_to(self._clone):
+            return
+        original = self._work_tree / link.relative_to(self._clone)
+        meant = Path(os.path.realpath(original.parent / target))
+        if meant.is_relative_to(self._work_tree):
+            meant = self._clone / meant.relative_to(self._work_tree)
+        elif os.path.isabs(target):
+            return
+        link.unlink()
+        link.symlink_to(meant)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir() and not source.is_symlink():
+        shutil.copytree(source, target, symlinks=True, copy_function=_copy_file)
+    else:
+        _copy_file(str(source), str(target))
+
+
+def _copy_file(source: str, target: str) -> None:
+    """Sockets and pipes are left out, and so is a file that the user's tools have just removed."""
+    if os.path.isfile(source) or os.path.islink(source):
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _walk(top: Path) -> Iterator[str]:
+    """`top` and all below it. No link is followed."""
+    if os.path.lexists(top):
+        yield str(top)
+    if top.is_symlink():
+        return
+    for folder, subfolders, files in os.walk(top):
+        for name in (*subfolders, *files):
+            yield os.path.join(folder, name)
