@@ -119,7 +119,8 @@ class View:
         mounts = []
         for path in _existing(f"~/{name}" for name in STATE_FILES):
             if path not in self._opened:
-                mounts.append(writable(shutil.copy(path, self._private(path)), path))
+                shutil.copy(path, self._private(path))
+                mounts.append(writable(self._private(path), path))
         return mounts
 
 
@@ -127,7 +128,9 @@ def _copy_without(source: Path, target: Path, patterns: Sequence[str]) -> None:
     left_out = {path.name for pattern in patterns for path in source.glob(pattern)}
 
     def ignore(folder: str, names: list[str]) -> set[str]:
-        return left_out if Path(folder) == source else set()
+        if Path(folder) == source:
+            return left_out
+        return set()
 
     try:
         shutil.copytree(source, target, symlinks=True, ignore=ignore)

@@ -78,7 +78,10 @@ class Overlaid(Carried):
         self._make_mount_point()
 
     def mounts(self, remember_writes: bool) -> list[Mount]:
-        if not self._has_place:
+        is_in_place = (
+            self._in_clone.is_dir() and self._in_clone.resolve() == self._clone.resolve() / self.path
+        )
+        if not is_in_place:  # the run has removed a parent, or put a link there
             return []
         changes = self._changes if remember_writes else None
         return [bubblewrap.overlay(self._layers, self._work_tree / self.path, changes)]
@@ -88,8 +91,7 @@ class Overlaid(Carried):
         return self._storage / "changes"
 
     def _make_mount_point(self) -> None:
-        self._has_place = self._clear_place()
-        if self._has_place:
+        if self._clear_place():
             self._in_clone.mkdir()
 
 

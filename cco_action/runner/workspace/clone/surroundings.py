@@ -21,6 +21,7 @@ from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner.processes import Launch
 from cco_action.runner.sandbox.bubblewrap import Bubblewrap, decide, writable
 from cco_action.runner.sandbox.view import TEMPORARY, View, writable_paths
+from cco_action.runner.store import Store
 from cco_action.runner.workspace.clone import dependencies, unsandboxed
 from cco_action.runner.workspace.clone.carried import Carried, Copied, Overlaid, Relinked
 
@@ -33,7 +34,7 @@ class Needs(NamedTuple):
     paths: Sequence[str]  # the user's ignored paths that the run gets
     left_out: Sequence[str] = ()  # virtual environments, without a sandbox
     opened: Sequence[Path] = ()  # runner.writable
-    guarded: Sequence[Path] = ()  # the user's repository
+    guarded: Sequence[Path] = ()  # the user's repository, and the records of all runs
 
     @property
     def is_sandboxed(self) -> bool:
@@ -44,7 +45,10 @@ def find_needs(work_tree: Path, settings: RunnerSettings, verify_commands: Seque
     """Writes nothing. Raises CcoError if the settings are wrong, or verify would test the user's files."""
     paths = dependencies.find_dependencies(work_tree, settings.carry)
     git = Git(str(work_tree), environment(inherit_repository=False))
-    guarded = [work_tree, (work_tree / git.text("rev-parse", "--git-common-dir")).resolve()]
+    git_dir = (work_tree / git.text("rev-parse", "--git-common-dir")).resolve()
+    guarded = [work_tree, Store(work_tree).folder.parent]
+    if not git_dir.is_relative_to(work_tree):  # else the clone's own is mounted there
+        guarded.append(git_dir)
     opened = writable_paths(settings.writable, guarded)
     bubblewrap, reason = decide(settings.sandbox)
     if bubblewrap:
@@ -69,7 +73,7 @@ class Surroundings:
         self._carried: list[Carried] = []
         storage.mkdir(parents=True, exist_ok=True)
         if needs.bubblewrap:
-            self._view = View(needs.bubblewrap, storage / "private", needs.opened, [*needs.guarded, storage])
+            self._view = View(needs.bubblewrap, storage / "private", needs.opened, needs.guarded)
         for path in needs.paths:
             self._add(path, needs.work_tree / path).provide()
 
