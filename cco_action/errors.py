@@ -37,6 +37,12 @@ class InvalidFile(CcoError):
         self.problem = problem
 
 
+class RecoveryNeeded(CcoError):
+    def __init__(self, cause: str, fix: str, next_command: str) -> None:
+        super().__init__("recovery_needed", cause, fix)
+        self.next_command = next_command
+
+
 class MissingHistory(CcoError):
     def __init__(self) -> None:
         super().__init__(

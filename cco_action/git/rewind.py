@@ -6,6 +6,7 @@ from cco_action.git.process import Git, environment, with_config, without_user_c
 from cco_action.git.shadow import STASH, SYMBOLIC, GitDir, RefState, Stash, read_refs, read_stashes
 
 _REFLOG_MESSAGE = "cco: roll back"
+_REPLACEMENTS = "refs/replace/"  # such a ref makes git show other content than a commit has
 _SETTINGS = [
     ("core.hooksPath", os.devnull),
     ("hook.reference-transaction.enabled", "false"),
@@ -28,6 +29,9 @@ def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
         is_own_branch_moved = name == old.branch and now.refs.get(name) != value
         if name != STASH and (is_deleted or is_own_branch_moved):
             _set_ref(git, name, value)
+    for name in now.refs.keys() - old.refs.keys():
+        if name.startswith(_REPLACEMENTS):
+            git.run("update-ref", "--no-deref", "-d", name)
     _restore_stashes(git, old.stashes, now.stashes)
     return sorted(name for name, value in read_refs(git).refs.items() if old.refs.get(name) != value)
 
@@ -70,6 +74,8 @@ def _restore_stashes(git: Git, old: list[Stash], now: list[Stash]) -> None:
     if all(stash in now for stash in old):
         return
     wanted = [stash for stash in now if stash not in old] + old
+    # Git logs no update to the value that a ref already has, as it may after its reflog has expired.
+    git.run("update-ref", "--create-reflog", "-m", _REFLOG_MESSAGE, STASH, f"{wanted[-1].oid}^")
     for stash in reversed(wanted):
         git.run("update-ref", "--create-reflog", "-m", stash.message or "stash", STASH, stash.oid)
     surplus = len(read_stashes(git)) - len(wanted)

@@ -112,6 +112,19 @@ def read_config(git: Git, data: bytes) -> list[str]:
     return _records(decode(listing), "\0")
 
 
+def config_with(scratch: Git, data: bytes, keys: Collection[str], settings: Collection[str]) -> bytes:
+    """A config file without `keys`, and with `settings`, which are written as `read_config` gives them."""
+    assert scratch.folder
+    file = Path(scratch.folder, "edited-config")
+    file.write_bytes(data)
+    for key in keys:
+        scratch.run("config", "--file", str(file), "--unset-all", key, ok=(0, 5))  # 5: it was not set
+    for setting in settings:
+        key, has_value, value = setting.partition("\n")
+        scratch.run("config", "--file", str(file), "--add", key, value if has_value else "true")
+    return file.read_bytes()
+
+
 def ignored(scratch: Git, work_tree: str, excludes: str, paths: Collection[str]) -> set[str]:
     """The paths that the work tree's .gitignore files, as they are now, or `excludes` ignore."""
     if not paths:

@@ -11,6 +11,7 @@ SCRATCH = (
     "**/.coverage", "**/.coverage.*", "**/.eslintcache", "*.tsbuildinfo", "**/.nyc_output/",
     "**/node_modules/{.cache,.vite,.vite-temp}/", "target/{debug/,tmp/,.rustc_info.json,CACHEDIR.TAG}",
     "*.swp", "*.swo", "*.swx", "*~", "**/.#*", "**/.DS_Store", ".idea/workspace.xml",
+    "**/.aider.{chat.history.md,input.history,llm.history}", "**/.aider.tags.cache.v*/",
 )  # fmt: skip
 
 

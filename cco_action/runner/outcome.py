@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cco_action.errors import CcoError
+from cco_action.errors import CcoError, RecoveryNeeded
 from cco_action.model.finding import Finding
 from cco_action.runner.verify import Result
 from cco_action.runner.workspace.interface import Rejection
@@ -117,8 +117,8 @@ class Outcome:
     @classmethod
     def blocked(cls, error: CcoError) -> "Outcome":
         outcome = cls("blocked", error.kind, str(error), exit_code=2)
-        if error.kind == "recovery_needed":
-            outcome.next_command = "cco recover"
+        if isinstance(error, RecoveryNeeded):
+            outcome.next_command = error.next_command
         return outcome
 
     @classmethod

@@ -5,23 +5,24 @@ from pathlib import Path
 
 import psutil
 
-from cco_action.errors import CcoError
+from cco_action.errors import CcoError, as_cco_error
 from cco_action.git.shadow import read_refs, shadow_of
 from cco_action.report.progress import Progress
 from cco_action.runner import descendants
 from cco_action.runner.outcome import Attempt, Outcome
 from cco_action.runner.processes import Supervisor
 from cco_action.runner.store import Journal, Store
+from cco_action.runner.workspace.in_place import unfinished
+from cco_action.runner.workspace.in_place.remainder import Remainder
 from cco_action.runner.workspace.in_place.rollback import roll_back
-from cco_action.runner.workspace.in_place.snapshot import Snapshot
-from cco_action.runner.workspace.in_place.workspace import SNAPSHOT, close_attempt, conclude_rollback
+from cco_action.runner.workspace.in_place.snapshot import DAMAGE, SNAPSHOT, Snapshot
+from cco_action.runner.workspace.in_place.workspace import close_attempt, conclude_rollback
 
 _HEAD_HAS_MOVED = (
     "HEAD has moved since the run began, and a rollback would move it back. Fix: If those commits are the "
     "agent's, run `cco recover --force`, which saves them in a bundle first. To keep things as they are, "
     "run `cco recover --abandon`."
 )
-_DAMAGED_RECORD = (OSError, EOFError, ValueError, KeyError, TypeError)
 _START_TIME_TOLERANCE_SECONDS = 2
 
 
@@ -29,37 +30,50 @@ def recover(store: Store, force: bool, abandon: bool) -> Outcome:
     supervisor = Supervisor(str(store.work_tree), Progress())
     with store.locked(), supervisor, supervisor.undisturbed():
         if not store.is_unfinished:
-            return Outcome("ready", None, "There is nothing to recover.", exit_code=0)
+            message = f"There is nothing to recover. {unfinished.settle_kept_run(store)}"
+            return Outcome("ready", None, message.strip(), exit_code=0)
+        if abandon:
+            return _abandon(store)
         try:
             journal = store.read_journal()
             _end_processes(journal)
             folder = Path(journal.attempt)
             snapshot = Snapshot.load(folder / SNAPSHOT)
-        except _DAMAGED_RECORD as error:
-            return _without_a_record(store, error, abandon)
-        if abandon:
-            return _abandon(store, snapshot, folder)
-        if not force and _head_has_moved(snapshot):
+            snapshot.require_whole()
+            spares_later_work = Remainder.load(snapshot.folder) is not None
+        except DAMAGE as error:
+            raise unfinished.damaged(store, error) from None
+        if not force and not spares_later_work and _head_has_moved(snapshot):
             return _ask_for_force(folder)
         supervisor.progress.stage("roll back")
         return _finish_rollback(store, snapshot, folder)
 
 
-def _without_a_record(store: Store, error: Exception, abandon: bool) -> Outcome:
-    if not abandon:
-        cause = f"The record of the unfinished run in {store.folder} cannot be read: {error}."
-        fix = "Check the work tree by hand, then run `cco recover --abandon`."
-        raise CcoError("recovery_needed", cause, fix) from None
-    store.remove_journal()
-    return Outcome("ready", None, "The run is forgotten. The work tree stays as it is.", exit_code=0)
+def _abandon(store: Store) -> Outcome:
+    """This is the last way out, so nothing that is wrong with the records or the disk may stop it."""
+    outcome = Outcome("ready", None, "The run is forgotten. The work tree stays as it is.", exit_code=0)
+    try:
+        journal = store.read_journal()
+        folder = Path(journal.attempt)
+        outcome.run_dir = str(folder.parent)
+        descendants.end_all(lambda: descendants.marked(journal.mark) | _still_working(journal))
+        snapshot = Snapshot.load(folder / SNAPSHOT)
+        snapshot.require_whole()
+        snapshot.export_old(snapshot.edits(), folder / "before")
+        snapshot.export_old_linked(snapshot.changed_linked_files(), folder / "before")
+    except Exception as error:
+        store.remove_journal()
+        outcome.message += f" The old files could not be taken from the snapshot: {_reason(error)}"
+    else:
+        close_attempt(snapshot, store)
+        outcome.message += f" What the snapshot had of the files that differ is in {folder / 'before'}."
+    return outcome
 
 
-def _abandon(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
-    before = folder / "before"
-    snapshot.export_old(snapshot.edits(), before)
-    close_attempt(snapshot, store)
-    message = f"The work tree stays as it is. What the snapshot had of the files that differ is in {before}."
-    return Outcome("ready", None, message, exit_code=0, run_dir=str(folder.parent))
+def _reason(error: Exception) -> str:
+    if isinstance(error, (OSError, CcoError)):
+        return as_cco_error(error).cause
+    return f"{error}."
 
 
 def _ask_for_force(folder: Path) -> Outcome:

@@ -28,6 +28,7 @@ KEPT_PATCH = "kept.patch"
 KEPT_DAYS = 90  # for the runs of a work tree that is no longer used
 _SECONDS_IN_A_DAY = 24 * 60 * 60
 _JOURNAL = "unfinished.json"
+_KEPT_JOURNAL = "kept.json"
 _JOURNAL_VERSION = 1
 _RUN_LOCK = "lock"
 _PROBE_SECONDS = 0.05  # another command that only looks holds a lock for less than this
@@ -67,6 +68,13 @@ def is_isolated(run_dir: Path) -> bool:
     except CcoError:
         return False
     return bool(record and record.isolated)
+
+
+def _read_journal(file: Path) -> Journal:
+    fields = json.loads(file.read_bytes())
+    if fields["version"] != _JOURNAL_VERSION:
+        raise ValueError("it was written by a newer cco")
+    return Journal(fields["attempt"], fields["mark"], fields["process"])
 
 
 class Store:
@@ -120,10 +128,17 @@ class Store:
         write_atomic(self._journal, encode(json.dumps(fields)))
 
     def read_journal(self) -> Journal:
-        fields = json.loads(self._journal.read_bytes())
-        if fields["version"] != _JOURNAL_VERSION:
-            raise ValueError("it was written by a newer cco")
-        return Journal(fields["attempt"], fields["mark"], fields["process"])
+        return _read_journal(self._journal)
+
+    def mark_journal_as_kept(self) -> None:
+        """One step, which needs no free space, ends the attempt and notes that its work was kept."""
+        self._journal.replace(self.folder / _KEPT_JOURNAL)
+
+    def read_kept_journal(self) -> Journal:
+        return _read_journal(self.folder / _KEPT_JOURNAL)
+
+    def remove_kept_journal(self) -> None:
+        (self.folder / _KEPT_JOURNAL).unlink(missing_ok=True)
 
     def remove_journal(self) -> None:
         self._journal.unlink(missing_ok=True)

@@ -201,13 +201,42 @@ def test_abandon_keeps_the_tree_and_hands_over_the_old_files(repo):
     assert list(Path(outcome["run_dir"]).glob(f"*/before/.git/objects/{commit[:2]}/{commit[2:]}"))
 
 
-def test_a_damaged_record_is_explained(repo):
-    crash(repo, "true")
-    (record,) = repo.sandbox.home.rglob("snapshot.json")
-    record.write_text("{")
-    assert "cco recover --abandon" in repo.recover()["message"]
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("unfinished.json", lambda data: b"[]"),
+        ("snapshot.json", lambda data: data[:-1]),
+        ("inventory", lambda data: data[:-1]),
+        ("copies", lambda data: data[:-1]),
+        ("copies", lambda data: bytes(len(data))),
+    ],
+)
+def test_a_damaged_record_touches_nothing_and_can_be_abandoned(repo, name, damage):
+    crash(repo, GOOD_WORK)
+    (file,) = repo.sandbox.home.rglob(name)
+    file.write_bytes(damage(file.read_bytes()))
+    repo.remember()
+    assert repo.recover()["next_command"] == "cco recover --abandon"
     assert repo.recover("--abandon")["exit"] == 0
-    assert repo.attempt("true")["state"] == "ready"
+    assert repo.changes == {}
+    assert not list(repo.sandbox.home.rglob("unfinished.json"))
+
+
+def test_abandon_works_on_a_full_disk_and_ends_the_agent(repo, waiting):
+    runner, agent = waiting
+    runner.kill()
+    runner.wait()
+    result = with_fault(repo, "ENOSPC", ("recovery._abandon", 0), ["recover", "--abandon"])
+    assert (result.code, "No space left" in result.stdout, has_ended(agent)) == (0, True, True)
+    assert "nothing to recover" in repo.recover()["message"]
+
+
+def test_a_kill_just_after_the_work_was_kept_is_explained(repo):
+    with_fault(repo, "SIGKILL", ("snapshot.discard", 0), repo.arguments(GOOD_WORK))
+    assert "its work was kept" in repo.attempt("true")["message"]
+    assert "its work was kept" in repo.recover()["message"]
+    assert repo.read("src/cart.py") == "work\n"
+    assert not list(repo.sandbox.home.rglob("copies"))
 
 
 def test_the_records_keep_the_released_format(repo):
@@ -232,6 +261,7 @@ def test_the_records_keep_the_released_format(repo):
         "excludes": "",
         **{key: written[key] for key in ("recent", "indexes", "scratch_patterns", "copies", "objects")},
     }
+    del written["linked"], written["checksums"]  # added since, and optional
     assert written.items() <= released.items()
     file.write_text(json.dumps(released))
     repo.assert_rolled_back(repo.recover())

@@ -40,6 +40,11 @@ class Copies:
     def __contains__(self, path: str) -> bool:
         return path in self.spans
 
+    @property
+    def size(self) -> int:
+        """How long the pack must be."""
+        return max((start + length for start, length in self.spans.values()), default=0)
+
     def read(self, path: str) -> bytes:
         return b"".join(self._chunks(path))
 

@@ -45,6 +45,14 @@ def identity(info: Stat) -> Identity:
     return info[INODE], info[SIZE], info[MTIME]
 
 
+def stat_of(path: str) -> Stat | None:
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return None
+    return info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+
+
 def exists_in_place(path: str) -> bool:
     """False if the path only exists behind a link that has replaced one of its folders."""
     parent = os.path.dirname(path)

@@ -38,6 +38,7 @@ _ZONES = {
         r"(logs/)?HEAD|(FETCH|ORIG)_HEAD|AUTO_MERGE|(COMMIT|TAG)_EDITMSG",
         r"index|sharedindex\.\w+",
         r"[^/]+\.lock|\.DS_Store",
+        r"opencode|gitk\.cache|sourcetreeconfig|info/lefthook\.checksum",  # notes of tools, which git never reads
     ),
 }
 # What a linked work tree uses of the main one's git directory.

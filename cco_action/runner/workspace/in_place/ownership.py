@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 
-from cco_action.runner.workspace.in_place.git_changes import is_background_config
+from cco_action.runner.workspace.in_place.bookkeeping import is_background_config
 from cco_action.runner.workspace.in_place.inventory import Edit, is_folder
 from cco_action.runner.workspace.in_place.layout import Zone, is_inside
 from cco_action.runner.workspace.in_place.snapshot import Snapshot

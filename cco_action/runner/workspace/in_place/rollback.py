@@ -12,18 +12,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cco_action.errors import as_cco_error
-from cco_action.git.rewind import rewind_refs
+from cco_action.policy.patterns import Dialect, Pattern, PatternList
+from cco_action.policy.runner_settings import SCRATCH
 from cco_action.runner import folders
 from cco_action.runner.store import PATCH
-from cco_action.runner.workspace.in_place import rescue
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place, is_folder
+from cco_action.runner.workspace.in_place import rescue, shared_refs
+from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place, is_folder, stat_of
 from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.linked_files import LinkedFile
 from cco_action.runner.workspace.in_place.moved_files import MovedFiles
 from cco_action.runner.workspace.in_place.ownership import Ownership
-from cco_action.runner.workspace.in_place.snapshot import Snapshot
+from cco_action.runner.workspace.in_place.remainder import Remainder
+from cco_action.runner.workspace.in_place.snapshot import DAMAGE, LINKED, Snapshot
+from cco_action.text import listed
 
 _SAVED = "saved"
-_SHOWN_REFS = 20
 
 
 @dataclass
@@ -33,16 +36,36 @@ class RollbackReport:
     unrestored: list[str] = field(default_factory=list)  # names that still differ
     errors: list[str] = field(default_factory=list)  # with any, another try may help
     notes: list[str] = field(default_factory=list)
+    damage: str | None = None  # what is wrong with the snapshot; then nothing was touched
 
 
 def roll_back(snapshot: Snapshot, attempt_folder: Path) -> RollbackReport:
     report = RollbackReport(_unused_folder(attempt_folder))
     try:
+        snapshot.require_whole()
+        remainder = Remainder.load(snapshot.folder)
+    except DAMAGE as error:
+        report.damage = str(error)
+        return report
+    try:
         report.folder.mkdir(parents=True, exist_ok=True)
-        _Rollback(snapshot, report).run()
+        _Rollback(snapshot, report, remainder).run()
     except Exception as error:
         report.errors.append(as_cco_error(error).cause)
+    if report.errors or report.unrestored:
+        _record_remainder(snapshot, report, remainder)
     return report
+
+
+def _record_remainder(snapshot: Snapshot, report: RollbackReport, earlier: Remainder | None) -> None:
+    """Without this record, the next try is like one after a kill."""
+    with contextlib.suppress(OSError):
+        if earlier:
+            earlier._replace(errors=report.errors).save(snapshot.folder)
+            return
+        edits = {edit.path: edit.new for edit in snapshot.edits()}
+        edits |= {file.path: stat_of(file.path) for file in snapshot.changed_linked_files()}
+        Remainder(edits, report.errors).save(snapshot.folder)
 
 
 def _unused_folder(attempt_folder: Path) -> Path:
@@ -56,8 +79,10 @@ def _unused_folder(attempt_folder: Path) -> Path:
 
 
 class _Rollback:
-    def __init__(self, snapshot: Snapshot, report: RollbackReport) -> None:
+    def __init__(self, snapshot: Snapshot, report: RollbackReport, remainder: Remainder | None) -> None:
         self._snapshot = snapshot
+        self._remainder = remainder
+        self._later_work: set[str] = set()  # paths
         self._layout = snapshot.layout
         self._report = report
         self._ownership = Ownership(snapshot)
@@ -67,14 +92,26 @@ class _Rollback:
         for root in self._layout.roots:
             os.makedirs(root, exist_ok=True)
         edits = self._snapshot.edits(unlock=True)
+        if self._remainder:
+            edits = self._leave_later_work(edits, self._remainder)
         self._report.changed_files = sorted(self._snapshot.changed_files(edits))
         self._report.notes += rescue.save_work(self._snapshot, edits, self._report.folder)
         _unlock_folders(edits)
         self._restore_folders_and_moved_files(edits)
         self._restore_the_rest()
-        self._report.unrestored = self._unrestored_names()
+        self._report_what_is_left()
+        for file in self._snapshot.changed_linked_files():
+            self._restore_linked(file)
         if self._ownership.has_shared_refs:
             self._rewind_shared_refs()
+
+    def _leave_later_work(self, edits: list[Edit], remainder: Remainder) -> list[Edit]:
+        """Returns the edits that are still the run's."""
+        self._later_work = remainder.later_work(edits)
+        names = sorted(self._snapshot.changed_files(edit for edit in edits if edit.path in self._later_work))
+        if names:
+            self._report.notes.append(f"These changed after the failed rollback, and stay: {listed(names)}.")
+        return [edit for edit in edits if edit.path not in self._later_work]
 
     def _restore_folders_and_moved_files(self, edits: list[Edit]) -> None:
         """These go first: a file with no copy must be home before the folder that it was moved to is cleared."""
@@ -101,28 +138,53 @@ class _Rollback:
                 with self._noting_error(edit):
                     _restore_mode(edit)
 
-    def _unrestored_names(self) -> list[str]:
-        names = []
+    def _report_what_is_left(self) -> None:
+        """Tools are expected to rewrite scratch files and to clear their caches. All else is a loss."""
+        caches = PatternList(map(Pattern, SCRATCH), Dialect.ALLOW)
+        scratch = []
         for edit in self._pending():
             zone, name = self._layout.place(edit.path)
-            if not (zone is Zone.TREE and self._snapshot.is_scratch(name)):
-                names.append(name)
-        return names
+            is_scratch = zone is Zone.TREE and self._snapshot.is_scratch(name)
+            if is_scratch and (edit.new or caches.match(name)):
+                scratch.append(name)
+            else:
+                self._report.unrestored.append(name)
+        if scratch:
+            self._report.notes.append(f"These scratch files could not be put back: {listed(scratch)}.")
+
+    def _restore_linked(self, file: LinkedFile) -> None:
+        """A linked folder may be another project, where others work. So it is only reported."""
+        edit = Edit(file.path, file.old, stat_of(file.path))
+        if self._remainder and not self._remainder.has(edit):
+            return
+        folder = os.path.dirname(file.path)
+        is_plain = os.path.realpath(folder) == folder and not is_folder(edit.new)
+        if file.is_in_linked_folder or not is_plain or file.path not in self._snapshot.copies:
+            self._snapshot.export_old_linked([file], self._snapshot.folder.parent / "before")
+            self._report.unrestored.append(file.name)
+            return
+        if edit.new:
+            saved = self._report.folder / _SAVED / LINKED / file.path.lstrip("/")
+            saved.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file.path, saved, copy_function=_copy_if_it_has_content)
+        self._snapshot.restore(file.path, file.old, to=file.path)
+        self._report.notes.append(f"{file.path}, which {file.name} links to, is restored too.")
 
     def _rewind_shared_refs(self) -> None:
         if any(name.startswith(".git/") for name in self._report.unrestored):
             return  # git would run under a config that may still be the agent's
-        still_moved = rewind_refs(self._layout.top, self._snapshot.top.refs)
-        if still_moved:
-            names = ", ".join(still_moved[:_SHOWN_REFS])
-            self._report.notes.append(
-                f"Other work trees share the refs, so these stay as they are now: {names}."
-            )
+        head = f"{self._layout.top.own}/HEAD"
+        if any(path == head or self._layout.place(path).zone is Zone.REFS for path in self._later_work):
+            self._report.notes.append("Refs have changed since the failed rollback, so all stay as they are.")
+            return
+        self._report.notes += shared_refs.rewind(self._snapshot)
 
     def _pending(self) -> list[Edit]:
         """What is still to be undone."""
-        ours = [edit for edit in self._snapshot.edits() if self._ownership.is_ours(edit)]
-        return [edit for edit in ours if not self._moved_files.is_back(edit)]
+        edits = [edit for edit in self._snapshot.edits() if edit.path not in self._later_work]
+        return [
+            edit for edit in edits if self._ownership.is_ours(edit) and not self._moved_files.is_back(edit)
+        ]
 
     @contextlib.contextmanager
     def _noting_error(self, edit: Edit) -> Iterator[None]:

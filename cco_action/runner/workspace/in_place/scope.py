@@ -13,7 +13,7 @@ from cco_action.git.shadow import objects_of
 from cco_action.model.finding import Finding
 from cco_action.model.tree import Entry
 from cco_action.runner.contract import Limits
-from cco_action.runner.workspace.in_place import git_changes
+from cco_action.runner.workspace.in_place import bookkeeping, git_changes
 from cco_action.runner.workspace.in_place.copies import read_from_disk
 from cco_action.runner.workspace.in_place.git_changes import Staged
 from cco_action.runner.workspace.in_place.ignored import ignored_files
@@ -23,6 +23,8 @@ from cco_action.runner.workspace.interface import ScopeResult
 
 _NEW_IGNORED = "git would not show this file; if a tool makes it, add it to runner.scratch"
 _NOT_A_FILE = "this is neither a file nor a link, or cannot be read"
+_LINKED = "it changed behind a link, outside the repository; a kept run saves the old content in before/"
+_IGNORE_FILE = ".gitignore"
 _MAX_REMEMBERED_BYTES = 4 * 1024 * 1024
 
 
@@ -43,20 +45,38 @@ class ScopeCheck:
         self._leftover_git_files = leftover_git_files
         self._judged: _Work | None = None
         self._findings: list[Finding] = []  # the gate's, on that work
+        self.to_put_back: list[Edit] = []  # the bookkeeping that the last check saw
 
     def check(self, edits: Sequence[Edit]) -> ScopeResult:
-        violations, staged = git_changes.inspect(self._snapshot, edits, self._leftover_git_files)
+        in_git = git_changes.inspect(self._snapshot, edits, self._leftover_git_files)
+        self.to_put_back = in_git.to_put_back
         changed = self._snapshot.changed_files(edits)
-        for name, edit in changed.items():
-            if edit.new and not has_content(edit.new):
-                violations.append(Finding("outside_allowed", name, message=_NOT_A_FILE))
-        warnings = []
-        for finding in self._judge_once(changed, staged):
-            if finding.severity == "error" and finding.kind not in self._limits.contract.accepted:
-                violations.append(finding)
-            else:
+        findings = [
+            *in_git.findings,
+            *_neither_files_nor_links(changed),
+            *self._judge_once(changed, in_git.staged),
+        ]
+        violations = []
+        warnings = self._changes_behind_links()
+        for finding in findings:
+            if finding.severity != "error" or finding.kind in self._limits.contract.accepted:
                 warnings.append(finding.as_warning())
+            elif self._is_about_bookkeeping(finding, changed):
+                self.to_put_back.append(changed.pop(_IGNORE_FILE))
+                warnings.append(bookkeeping.warning(_IGNORE_FILE))
+            else:
+                violations.append(finding)
         return ScopeResult(_without_repeats(violations), sorted(changed), _without_repeats(warnings))
+
+    def _is_about_bookkeeping(self, finding: Finding, changed: Mapping[str, Edit]) -> bool:
+        """Asked only of a refused change: where the contract allows it, it may be the very goal."""
+        if finding.path != _IGNORE_FILE or _IGNORE_FILE not in changed:
+            return False
+        return bookkeeping.is_aiders_ignore_rule(self._snapshot, changed[_IGNORE_FILE])
+
+    def _changes_behind_links(self) -> list[Finding]:
+        names = [file.name for file in self._snapshot.changed_linked_files()]
+        return [Finding("outside_allowed", name, message=_LINKED).as_warning() for name in names]
 
     def _judge_once(self, changed: Mapping[str, Edit], staged: Staged) -> list[Finding]:
         if not changed and not staged:
@@ -93,6 +113,11 @@ class ScopeCheck:
         if edit.path not in copies:
             return Content(git_mode(edit.old), lambda: b"")
         return Content(git_mode(edit.old), partial(copies.read, edit.path))
+
+
+def _neither_files_nor_links(changed: Mapping[str, Edit]) -> list[Finding]:
+    names = [name for name, edit in changed.items() if edit.new and not has_content(edit.new)]
+    return [Finding("outside_allowed", name, message=_NOT_A_FILE) for name in names]
 
 
 def _new_content(edit: Edit) -> Content | None:

@@ -6,8 +6,9 @@ import marshal
 import os
 import shutil
 import stat
+import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,22 +20,29 @@ from cco_action.runner.workspace.in_place import object_links
 from cco_action.runner.workspace.in_place.copies import Copies
 from cco_action.runner.workspace.in_place.inventory import (
     MODE,
+    SIZE,
     Edit,
     Inventory,
     Stat,
     differences,
     is_folder,
     look_up,
+    stat_of,
 )
 from cco_action.runner.workspace.in_place.layout import Layout, Zone
+from cco_action.runner.workspace.in_place.linked_files import LinkedFile
 from cco_action.runner.workspace.in_place.scan import scan
 from cco_action.text import encode
 
+SNAPSHOT = "snapshot"  # its folder, inside the attempt's
+DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError)  # from reading a bad record
 COPIES = "copies"
+LINKED = ".cco-linked"  # among saved files, the folder for those from outside the repository
 _RECORD = "snapshot.json"
 _INVENTORY = "inventory"
 _FORMAT_VERSION = 1
 _MARSHAL_VERSION = 4  # every Python that cco supports reads it
+_CHUNK_BYTES = 1024 * 1024
 _UNREADABLE: Stat = (0, 0, 0, 0, 0)  # neither a file, a link nor a folder
 
 
@@ -58,8 +66,14 @@ class Snapshot:
     scratch_patterns: list[str]
     copies: Copies
     objects: dict[str, str]  # where each of git's object files is preserved
+    # An older cco stored neither of these.
+    linked: list[LinkedFile] = field(default_factory=list)
+    checksums: dict[str, int] = field(default_factory=dict)  # of the snapshot's own files, by name
 
     def save(self) -> None:
+        # As JSON, the inventory would take as long to write as the scan took.
+        write_atomic(self.folder / _INVENTORY, marshal.dumps(self.inventory, _MARSHAL_VERSION))
+        self.checksums = {name: _checksum(self.folder / name) for name in (_INVENTORY, COPIES)}
         record = {
             "version": _FORMAT_VERSION,
             "layout": self.layout,
@@ -73,9 +87,9 @@ class Snapshot:
             "scratch_patterns": self.scratch_patterns,
             "copies": self.copies.spans,
             "objects": self.objects,
+            "linked": self.linked,
+            "checksums": self.checksums,
         }
-        # As JSON, the inventory would take as long to write as the scan took.
-        write_atomic(self.folder / _INVENTORY, marshal.dumps(self.inventory, _MARSHAL_VERSION))
         write_atomic(self.folder / _RECORD, encode(json.dumps(record, separators=(",", ":"))))
 
     @classmethod
@@ -83,6 +97,8 @@ class Snapshot:
         record = json.loads((folder / _RECORD).read_bytes())
         if record["version"] != _FORMAT_VERSION:
             raise ValueError("it was written by a newer cco")
+        checksums = record.get("checksums", {})
+        _require_checksum(folder / _INVENTORY, checksums)
         work_tree, stored_git_dirs = record["layout"]
         layout = Layout(work_tree, [GitDir(*fields) for fields in stored_git_dirs])
         return cls(
@@ -98,7 +114,19 @@ class Snapshot:
             scratch_patterns=record["scratch_patterns"],
             copies=Copies(folder / COPIES, record["copies"]),
             objects=record["objects"],
+            linked=[
+                LinkedFile(name, path, tuple(old), is_in_folder)
+                for name, path, old, is_in_folder in record.get("linked", [])
+            ],
+            checksums=checksums,
         )
+
+    def require_whole(self) -> None:
+        """Raises one of DAMAGE if the copies are not as they were written."""
+        pack = self.folder / COPIES
+        if pack.stat().st_size < self.copies.size:
+            raise ValueError(f"{pack} is cut short")
+        _require_checksum(pack, self.checksums)
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -150,6 +178,9 @@ class Snapshot:
                 changed[name] = file_edit
         return changed
 
+    def changed_linked_files(self) -> list[LinkedFile]:
+        return [file for file in self.linked if file.has_changed(self.copies)]
+
     def _edit_of_skipped_folder(self, edit: Edit) -> Edit:
         """Its content is unknown, so one that is gone counts as a lost file with no copy."""
         path, old, new = edit
@@ -173,7 +204,9 @@ class Snapshot:
         if not old or not new:
             return False
         if path in self.objects:  # git touches an object, or writes it anew, when it needs it again
-            return edit.keeps_identity or _have_equal_content(path, self.objects[path])
+            if edit.keeps_identity:
+                return True
+            return self.has_copy(path) and _have_equal_content(path, self.objects[path])
         if not edit.keeps_mode:
             return False
         if stat.S_ISFIFO(old[MODE]) or stat.S_ISSOCK(old[MODE]):
@@ -181,9 +214,10 @@ class Snapshot:
         return self.copies.equals_disk(path, new)
 
     def has_copy(self, path: str) -> bool:
-        if path in self.objects:
-            return os.path.exists(self.objects[path])
-        return path in self.copies
+        if path not in self.objects:
+            return path in self.copies
+        kept, old = stat_of(self.objects[path]), look_up(self.inventory, path)
+        return bool(kept and old and kept[SIZE] == old[SIZE])
 
     def restore(self, path: str, old: Stat, to: str) -> None:
         if path in self.copies:
@@ -202,6 +236,24 @@ class Snapshot:
             target = to / self.layout.place(path).name
             if old and self.has_copy(path) and not os.path.lexists(target):
                 self.restore(path, old, str(target))
+
+    def export_old_linked(self, files: Iterable[LinkedFile], to: Path) -> None:
+        for file in files:
+            if file.path in self.copies:
+                self.copies.restore(file.path, file.old, str(to / LINKED / file.path.lstrip("/")))
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def _require_checksum(file: Path, checksums: dict[str, int]) -> None:
+    if file.name in checksums and _checksum(file) != checksums[file.name]:
+        raise ValueError(f"{file} is damaged")
 
 
 def _load_git_states(layout: Layout, record: dict[str, Any]) -> list[GitState]:

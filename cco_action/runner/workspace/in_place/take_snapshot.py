@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cco_action.git.shadow import GitDir, read_index, read_refs, shadow_of
 from cco_action.runner.contract import Limits
-from cco_action.runner.workspace.in_place import budget, object_links
+from cco_action.runner.workspace.in_place import budget, linked_files, object_links, remainder
 from cco_action.runner.workspace.in_place.copies import Copies
 from cco_action.runner.workspace.in_place.inventory import CTIME, Inventory, Stat, is_folder, look_up
 from cco_action.runner.workspace.in_place.layout import Layout, Zone, is_inside
@@ -30,13 +30,14 @@ def take_snapshot(folder: Path, layout: Layout, excludes: str, limits: Limits) -
 
     git_files, object_files = _git_files(inventory, layout)
     to_copy = _work_tree_files(inventory, layout, git_states, limits.contract.file, budget_bytes) | git_files
-    copies = Copies.make(folder / COPIES, to_copy)
+    linked = linked_files.find(to_copy, inventory, layout, folder)
+    copies = Copies.make(folder / COPIES, to_copy | linked_files.within_budget(linked, budget_bytes))
     snapshot = Snapshot(
         folder=folder,
         layout=layout,
         inventory=inventory,
         skipped=not_scanned + unreadable,
-        recent=[path for path in copies.spans if to_copy[path][CTIME] >= recent_since],
+        recent=[path for path, info in to_copy.items() if info[CTIME] >= recent_since and path in copies],
         git_states=git_states,
         other_work_trees=other_trees,
         other_branches=layout.branches_of_other_work_trees(),
@@ -44,7 +45,9 @@ def take_snapshot(folder: Path, layout: Layout, excludes: str, limits: Limits) -
         scratch_patterns=list(settings.scratch),
         copies=copies,
         objects=object_links.preserve(object_files, folder, layout, budget_bytes),
+        linked=linked,
     )
+    remainder.set_space_aside(folder)
     snapshot.save()
     return snapshot
 

@@ -16,17 +16,17 @@ from cco_action.git.shadow import GitDir
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
 from cco_action.runner.store import PATCH, Journal, Store
+from cco_action.runner.workspace.in_place import bookkeeping, unfinished
 from cco_action.runner.workspace.in_place.clean_tree import require_clean
 from cco_action.runner.workspace.in_place.inventory import Edit
 from cco_action.runner.workspace.in_place.layout import Layout
 from cco_action.runner.workspace.in_place.rollback import RollbackReport, roll_back
 from cco_action.runner.workspace.in_place.scope import ScopeCheck
-from cco_action.runner.workspace.in_place.snapshot import Snapshot
+from cco_action.runner.workspace.in_place.snapshot import SNAPSHOT, Snapshot
 from cco_action.runner.workspace.in_place.take_snapshot import take_snapshot
 from cco_action.runner.workspace.interface import Rejection, ScopeResult, WorkArea
 from cco_action.text import listed
 
-SNAPSHOT = "snapshot"  # its folder, inside the attempt's
 _SHOWN_NOTES = 10
 _SHOWN_ERRORS = 5
 _SHOWN_PATHS = 10
@@ -45,14 +45,17 @@ class InPlace:
     def reserved(self) -> Iterator[None]:
         with self._store.locked():
             if self._store.is_unfinished:
-                cause = "An earlier run here did not finish its rollback."
-                raise CcoError("recovery_needed", cause, "Run `cco recover`.")
+                raise unfinished.refusal(self._store)
             yield
 
     def check_ready(self, repo: Repo, limits: Limits) -> None:
         git_dirs = []
+        about_kept_run = unfinished.settle_kept_run(self._store)
         for prefix, repository in worktree.with_submodules(repo):
-            require_clean(repository, prefix, limits)
+            try:
+                require_clean(repository, prefix, limits)
+            except CcoError as error:
+                raise CcoError(error.kind, f"{error.cause} {about_kept_run}".strip(), error.fix) from None
             git_dirs.append(GitDir.of(repository, prefix))
         self._layout = Layout(str(self._store.work_tree), git_dirs)
         self._excludes = worktree.excludes(repo)
@@ -61,6 +64,7 @@ class InPlace:
         journal = Journal(str(folder), run_mark)
         try:
             snapshot = take_snapshot(folder / SNAPSHOT, self._layout, self._excludes, limits)
+            self._store.remove_kept_journal()
             self._store.write_journal(journal)
         except BaseException:
             shutil.rmtree(folder / SNAPSHOT, ignore_errors=True)
@@ -98,7 +102,10 @@ class _SnapshottedTree:
         self._save_what_git_lacks()
         self._unstage()
         self._remove_leftover_folders()
-        close_attempt(self._snapshot, self._store)
+        for edit in self._scope.to_put_back:
+            bookkeeping.put_back(self._snapshot, edit, self._folder)
+        self._store.mark_journal_as_kept()
+        self._snapshot.discard()
 
     def reject(self) -> Rejection:
         report = roll_back(self._snapshot, self._folder)
@@ -109,6 +116,7 @@ class _SnapshottedTree:
         changed = self._snapshot.changed_files(self._checked_edits)
         edits = [edit for name, edit in changed.items() if not self._snapshot.git_has_content(name)]
         self._snapshot.export_old(edits, self._folder / "before")
+        self._snapshot.export_old_linked(self._snapshot.changed_linked_files(), self._folder / "before")
 
     def _unstage(self) -> None:
         """Kept work is left unstaged, so each index goes back to what it was."""
@@ -137,6 +145,11 @@ def close_attempt(snapshot: Snapshot, store: Store) -> None:
 
 def conclude_rollback(report: RollbackReport, snapshot: Snapshot, store: Store) -> Rejection:
     """The journal stays until everything is back, so that no new run starts on a half-restored tree."""
+    if report.damage:
+        note = f"Nothing was rolled back, because the snapshot cannot be used: {report.damage}."
+        return Rejection(
+            [], [note, f"Undo the work by hand, then run {unfinished.ABANDON}."], unfinished.ABANDON
+        )
     attempt_folder = snapshot.folder.parent
     with contextlib.suppress(OSError):
         shutil.copyfile(attempt_folder / PATCH, attempt_folder.parent / PATCH)
@@ -150,16 +163,16 @@ def conclude_rollback(report: RollbackReport, snapshot: Snapshot, store: Store) 
     if report.errors:
         notes += ["The rollback failed:", *report.errors[:_SHOWN_ERRORS]]
         notes.append("Put that right, then run cco recover.")
-        return Rejection(report.changed_files, notes, "cco recover")
+        return Rejection(report.changed_files, notes, unfinished.RECOVER)
     if report.unrestored:
         notes.append(_unrestored_note(report))
-        return Rejection(report.changed_files, notes, "cco recover --abandon")
+        return Rejection(report.changed_files, notes, unfinished.ABANDON)
     return Rejection(report.changed_files, notes)
 
 
 def _unrestored_note(report: RollbackReport) -> str:
     return (
-        "These had no copy (they are in a dependency folder, or past runner.snapshot_budget_mb) and could not be "
-        f"restored: {listed(report.unrestored, _SHOWN_PATHS)}. All else is back, and what the run made is in "
-        f"{report.folder}. Reinstall or restore them by hand, then run cco recover --abandon."
+        f"These could not be restored: {listed(report.unrestored, _SHOWN_PATHS)}. They are in a dependency folder "
+        "or a linked folder, or past runner.snapshot_budget_mb. All else is back, and what was saved is in "
+        f"{report.folder}. Reinstall or restore them by hand, then run {unfinished.ABANDON}."
     )

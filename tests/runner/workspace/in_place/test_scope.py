@@ -91,8 +91,8 @@ def test_edited_ignore_rules_hide_nothing(project):
         (f"{EDIT}; git stash -q", "refs/stash"),
         ("git remote set-url origin elsewhere", "config"),
         ("mkdir .git/hooks; touch .git/hooks/pre-push", "hooks/pre-push"),
-        ("mkdir -p .git/info; echo x > .git/info/exclude", "info/exclude"),
-        ("touch .git/opencode", "opencode"),
+        ("mkdir -p .git/info; echo x > .git/info/attributes", "info/attributes"),
+        ("touch .git/unknown", "unknown"),
     ],
 )
 def test_gits_own_state_is_protected(project, script, path):

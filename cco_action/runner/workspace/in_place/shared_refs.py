@@ -1,0 +1,40 @@
+"""The rollback of refs and reflogs that other work trees share, whose files cannot simply be copied back."""
+
+import re
+from pathlib import Path
+
+from cco_action.files import write_atomic
+from cco_action.git.rewind import rewind_refs
+from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place
+from cco_action.runner.workspace.in_place.snapshot import Snapshot
+from cco_action.text import listed
+
+_SHOWN_REFS = 20
+# Not the stash's: its entries are the stashes, which git itself puts back.
+_REFLOG = re.compile(r"/(worktrees/[^/]+/)?logs/(HEAD|refs/(?!stash$).+)")
+
+
+def rewind(snapshot: Snapshot) -> list[str]:
+    """Returns notes for the user."""
+    old = snapshot.top.refs
+    still_moved = rewind_refs(snapshot.layout.top, old)
+    for edit in snapshot.edits():
+        if _REFLOG.fullmatch(edit.path.removeprefix(snapshot.layout.top.common)):
+            _restore_expired_entries(snapshot, edit)
+    if not still_moved:
+        return []
+    names = [f"{name} (was {old.refs[name]})" if name in old.refs else name for name in still_moved]
+    return [f"Other work trees share the refs, so these stay as they are now: {listed(names, _SHOWN_REFS)}."]
+
+
+def _restore_expired_entries(snapshot: Snapshot, edit: Edit) -> None:
+    if not edit.old or not edit.keeps_mode or edit.path not in snapshot.copies:
+        return
+    if not exists_in_place(edit.path):
+        return
+    before = snapshot.copies.read(edit.path).splitlines(keepends=True)
+    now = Path(edit.path).read_bytes().splitlines(keepends=True)
+    known = set(before)
+    if not known.issubset(now):
+        added = [entry for entry in now if entry not in known]
+        write_atomic(edit.path, b"".join(before + added), mode=edit.old[MODE] & 0o777)
