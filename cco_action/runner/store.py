@@ -74,6 +74,8 @@ def _read_journal(file: Path) -> Journal:
     fields = json.loads(file.read_bytes())
     if fields["version"] != _JOURNAL_VERSION:
         raise ValueError("it was written by a newer cco")
+    if not fields["mark"]:  # it would match every process that has none
+        raise ValueError("it does not name the run")
     return Journal(fields["attempt"], fields["mark"], fields["process"])
 
 

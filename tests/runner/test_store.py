@@ -2,8 +2,10 @@
 
 import os
 
+import pytest
+
 from cco_action.runner.record import Record
-from cco_action.runner.store import Store
+from cco_action.runner.store import Journal, Store
 
 
 def test_old_runs_are_pruned(tmp_path, monkeypatch):
@@ -25,3 +27,11 @@ def test_old_runs_are_pruned(tmp_path, monkeypatch):
     kept = sorted(path.name for path in store.folder.glob("run-*"))
     assert kept == [*(f"run-20200101-{number:06}" for number in range(6, 25)), new.name]
     assert (unused.exists(), unfinished.exists()) == (False, True)
+
+
+def test_a_journal_without_a_mark_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    store = Store(tmp_path / "work")
+    store.write_journal(Journal("attempt", None))
+    with pytest.raises(ValueError, match="does not name the run"):
+        store.read_journal()

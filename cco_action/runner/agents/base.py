@@ -25,7 +25,6 @@ class Report(NamedTuple):
 class Leftovers(NamedTuple):
     """What a CLI leaves behind on every run, whatever the task. It is no violation."""
 
-    git_files: tuple[str, ...] = ()  # in the git directory
     empty_folders: tuple[str, ...] = ()  # in the work tree
 
 

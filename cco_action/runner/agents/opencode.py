@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cco_action.runner.agents.base import Call, JsonAgent, Leftovers, Report
+from cco_action.runner.agents.base import Call, JsonAgent, Report
 from cco_action.runner.agents.events import Event, as_cost, describe_tool_call, field, read_events
 from cco_action.text import file_text
 
@@ -16,8 +16,6 @@ _VERSION_TIMEOUT_SECONDS = 20
 
 
 class OpenCode(JsonAgent):
-    leftovers = Leftovers(git_files=("opencode",))
-
     def argv(self, call: Call) -> list[str]:
         argv = [*self.command, "run"]
         # With the project's config turned off, it no longer reads the project's instructions by itself.

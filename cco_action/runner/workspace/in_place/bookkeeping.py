@@ -26,7 +26,7 @@ _SET_UP_SETTING = re.compile(
 _LFS_HOOKS = ("hooks/pre-push", "hooks/post-checkout", "hooks/post-commit", "hooks/post-merge")
 _LFS_HOOK = re.compile(r'#!/bin/sh\n(command -v git-lfs .*\n)?git[ -]lfs [\w-]+ "\$@"\n?')
 _AIDERS_IGNORE_RULES = re.compile(rb"\s*\.aider\*\s*(\.env\s*)?")
-_SAVED = "saved"
+_SAVED = "bookkeeping"  # a folder in the attempt's
 
 
 def is_background_config(snapshot: Snapshot, edit: Edit) -> bool:

@@ -1,6 +1,6 @@
 """What an attempt did to the git directories, leaving out what git and editors do in the background."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cco_action.git.process import GitFailed
@@ -21,11 +21,10 @@ class GitChanges(NamedTuple):
     to_put_back: list[Edit]  # if the run is kept
 
 
-def inspect(snapshot: Snapshot, edits: Sequence[Edit], leftovers: Collection[str]) -> GitChanges:
-    """`leftovers` are names in .git that the agent's CLI always writes."""
+def inspect(snapshot: Snapshot, edits: Sequence[Edit]) -> GitChanges:
     layout = snapshot.layout
     changes = GitChanges(findings=[], staged={}, to_put_back=[])
-    for name, edit in _changed_control_files(snapshot, edits, leftovers):
+    for name, edit in _changed_control_files(snapshot, edits):
         if bookkeeping.is_tool_set_up(snapshot, edit):
             changes.to_put_back.append(edit)
             changes.findings.append(bookkeeping.warning(name))
@@ -64,13 +63,10 @@ def _violation(path: str, message: str) -> Finding:
     return Finding("protected_path", path, message=message)
 
 
-def _changed_control_files(
-    snapshot: Snapshot, edits: Sequence[Edit], leftovers: Collection[str]
-) -> Iterator[tuple[str, Edit]]:
+def _changed_control_files(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[tuple[str, Edit]]:
     for edit in edits:
         zone, name = snapshot.layout.place(edit.path)
         if zone is not Zone.CONTROL or not edit.without_folders():
             continue
-        if name.removeprefix(".git/") in leftovers or bookkeeping.is_background_config(snapshot, edit):
-            continue
-        yield name, edit
+        if not bookkeeping.is_background_config(snapshot, edit):
+            yield name, edit

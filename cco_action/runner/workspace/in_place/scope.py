@@ -3,7 +3,7 @@
 Only what no commit can hold is judged here: git's own state, ignored files, and pipes and the like.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -39,16 +39,15 @@ class _Work(NamedTuple):
 class ScopeCheck:
     """The checks of one attempt. Verify commands seldom change the work, and then it is not judged twice."""
 
-    def __init__(self, snapshot: Snapshot, limits: Limits, leftover_git_files: Collection[str]) -> None:
+    def __init__(self, snapshot: Snapshot, limits: Limits) -> None:
         self._snapshot = snapshot
         self._limits = limits
-        self._leftover_git_files = leftover_git_files
         self._judged: _Work | None = None
         self._findings: list[Finding] = []  # the gate's, on that work
         self.to_put_back: list[Edit] = []  # the bookkeeping that the last check saw
 
     def check(self, edits: Sequence[Edit]) -> ScopeResult:
-        in_git = git_changes.inspect(self._snapshot, edits, self._leftover_git_files)
+        in_git = git_changes.inspect(self._snapshot, edits)
         self.to_put_back = in_git.to_put_back
         changed = self._snapshot.changed_files(edits)
         findings = [

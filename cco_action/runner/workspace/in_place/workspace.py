@@ -84,7 +84,7 @@ class _SnapshottedTree:
         self._journal = journal
         self._folder = Path(journal.attempt)
         self._leftovers = leftovers
-        self._scope = ScopeCheck(snapshot, limits, leftovers.git_files)
+        self._scope = ScopeCheck(snapshot, limits)
         self._checked_edits: list[Edit] = []
 
     def process_started(self, process: psutil.Process) -> None:

@@ -8,7 +8,7 @@ AS_SCRATCH = (
     "echo 'runner: {scratch: [node_modules/]}' > .cco.yaml; git add .cco.yaml; git commit -qm Scratch\n"
 )
 LINKED_ENV = 'mv .env "$OUT/env"; ln -s "$OUT/env" .env\n'
-LATER_WORK = "echo mine > README.md; git commit -qam Mine; echo draft > notes; rm docs/guide.md\n"
+LATER_WORK = "echo mine > README.md; git commit -qm Mine README.md; echo draft > notes; rm docs/guide.md\n"
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -67,10 +67,7 @@ def test_a_second_try_undoes_only_what_the_first_left(sandbox):
     )
     failed = repo.reject(f"echo x > src/cart.py; mkdir new; touch new/agents; {blocks_saving}")
     assert failed["next_command"] == "cco recover"
-    repo.shell(
-        f"chmod 700 {failed['run_dir']}/attempt-1; touch new/mine\n"
-        + LATER_WORK.replace("-qam Mine", "-qm Mine README.md")
-    )
+    repo.shell(f"chmod 700 {failed['run_dir']}/attempt-1; touch new/mine\n" + LATER_WORK)
     assert "Permission denied" in repo.attempt("true")["message"]
 
     assert repo.recover()["state"] == "rolled_back"

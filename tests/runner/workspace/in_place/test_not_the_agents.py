@@ -57,7 +57,7 @@ def test_bookkeeping_is_kept_or_put_back(sandbox):
     assert not {".gitignore", ".git/hooks/pre-push", ".git/info/exclude"} & repo.changes.keys()
     settings = repo.git("config", "--local", "--get-regexp", "filter|hookspath|branch").splitlines()
     assert settings == ["core.hookspath mine", "branch.main.remote origin"]
-    assert Path(outcome["run_dir"], "attempt-1/saved/.git/hooks/pre-push").exists()
+    assert Path(outcome["run_dir"], "attempt-1/bookkeeping/.git/hooks/pre-push").exists()
     assert b"src/hidden\n" in saved_contents(outcome)
 
 
