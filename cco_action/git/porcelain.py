@@ -1,11 +1,12 @@
 """Changes that cco makes for the user, under the user's own git settings, hooks and signing."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import git
 
-from cco_action.git.process import GitFailed
+from cco_action.git.process import GitFailed, user_environment, with_config
 
 _PATHS_AT_ONCE = 200  # so that a command line stays within the system's limit
 
@@ -14,7 +15,7 @@ class Porcelain:
     def __init__(self, work_tree: str) -> None:
         self._git = git.Git(work_tree)
 
-    def _run(self, command: str, *args: str, env: Mapping[str, str] | None = None) -> str:
+    def _run(self, command: str, *args: str, env: Mapping[str, str | None] | None = None) -> str:
         try:
             return str(self._git.execute(["git", command, *args], env=env))
         except git.GitCommandError as error:
@@ -29,6 +30,14 @@ class Porcelain:
         options = [f"--message={message}", *(f"--trailer={key}: {value}" for key, value in trailers.items())]
         self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", *options, env=env)
         return self._run("rev-parse", "HEAD")
+
+    def clone(self, source: str, target: str, *options: str) -> None:
+        """With no template and no hook, whatever the user's settings say."""
+        plain = ("--quiet", "--template=", "--origin=origin", "--no-reject-shallow")
+        env = with_config(user_environment(), [("core.hooksPath", os.devnull), ("protocol.file.allow", "always")])
+        # GitPython adds to cco's own environment, which may point git at another repository.
+        unset = dict.fromkeys(os.environ.keys() - env.keys())
+        self._run("clone", *plain, *options, "--", source, target, env=env | unset)
 
     def create_branch(self, name: str) -> None:
         self._run("switch", "--quiet", "--no-track", "--create", name)

@@ -1,0 +1,141 @@
+"""A private clone: a work tree with two git directories.
+
+cco reads the files through a git directory of its own, outside the work tree. The `.git` inside is for the agent and
+its tools. It borrows the objects of the other, and cco never starts git in it after the checkout.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from cco_action.git.porcelain import Porcelain
+from cco_action.git.process import Git, GitFailed, environment, with_config, without_user_config
+from cco_action.git.repo import Repo
+from cco_action.text import decode, encode
+
+# The user's settings that decide how files look on disk, and who commits. None of them names a program.
+_COPIED_SETTINGS = ("core.autocrlf", "core.eol", "core.attributesfile", "user.name", "user.email")
+_LOCAL_TRIES = 3
+
+
+class PrivateClone:
+    def __init__(self, folder: Path, name: str, start: str) -> None:
+        self.start = start
+        self.work_tree = folder / "tree" / name  # some tools name a project after its folder
+        self.git_dir = folder / "cco.git"
+        self.fresh_dot_git = folder / "agent.git"  # the work tree's .git is a copy of this
+        self._outside = Git(str(folder), without_user_config(environment(inherit_repository=False)))
+        location = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
+        self.git = Git(str(self.work_tree), {**self._outside.env, **location})
+
+    def create(self, source: Repo, excludes: str, may_link_objects: bool) -> None:
+        """Check out the start commit. Hard links are only for a clone whose objects nothing can write to."""
+        _mirror(source, self.git_dir, may_link_objects)
+        self.work_tree.mkdir(parents=True)
+        self._configure(self.git_dir, source, excludes)
+        self._set_head(source.head_ref)
+        Porcelain(str(self.git_dir)).clone(str(self.git_dir), str(self.fresh_dot_git), "--bare", "--shared")
+        self._configure(self.fresh_dot_git, source, excludes)
+        self.check_out(self.start)
+        shutil.copy2(self.git_dir / "index", self.fresh_dot_git / "index")
+
+    def _configure(self, git_dir: Path, source: Repo, excludes: str) -> None:
+        config = ("config", "--file", str(git_dir / "config"))
+        self._outside.run(*config, "--remove-section", "remote.origin")
+        self._outside.run(*config, "core.bare", "false")
+        for key in _COPIED_SETTINGS:
+            value = source.setting(key)
+            if value:
+                self._outside.run(*config, "--", key, value)
+        (git_dir / "info").mkdir(exist_ok=True)
+        (git_dir / "info/exclude").write_bytes(encode(excludes))
+        attributes = Path(source.common_dir, "info/attributes")
+        if attributes.is_file():
+            shutil.copyfile(attributes, git_dir / "info/attributes")
+
+    def _set_head(self, branch: str | None) -> None:
+        """The user may have committed or switched since the start commit was chosen."""
+        if branch:
+            self.git.run("symbolic-ref", "HEAD", branch)
+            self.git.run("update-ref", branch, self.start)
+        else:
+            self.git.run("update-ref", "--no-deref", "HEAD", self.start)
+
+    def check_out(self, tree: str) -> None:
+        """Make the index and the tracked files those of `tree`."""
+        in_parallel = Git(self.git.folder, with_config(self.git.env, [("checkout.workers", "0")]))
+        in_parallel.run("read-tree", "--reset", "-u", tree)
+
+    def modified(self) -> list[str]:
+        """The paths of the index that differ on disk, or are gone."""
+        return self._list_files("--modified")
+
+    def new_files(self) -> list[str]:
+        """Those that are neither in the index nor ignored. A nested repository ends in a slash."""
+        return self._list_files("--others", "--exclude-standard")
+
+    def untracked(self) -> list[str]:
+        """All that is not in the index, ignored or not. A folder with no tracked file stands for its content."""
+        return [path.rstrip("/") for path in self._list_files("--others", "--directory")]
+
+    def _list_files(self, *options: str) -> list[str]:
+        return decode(self.git.run("ls-files", "-z", *options)).split("\0")[:-1]
+
+    def add(self, paths: Sequence[str]) -> None:
+        self._update_index(paths, "--add", "--replace")
+
+    def remove(self, paths: Sequence[str]) -> None:
+        self._update_index(paths, "--force-remove")
+
+    def _update_index(self, paths: Sequence[str], *options: str) -> None:
+        if paths:
+            self.git.run("update-index", *options, "-z", "--stdin", stdin=_nul_separated(paths))
+
+    def write_tree(self) -> str:
+        return self.git.text("write-tree")
+
+    def patch(self, tree: str) -> bytes:
+        options = ("-r", "-p", "--binary", "--full-index", "--no-renames")
+        return self.git.run("diff-tree", *options, self.start, tree)
+
+    def apply(self, patch: Path) -> None:
+        """If HEAD has moved since the patch was made, the two are merged. A conflict raises GitFailed."""
+        if patch.stat().st_size:
+            self.git.run("update-index", "-q", "--refresh", ok=(0, 1))
+            self.git.run("apply", "--3way", "--whitespace=nowarn", os.path.abspath(patch))
+
+    def filters(self, paths: Sequence[str]) -> Mapping[str, str]:
+        """The name of the filter that the attributes give each path, for those that have one."""
+        if not paths:
+            return {}
+        output = self.git.run("check-attr", "-z", "--stdin", "filter", stdin=_nul_separated(paths))
+        fields = decode(output).split("\0")  # path, attribute, value
+        pairs = zip(fields[0::3], fields[2::3], strict=False)
+        return {path: value for path, value in pairs if value not in ("unspecified", "unset", "set")}
+
+
+def _mirror(source: Repo, target: Path, may_link_objects: bool) -> None:
+    """A local clone copies the object files one by one, so it misses some if git repacks them meanwhile."""
+    git = Porcelain(source.work_tree)
+    options = ["--mirror"]
+    if not may_link_objects:
+        options.append("--no-hardlinks")
+    for _ in range(_LOCAL_TRIES):
+        packs = _packs(source)
+        try:
+            git.clone(source.work_tree, str(target), *options)
+        except GitFailed:
+            continue
+        if _packs(source) == packs:
+            return
+        shutil.rmtree(target)
+    git.clone(source.work_tree, str(target), "--mirror", "--no-local")  # slower, and safe from a repack
+
+
+def _packs(repo: Repo) -> set[Path]:
+    return set(Path(repo.common_dir, "objects/pack").glob("pack-*"))
+
+
+def _nul_separated(paths: Iterable[str]) -> bytes:
+    return encode("".join(f"{path}\0" for path in paths))
