@@ -102,7 +102,7 @@ def run_contract(store: Store, source: ContractSource, choice: Choice, settings:
 def run_task(store: Store, task_id: str, commit: bool, choice: Choice, settings: RunSettings) -> Outcome:
     from cco_action.tasks.guarded.task_run import TaskRun
 
-    task = TaskRun(task_id, commit, print_warning)
+    task = TaskRun(task_id, commit, store.work_tree, print_warning)
     source = settings.over(lambda trust: task.contract(trust)._replace(commits_task=commit))
     return guarded_run(
         store, source, choice, task.when_kept, isolated=settings.isolated, start_from=settings.start_from

@@ -5,6 +5,7 @@ its tools. It borrows the objects of the other, and cco never starts git in it a
 """
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -105,6 +106,9 @@ class PrivateClone:
             self.git.run("update-index", "-q", "--refresh", ok=(0, 1))
             self.git.run("apply", "--3way", "--whitespace=nowarn", os.path.abspath(patch))
 
+    def lfs_files(self) -> list[str]:
+        return self._list_files("--", ":(attr:filter=lfs)")
+
     def filters(self, paths: Sequence[str]) -> Mapping[str, str]:
         """The name of the filter that the attributes give each path, for those that have one."""
         if not paths:
@@ -113,6 +117,18 @@ class PrivateClone:
         fields = decode(output).split("\0")  # path, attribute, value
         pairs = zip(fields[0::3], fields[2::3], strict=False)
         return {path: value for path, value in pairs if value not in ("unspecified", "unset", "set")}
+
+
+def submodules(repo: Repo, commit: str) -> list[str]:
+    listing = b"\0" + repo.git.run("ls-tree", "-r", "-d", "-z", "--full-tree", commit)
+    return [decode(path) for path in re.findall(rb"\x00160000 commit \w+\t([^\0]*)", listing)]
+
+
+def lacks_files(repo: Repo, commit: str) -> bool:
+    """Whether this is a partial clone that has yet to fetch some of the commit's files."""
+    if not any(key.endswith((".promisor", ".partialclone")) for key, _ in repo.settings):
+        return False
+    return b"\n?" in repo.git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit)
 
 
 def _mirror(source: Repo, target: Path, may_link_objects: bool) -> None:

@@ -55,7 +55,9 @@ def _free_names(user: Repo, stem: str) -> Iterator[str]:
 def _objects_held(user: Repo, clone: PrivateClone, commit: str) -> Iterator[None]:
     """Copy the commit's objects. As in a fetch, a .keep file shields them from `git gc` until a ref does."""
     revisions = [commit, *(f"^{oid}" for oid in _shared_commits(user, clone))]
-    pack = clone.git.run("pack-objects", "--revs", "--stdout", "-q", stdin=encode("\n".join(revisions) + "\n"))
+    pack = clone.git.run(
+        "pack-objects", "--revs", "--stdout", "-q", stdin=encode("\n".join(revisions) + "\n")
+    )
     answer, name = user.git.text("index-pack", "--stdin", "--keep=cco run", stdin=pack).split()
     try:
         yield

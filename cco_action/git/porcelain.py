@@ -6,7 +6,7 @@ from pathlib import Path
 
 import git
 
-from cco_action.git.process import GitFailed, user_environment, with_config
+from cco_action.git.process import GitFailed, with_config
 
 _PATHS_AT_ONCE = 200  # so that a command line stays within the system's limit
 
@@ -15,7 +15,7 @@ class Porcelain:
     def __init__(self, work_tree: str) -> None:
         self._git = git.Git(work_tree)
 
-    def _run(self, command: str, *args: str, env: Mapping[str, str | None] | None = None) -> str:
+    def _run(self, command: str, *args: str, env: Mapping[str, str] | None = None) -> str:
         try:
             return str(self._git.execute(["git", command, *args], env=env))
         except git.GitCommandError as error:
@@ -34,10 +34,8 @@ class Porcelain:
     def clone(self, source: str, target: str, *options: str) -> None:
         """With no template and no hook, whatever the user's settings say."""
         plain = ("--quiet", "--template=", "--origin=origin", "--no-reject-shallow")
-        env = with_config(user_environment(), [("core.hooksPath", os.devnull), ("protocol.file.allow", "always")])
-        # GitPython adds to cco's own environment, which may point git at another repository.
-        unset = dict.fromkeys(os.environ.keys() - env.keys())
-        self._run("clone", *plain, *options, "--", source, target, env=env | unset)
+        settings = [("core.hooksPath", os.devnull), ("protocol.file.allow", "always")]
+        self._run("clone", *plain, *options, "--", source, target, env=with_config(os.environ, settings))
 
     def create_branch(self, name: str) -> None:
         self._run("switch", "--quiet", "--no-track", "--create", name)

@@ -11,6 +11,7 @@ from cco_action.runner.contract import ACCEPTABLE_KINDS, Limits
 from cco_action.runner.outcome import Attempt
 from cco_action.runner.processes import Ended, Supervisor, status_text
 from cco_action.runner.routing import Tier
+from cco_action.runner.workspace.clone.setup import SetupFailed
 from cco_action.runner.workspace.interface import WorkArea, Workspace
 from cco_action.text import counted, encode
 
@@ -45,6 +46,7 @@ class GuardedAttempt:
         try:
             self._execute(area, budget_usd)
             self._check_scope(area, "The agent")
+            area.before_verify()
             self._verify(area)
             self._require_outputs()
             self._keep(area)
@@ -55,6 +57,7 @@ class GuardedAttempt:
         return self._result
 
     def _prepare(self, workspace: Workspace, prompt: str) -> WorkArea:
+        workspace.prepare(self._supervisor, self._folder.parent)
         with self._supervisor.undisturbed():  # else Ctrl-C would show as a failure of git
             self._progress.stage("snapshot")
             self._folder.mkdir(parents=True)
@@ -133,6 +136,8 @@ class GuardedAttempt:
     def _record_failure(self, error: Exception) -> None:
         if isinstance(error, _StageFailed):
             self._result.fail(error.diagnostic, error.message)
+        elif isinstance(error, SetupFailed):
+            self._result.fail("verify_failed", f"A manifest changed, so setup ran again. {error.cause}")
         elif self._supervisor.is_interrupted:
             self._result.fail("interrupted", "The run was interrupted.")
         else:

@@ -108,6 +108,7 @@ class Outcome:
     stop_reason: str | None = None  # None for a recovery
     push_command: str | None = None  # for work that is committed
     start_warnings: Sequence[str] = ()  # about the task
+    run_warnings: Sequence[str] = ()  # about where an isolated run started from
     isolated: bool = False
     branch: str | None = None  # these two hold an isolated run's kept work
     commit: str | None = None
@@ -146,6 +147,9 @@ class Outcome:
         files = self.last.files_as_json()
         files["warnings"] += [
             {"kind": "task_start", "path": None, "message": text} for text in self.start_warnings
+        ]
+        files["warnings"] += [
+            {"kind": "run_start", "path": None, "message": text} for text in self.run_warnings
         ]
         return {
             "version": FORMAT_VERSION,

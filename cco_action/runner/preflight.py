@@ -1,7 +1,8 @@
-"""Everything that can block a run, in the order in which it is reported. Nothing here writes."""
+"""Everything that can block a run, in the order in which it is reported. Nothing of the user's is written."""
 
+import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cco_action.engine.collect.ancestry import Position, locate
@@ -32,21 +33,26 @@ class Plan(NamedTuple):
         )
 
 
-def plan(work_tree: str, source: ContractSource, choice: Choice, workspace: Workspace) -> Plan:
-    """This is the one time that a run loads the policy."""
+@contextlib.contextmanager
+def opened(work_tree: str) -> Iterator[Trust]:
+    """The user's repository. This is the one time that a run loads the policy."""
     with Repo.open(work_tree) as repo:
         _require_top_of(repo, work_tree)
-        trust = find_trust(repo, use_cache=False)  # an earlier agent could have written the cache
-        contract = source(trust)
-        policy = trusted_policy(trust)
-        if contract.timeout_seconds:
-            policy.runner = policy.runner._replace(timeout_seconds=contract.timeout_seconds)
-        routing.require_task_class(choice, policy.runner)
-        verify.check_allowed(contract.verify_commands, policy, contract.typed_commands)
-        tiers = routing.tiers(choice, policy.runner, work_tree)
-        limits = Limits(policy, contract, _position(trust))
-        workspace.check_ready(repo, limits)
-        return Plan(limits, tiers, repo.head)
+        yield find_trust(repo, use_cache=False)  # an earlier agent could have written the cache
+
+
+def plan(work_tree: str, users: Trust, source: ContractSource, choice: Choice, workspace: Workspace) -> Plan:
+    trust = workspace.enter(users)
+    contract = source(trust)
+    policy = trusted_policy(trust)
+    if contract.timeout_seconds:
+        policy.runner = policy.runner._replace(timeout_seconds=contract.timeout_seconds)
+    routing.require_task_class(choice, policy.runner)
+    verify.check_allowed(contract.verify_commands, policy, contract.typed_commands)
+    tiers = routing.tiers(choice, policy.runner, work_tree)
+    limits = Limits(policy, contract, _position(users, trust.repo.head))
+    workspace.check_ready(users.repo, limits)
+    return Plan(limits, tiers, trust.repo.head)
 
 
 def trusted_policy(trust: Trust) -> Policy:
@@ -69,8 +75,7 @@ def _require_top_of(repo: Repo, work_tree: str) -> None:
         )
 
 
-def _position(trust: Trust) -> Position:
-    head = trust.repo.head
+def _position(trust: Trust, head: str | None) -> Position:
     heads = [head] if head else []
     try:
         return locate(trust.repo, trust.tips.values(), None, [heads])[0]

@@ -5,47 +5,93 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from cco_action.errors import as_cco_error
+from cco_action.errors import CcoError, as_cco_error
 from cco_action.files import write_atomic
 from cco_action.report.progress import Progress
-from cco_action.runner import preflight, prompt, routing
+from cco_action.runner import delivery, preflight, prompt, routing
 from cco_action.runner.attempt import GuardedAttempt
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.preflight import ContractSource, Plan
 from cco_action.runner.processes import Supervisor
 from cco_action.runner.routing import Choice
 from cco_action.runner.store import ENVELOPE, PATCH, Store
+from cco_action.runner.workspace.clone.folders import clear_abandoned
+from cco_action.runner.workspace.clone.workspace import Isolated
 from cco_action.runner.workspace.in_place.workspace import InPlace
-from cco_action.runner.workspace.interface import Workspace
+from cco_action.runner.workspace.interface import CommitRequest, Workspace
 from cco_action.text import encode
+
+# It may add to the outcome before that is recorded, and say how an isolated run's work is to be committed.
+WhenKept = Callable[[Outcome, Supervisor], CommitRequest | None]
 
 
 def guarded_run(
     store: Store,
     source: ContractSource,
     choice: Choice,
-    when_kept: Callable[[Outcome, Supervisor], None] | None = None,
+    when_kept: WhenKept | None = None,
     isolated: bool | None = None,  # None leaves it to the policy
     start_from: Path | None = None,  # a patch to lay over the workspace before the agent starts
 ) -> Outcome:
-    """Raises CcoError if the run cannot start. `when_kept` may add to the outcome before it is recorded."""
+    """Raises CcoError if the run cannot start."""
+    work_tree = str(store.work_tree)
+    clear_abandoned(store)
+    with contextlib.ExitStack() as held:
+        workspace, plan = _preflight(held, store, source, choice, isolated, start_from)
+        run_dir = held.enter_context(store.new_run(plan.record(choice, isinstance(workspace, Isolated))))
+        supervisor = held.enter_context(Supervisor(work_tree, Progress()))
+        try:
+            attempts, stop_reason = _try_tiers(plan, workspace, supervisor, run_dir)
+        except CcoError as error:  # without an envelope, the run would be listed as killed
+            _write_envelope(run_dir, Outcome.blocked(error), plan, choice)
+            raise
+        outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
+        outcome.work_tree = work_tree
+        outcome.stop_reason = stop_reason
+        outcome.start_warnings = plan.limits.contract.warnings
+        _conclude(outcome, workspace, supervisor, run_dir, when_kept)
+        _write_envelope(run_dir, outcome, plan, choice)
+    return outcome
+
+
+def _preflight(
+    held: contextlib.ExitStack,
+    store: Store,
+    source: ContractSource,
+    choice: Choice,
+    isolated: bool | None,
+    start_from: Path | None,
+) -> tuple[Workspace, Plan]:
+    """The workspace stays reserved until `held` is closed."""
     work_tree = str(store.work_tree)
     workspace: Workspace = InPlace(store)
-    with workspace.reserved():
-        plan = preflight.plan(work_tree, source, choice, workspace)
-        record = plan.record(choice, isolated=False)
-        with store.new_run(record) as run_dir, Supervisor(work_tree, Progress()) as supervisor:
-            attempts, stop_reason = _try_tiers(plan, workspace, supervisor, run_dir)
-            outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
-            outcome.work_tree = work_tree
-            outcome.stop_reason = stop_reason
-            outcome.start_warnings = plan.limits.contract.warnings
-            if outcome.state == "ready":
-                _drop_earlier_patch(run_dir)
-                if when_kept:
-                    when_kept(outcome, supervisor)
-            _write_envelope(run_dir, outcome, plan, choice)
-    return outcome
+    if store.is_unfinished:
+        # A run in place has the repository, or was killed with it. HEAD and git's config may be its agent's.
+        held.enter_context(workspace.reserved())
+    with preflight.opened(work_tree) as trust:
+        if isolated is None:
+            isolated = trust.policy.runner.isolated
+        if isolated:
+            preflight.trusted_policy(trust)  # a broken policy is reported before a clone is made
+            workspace = Isolated(store, start_from)
+        held.enter_context(workspace.reserved())
+        return workspace, preflight.plan(work_tree, trust, source, choice, workspace)
+
+
+def _conclude(
+    outcome: Outcome, workspace: Workspace, supervisor: Supervisor, run_dir: Path, when_kept: WhenKept | None
+) -> None:
+    if isinstance(workspace, Isolated):
+        delivery.describe(workspace, outcome)
+    if outcome.state != "ready":
+        return
+    _drop_earlier_patch(run_dir)
+    request = None
+    if when_kept:
+        request = when_kept(outcome, supervisor)
+    if isinstance(workspace, Isolated):
+        with supervisor.undisturbed():
+            delivery.deliver(workspace, request, outcome, run_dir)
 
 
 def _try_tiers(

@@ -106,7 +106,7 @@ class Store:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        self._make_folder()
+        self.make_folder()
         lock = FileLock(self.folder / "lock", timeout=0)
         try:
             lock.acquire()
@@ -163,7 +163,7 @@ class Store:
     @contextlib.contextmanager
     def new_run(self, record: Record) -> Iterator[Path]:
         """A new run's folder. The run counts as live inside this block. Any number may start at once."""
-        self._make_folder()
+        self.make_folder()
         if not record.isolated:
             self._remove_old_runs_in_place()
         self._remove_unused_stores()
@@ -180,7 +180,7 @@ class Store:
         if record.isolated:
             self._remove_old_isolated_runs(just_ended=folder)
 
-    def _make_folder(self) -> None:
+    def make_folder(self) -> None:
         if self.folder.is_relative_to(self.work_tree):
             cause = f"Snapshots would be kept inside the work tree, in {self.folder}."
             raise UsageError(cause, "Set XDG_STATE_HOME to a folder outside it.")

@@ -9,6 +9,7 @@ from cco_action.policy import names
 from cco_action.report.progress import Progress
 from cco_action.runner.logs import tail
 from cco_action.runner.processes import Supervisor
+from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder
 
 MARKER = "[SYNC_OK]"
@@ -34,11 +35,12 @@ def run_hook(recorder: Recorder, summary: str) -> str | None:
     """Returns why the postflight failed, or None if it succeeded."""
     root = recorder.project.root
     governance_root = recorder.run.pins["postflight"]["governance_root"]
-    problem = hook_problem(root, governance_root)
+    hooks_root = _folder_for_hook(recorder.project, governance_root)
+    problem = hook_problem(hooks_root, governance_root)
     if problem:
         return problem
     env = {"CCO_TASK_ID": recorder.task_id, "CCO_TASK_RUN_ID": recorder.run.id}
-    status, output = _run([str(hook_path(root, governance_root)), summary], root, env)
+    status, output = _run([str(hook_path(hooks_root, governance_root)), summary], root, env)
     if status is None:
         return f"The hook took more than {TIMEOUT_SECONDS} seconds."
     if status != 0:
@@ -46,6 +48,13 @@ def run_hook(recorder: Recorder, summary: str) -> str | None:
     if MARKER not in output:
         return "The hook did not print its marker of success."
     return None
+
+
+def _folder_for_hook(project: Project, governance_root: str | None) -> Path:
+    """A private clone has neither the project's neighbours nor its ignored files."""
+    if hook_problem(project.root, governance_root):
+        return project.home
+    return project.root
 
 
 def _run(argv: list[str], root: Path, env: Mapping[str, str]) -> tuple[int | None, str]:

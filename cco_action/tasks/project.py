@@ -17,14 +17,22 @@ from cco_action.tasks.transaction import Files
 class Project:
     """`policy` is the work tree's, and `trust.policy` is the default branch's. Each is read on first use."""
 
-    def __init__(self, repo: Repo, trust: Trust | None = None) -> None:
-        """A caller that has read the default branch's policy passes `trust`, so that it is not read again."""
+    def __init__(self, repo: Repo, trust: Trust | None = None, home: Path | None = None) -> None:
+        """A caller that has read the default branch's policy passes `trust`, so that it is not read again.
+
+        `home` is the user's work tree, where `repo` may be the private clone of an isolated run.
+        """
         self.repo = repo
         self.root = Path(os.path.realpath(repo.work_tree))
+        self.home = home or self.root
         self.files = Files(self.root, repo.git_dir)
         self._given_trust = trust
         self._trust = trust
         self._policy: Policy | None = None
+
+    @property
+    def is_private_clone(self) -> bool:
+        return self.root != self.home
 
     @property
     def trust(self) -> Trust:

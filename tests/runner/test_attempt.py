@@ -37,6 +37,12 @@ class Recording:
     def __init__(self, checks, calls):
         self.checks, self.calls = iter(checks), calls
 
+    def prepare(self, *_):
+        pass
+
+    def before_verify(self):
+        pass
+
     def begin(self, *_):
         return self
 

@@ -1,16 +1,18 @@
 """What the pipeline asks of the place where an agent works."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import psutil
 
+from cco_action.engine.trust import Trust
 from cco_action.git.repo import Repo
 from cco_action.model.finding import Finding
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
+from cco_action.runner.processes import Supervisor
 
 
 class ScopeResult(NamedTuple):
@@ -25,6 +27,21 @@ class Rejection(NamedTuple):
     changed_files: Sequence[str]
     notes: Sequence[str]  # sentences for the user
     next_command: str | None = None  # set only if the user's files are not all as they were
+
+
+class CommitRequest(NamedTuple):
+    """How an isolated run's work is to be committed."""
+
+    branch: str  # it gets a number if the name is taken
+    description: str
+    trailers: Mapping[str, str]
+    extra_files: Sequence[str]  # written by cco after the last scope check, such as a task's evidence
+
+
+class Delivery(NamedTuple):
+    branch: str
+    commit: str
+    push_command: str
 
 
 class WorkArea(Protocol):
@@ -43,6 +60,9 @@ class WorkArea(Protocol):
     def check_scope(self) -> ScopeResult:
         """Judge all that has changed since the attempt began."""
 
+    def before_verify(self) -> None:
+        """Called once the agent's work has passed the scope check, even with no verify commands."""
+
     def keep(self) -> None:
         """Hand the user the work that the last scope check saw. If this raises, `reject` follows."""
 
@@ -56,8 +76,14 @@ class Workspace(Protocol):
     def reserved(self) -> AbstractContextManager[None]:
         """Held for the whole run. Raises CcoError if another run is in the way."""
 
+    def enter(self, trust: Trust) -> Trust:
+        """The user's policy and base, with the repository whose files the run works on."""
+
     def check_ready(self, repo: Repo, limits: Limits) -> None:
         """The last step of preflight. Raises CcoError if the user's repository does not allow a run."""
+
+    def prepare(self, supervisor: Supervisor, run_dir: Path) -> None:
+        """Before each attempt: the steps that run programs, and that a signal may interrupt."""
 
     def begin(self, folder: Path, limits: Limits, leftovers: Leftovers, run_mark: str) -> WorkArea:
         """Prepare an attempt, whose records go in `folder`. If this raises, nothing of the user's has changed."""

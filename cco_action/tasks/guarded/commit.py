@@ -1,4 +1,4 @@
-"""--commit: put the evaluated work and its evidence in one commit, on an agent's branch."""
+"""Put the evaluated work and its evidence in one commit, on an agent's branch."""
 
 import shlex
 from pathlib import Path, PurePosixPath
@@ -10,6 +10,7 @@ from cco_action.evidence import layout
 from cco_action.git.porcelain import Porcelain
 from cco_action.policy import names
 from cco_action.policy.tasks import Task
+from cco_action.runner.workspace.interface import CommitRequest
 from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder
 from cco_action.tasks.steps.start import safe_name
@@ -31,7 +32,7 @@ def switch_to_agent_branch(project: Project, task: Task) -> str:
     current = _current_agent_branch(project.trust)
     if current:
         return current
-    stem = f"agent/{safe_name(task.id)}"
+    stem = _branch_for(task)
     name = stem
     number = 1
     while project.repo.commit(HEADS + name):  # asked anew, since another work tree may have added one
@@ -39,6 +40,16 @@ def switch_to_agent_branch(project: Project, task: Task) -> str:
         name = f"{stem}-{number}"
     Porcelain(str(project.root)).create_branch(name)
     return name
+
+
+def _branch_for(task: Task) -> str:
+    return f"agent/{safe_name(task.id)}"
+
+
+def request(recorder: Recorder) -> CommitRequest:
+    """The same commit, for an isolated run to make."""
+    task = recorder.project.task(recorder.task_id)
+    return CommitRequest(_branch_for(task), _subject(task), {"Task-Id": task.id}, _evidence_paths(recorder))
 
 
 def _current_agent_branch(trust: Trust) -> str | None:

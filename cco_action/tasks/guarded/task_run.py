@@ -1,6 +1,7 @@
 """What `cco run --task-id` does before the agent starts, and after its work is kept."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from cco_action.engine.neighbours import push_command
 from cco_action.engine.trust import Trust
@@ -9,6 +10,7 @@ from cco_action.runner.contract import Contract
 from cco_action.runner.outcome import Outcome
 from cco_action.runner.preflight import trusted_policy
 from cco_action.runner.processes import Supervisor
+from cco_action.runner.workspace.interface import CommitRequest
 from cco_action.tasks.answer import Answer
 from cco_action.tasks.guarded import commit
 from cco_action.tasks.guarded.contract import task_contract
@@ -33,32 +35,37 @@ class TaskRun:
     _project: Project
     _startable: StartableTask
 
-    def __init__(self, task_id: str, should_commit: bool, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, task_id: str, should_commit: bool, work_tree: Path, warn: Callable[[str], None]
+    ) -> None:
+        self._work_tree = work_tree
+        self._commit_request: CommitRequest | None = None
         self._warn = warn
         self._task_id = task_id
         self._should_commit = should_commit
 
     def contract(self, trust: Trust) -> Contract:
         policy = trusted_policy(trust)
-        self._project = Project(trust.repo, trust)
+        self._project = Project(trust.repo, trust, home=self._work_tree)
         contract, self._startable = task_contract(self._project, policy, self._task_id)
-        if self._should_commit:
+        if self._should_commit or self._project.is_private_clone:
             commit.require_no_other_task(trust, self._startable.task)
         for warning in self._startable.warnings:
             self._warn(warning)
         return contract
 
-    def when_kept(self, outcome: Outcome, supervisor: Supervisor) -> None:
+    def when_kept(self, outcome: Outcome, supervisor: Supervisor) -> CommitRequest | None:
         """Complete the task, and add the result to `outcome`. The work stays, whatever happens here."""
         task = self._startable.task
         supervisor.progress.stage("complete", task.id)
-        outcome.extra |= {"task_id": task.id, "run_id": None, "commit": None, "branch": None}
+        outcome.extra |= {"task_id": task.id, "run_id": None}
         self._project.forget_policy()
         try:
             with self._project.repo:
                 self._complete_if_done(outcome)
         except Exception as error:
             _fail(outcome, str(as_cco_error(error)), outcome.next_command)
+        return self._commit_request
 
     def _complete_if_done(self, outcome: Outcome) -> None:
         """A run that did nothing leaves no evidence, which would only stand in the way of the next one."""
@@ -86,22 +93,25 @@ class TaskRun:
         if not completion.ok:
             _fail(outcome, _errors(completion), recorder.command("complete-task", "--summary", task.title))
             return
-        if self._should_commit:
+        if project.is_private_clone:
+            self._commit_request = commit.request(recorder)
+            last_sentence = "Its evidence is in the same commit."
+        elif self._should_commit:
             self._commit(recorder, work, outcome)
-            last_sentence = f"It is committed on {outcome.extra['branch']}."
+            last_sentence = f"It is committed on {outcome.branch}."
         else:
             last_sentence = f"Commit the work and the evidence with the trailer 'Task-Id: {task.id}'."
         outcome.message += f" The task {task.id} is completed. {last_sentence}"
 
     def _commit(self, recorder: Recorder, work: Work, outcome: Outcome) -> None:
         task = self._startable.task
-        outcome.extra["branch"] = commit.switch_to_agent_branch(self._project, task)
+        outcome.branch = commit.switch_to_agent_branch(self._project, task)
         commit.stage(recorder, work)
         # This is shown only if the commit fails, as when one of the user's hooks refuses it.
         outcome.next_command = commit.commit_command(task)
-        outcome.extra["commit"] = commit.commit_staged(self._project, task)
+        outcome.commit = commit.commit_staged(self._project, task)
         outcome.next_command = None
-        outcome.push_command = push_command(self._project.repo, outcome.extra["branch"])
+        outcome.push_command = push_command(self._project.repo, outcome.branch)
 
 
 def _errors(answer: Answer) -> str:
@@ -113,5 +123,6 @@ def _fail(outcome: Outcome, reason: str, next_command: str | None) -> None:
     outcome.state = "blocked"
     outcome.diagnostic = "completion_failed"
     outcome.exit_code = 1
-    outcome.message = f"The work is kept, but cco could not finish. {reason}"
+    fate = "saved" if outcome.isolated else "kept"
+    outcome.message = f"The work is {fate}, but cco could not finish. {reason}"
     outcome.next_command = next_command

@@ -9,12 +9,14 @@ from pathlib import Path
 import psutil
 
 from cco_action.engine.cache import cache_folder
+from cco_action.engine.trust import Trust
 from cco_action.errors import CcoError, as_cco_error
 from cco_action.git import worktree
 from cco_action.git.repo import Repo
 from cco_action.git.shadow import GitDir
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
+from cco_action.runner.processes import Supervisor
 from cco_action.runner.store import PATCH, Journal, Store
 from cco_action.runner.workspace.in_place import bookkeeping, unfinished
 from cco_action.runner.workspace.in_place.clean_tree import require_clean
@@ -47,6 +49,12 @@ class InPlace:
             if self._store.is_unfinished:
                 raise unfinished.refusal(self._store)
             yield
+
+    def enter(self, trust: Trust) -> Trust:
+        return trust
+
+    def prepare(self, supervisor: Supervisor, run_dir: Path) -> None:
+        """The work tree is ready as it is."""
 
     def check_ready(self, repo: Repo, limits: Limits) -> None:
         git_dirs = []
@@ -97,6 +105,9 @@ class _SnapshottedTree:
     def check_scope(self) -> ScopeResult:
         self._checked_edits = self._snapshot.edits()
         return self._scope.check(self._checked_edits)
+
+    def before_verify(self) -> None:
+        """Verify sees the work tree as the agent left it."""
 
     def keep(self) -> None:
         self._save_what_git_lacks()

@@ -1,0 +1,73 @@
+"""What a repository must be like for an isolated run, and what the user should know before one starts."""
+
+from cco_action.engine.actor import Actor
+from cco_action.engine.judge.branches import judge_branches
+from cco_action.engine.request import BranchRequest
+from cco_action.engine.trust import HEADS, Trust
+from cco_action.errors import CcoError
+from cco_action.git import worktree
+from cco_action.git.clone import PrivateClone, lacks_files, submodules
+from cco_action.git.repo import Repo
+from cco_action.runner.contract import Limits
+from cco_action.runner.workspace.clone.naming import BRANCH_FOLDER
+from cco_action.text import counted, listed
+
+_IN_PLACE = "Run with --in-place."
+
+
+def start_commit(repo: Repo) -> str:
+    """HEAD, if a clone can be made of it."""
+    head = repo.head
+    if not head:
+        raise _unsupported(
+            "An isolated run starts from HEAD, which has no commit yet.", "Make a first commit."
+        )
+    if HEADS + BRANCH_FOLDER in repo.refs:
+        cause = f"While a branch is named '{BRANCH_FOLDER}', git can make none below {BRANCH_FOLDER}/."
+        raise _unsupported(cause, f"Rename it: `git branch -m {BRANCH_FOLDER} {BRANCH_FOLDER}-old`.")
+    paths = submodules(repo, head)
+    if paths:
+        raise _unsupported(f"An isolated run does not support submodules: {listed(paths)}.", _IN_PLACE)
+    if lacks_files(repo, head):
+        cause = "This partial clone lacks some files of HEAD, as it does with a sparse checkout."
+        raise _unsupported(cause, "Fetch them with `git sparse-checkout disable`, or run with --in-place.")
+    return head
+
+
+def require_no_lfs(clone: PrivateClone) -> None:
+    """The clone would have pointers in place of the files."""
+    paths = clone.lfs_files()
+    if paths:
+        raise _unsupported(f"An isolated run does not support git-lfs files: {listed(paths)}.", _IN_PLACE)
+
+
+def _unsupported(cause: str, fix: str) -> CcoError:
+    return CcoError("isolation_unsupported", cause, fix)
+
+
+def uncommitted_work_warning(repo: Repo, limits: Limits) -> str | None:
+    scratch = limits.policy.runner.scratch_patterns
+    paths = []
+    for path, code in worktree.status(repo).items():
+        is_contract = f"{repo.work_tree}/{path}" == limits.contract.file
+        if code != worktree.UNTRACKED or not (is_contract or scratch.match(path)):
+            paths.append(path)
+    if not paths:
+        return None
+    return f"The run starts from HEAD, without your uncommitted changes: {listed(paths)}."
+
+
+def refused_history_warning(trust: Trust, limits: Limits, branch: str, start: str) -> str | None:
+    """On an agent's branch, the gate takes the user's own unmerged commits for the agent's."""
+    commits = limits.position.commits
+    if not commits or not trust.commit:
+        return None
+    verdict = judge_branches(trust, [BranchRequest(branch, Actor(), "merge", head=start)])[0]
+    reasons = {finding.path or finding.kind for finding in verdict.findings if finding.severity == "error"}
+    if not reasons:
+        return None
+    return (
+        f"HEAD has {counted(len(commits), 'commit')} that the default branch lacks, and the gate would refuse "
+        f"the run's branch for that: {listed(sorted(reasons))}. "
+        "Take the work into your own branch with `cco runs apply`."
+    )
