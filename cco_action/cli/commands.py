@@ -20,6 +20,7 @@ GROUPS = {
         "check": Command("check", "judge a branch or the staged changes"),
         "approve": Command("approve", "sign an approval of the gated changes on this branch"),
         "run": Command("run", "run an agent within limits, then keep its work or roll it back"),
+        "runs": Command("runs", "list this repository's runs; show, retry or apply one"),
         "recover": Command("run", "finish the rollback of a run that was killed"),
         "install": Command("install", "put a hook in place"),
         "uninstall": Command("install", "take a hook away"),

@@ -59,7 +59,7 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _run_command(name: str, words: list[str]) -> int:
-    from cco_action.cli.options import parser_for
+    from cco_action.cli.options import parse, parser_for
     from cco_action.cli.subfolder import check_folder
 
     command = COMMANDS[name]
@@ -70,15 +70,7 @@ def _run_command(name: str, words: list[str]) -> int:
 
     parser = parser_for(name, command.summary)
     add_options(parser)
-    if name == "run" and "--" in words:
-        # argparse would take the first word of the executor's command for the contract.
-        separator = words.index("--")
-        options = parser.parse_args(words[:separator])
-        options.executor_command = words[separator + 1 :]
-        if not options.executor_command:
-            parser.error("no command follows --")
-    else:
-        options = parser.parse_args(words)
+    options = parse(parser, words)
     check_folder(name, options.project_root)
     status: int = run(options)
     return status

@@ -1,6 +1,7 @@
 """Parsing a command's options."""
 
 import argparse
+from itertools import takewhile
 from typing import NoReturn
 
 from cco_action.errors import UsageError
@@ -19,6 +20,21 @@ def parser_for(name: str, summary: str) -> Parser:
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
+
+
+def parse(parser: Parser, words: list[str]) -> argparse.Namespace:
+    if parser.get_default("executor_command") is None:
+        return parser.parse_args(words)
+    # argparse would take the first word of the executor's command for the contract.
+    own = list(takewhile(lambda word: word != "--", words))
+    if parser.prog == "cco runs":  # an option may stand between the action and the id
+        options = parser.parse_intermixed_args(own)
+    else:
+        options = parser.parse_args(own)
+    options.executor_command = words[len(own) + 1 :]
+    if "--" in words and not options.executor_command:
+        parser.error("no command follows --")
+    return options
 
 
 def word(text: str) -> str:

@@ -47,6 +47,7 @@ class Contract(NamedTuple):
         """All that `cco runs retry` needs to ask for the same again."""
         return {
             "task_id": self.scope.task.id if self.scope.task else None,
+            "file": self.file,
             "commits_task": self.commits_task,
             "allowed_files": _texts(self.scope.allowed_files),
             "forbidden_files": _texts(self.scope.forbidden_files),
@@ -96,7 +97,7 @@ def _typed_patterns(option: str, texts: Sequence[str]) -> list[Pattern]:
     try:
         document = read_document(option, data, "contract")
     except InvalidFile as error:
-        raise _invalid(error.problem.replace("allowed_files", option), error.fix) from None
+        raise _invalid(f"{option}: {error.problem}", error.fix) from None
     return [Pattern(text, option) for text in document.get("allowed_files")]
 
 

@@ -28,6 +28,8 @@ class Plan(NamedTuple):
 
     def record(self, choice: Choice, isolated: bool) -> Record:
         contract = self.limits.contract
+        if choice.command:  # with the program's full path, since a retry may start in another folder
+            choice = choice._replace(command=self.tiers[0].agent.command)
         return Record(
             contract.goal, contract.as_json(), choice._asdict(), self.start_commit, isolated, os.getpid()
         )

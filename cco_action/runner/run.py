@@ -64,7 +64,7 @@ def _preflight(
 ) -> tuple[Workspace, Plan]:
     """The workspace stays reserved until `held` is closed."""
     work_tree = str(store.work_tree)
-    workspace: Workspace = InPlace(store)
+    workspace: Workspace = InPlace(store, start_from)
     if store.is_unfinished:
         # A run in place has the repository, or was killed with it. HEAD and git's config may be its agent's.
         held.enter_context(workspace.reserved())
@@ -104,7 +104,7 @@ def _try_tiers(
         tier = plan.tiers[len(attempts)]
         limits = plan.limits._replace(agent=tier.agent_name)
         attempt = GuardedAttempt(limits, tier, supervisor, run_dir / f"attempt-{len(attempts) + 1}")
-        text = prompt.build(limits, attempts)
+        text = prompt.build(limits, attempts, isinstance(workspace, Isolated))
         try:
             attempts.append(attempt.run(workspace, text, routing.budget_left(attempts, settings)))
         except Exception as error:

@@ -25,6 +25,8 @@ from cco_action.text import encode
 ENVELOPE = "execution_envelope.json"
 PATCH = "rejected.patch"
 KEPT_PATCH = "kept.patch"
+NAME_FORMAT = "run-%Y%m%d-%H%M%S-%f"  # of a run's folder, in UTC
+LEFT_OUT_OF_PATCH = "is saved, but too large or unreadable for the patch"  # in a run's message, after a name
 KEPT_DAYS = 90  # for the runs of a work tree that is no longer used
 _SECONDS_IN_A_DAY = 24 * 60 * 60
 _JOURNAL = "unfinished.json"
@@ -188,7 +190,7 @@ class Store:
 
     def _name_by_time(self, folder: Path) -> Path:
         while True:
-            name = f"run-{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}"
+            name = datetime.now(timezone.utc).strftime(NAME_FORMAT)
             try:
                 return folder.rename(self.folder / name)
             except OSError as error:

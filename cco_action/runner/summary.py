@@ -1,14 +1,15 @@
 """The closing summary of a run."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from cco_action.escape import printable, shell_word
 from cco_action.model.finding import Finding
 from cco_action.report.style import Paint
+from cco_action.runner import diffstat
 from cco_action.runner.contract import ACCEPTABLE_KINDS
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
-from cco_action.runner.store import PATCH
 from cco_action.text import counted
 
 _SHOWN_LINES = 20
@@ -21,7 +22,7 @@ _ADVICE = {
     "unexpected_mutation": "change the goal or the limits, and run again",
     "verify_failed": "read the verify log, sharpen the goal, and run again",
     "executor_failed": "read the executor's logs, put the cause right, and run again",
-    "executor_timeout": "narrow the goal or raise runner.timeout_seconds, and run again",
+    "executor_timeout": "narrow the goal or give a longer --timeout, and run again",
 }
 
 
@@ -36,6 +37,7 @@ def render(outcome: Outcome, paint: Paint) -> str:
     lines += _changed_files(outcome)
     if outcome.stop_reason:
         lines += _attempts(outcome.attempts, outcome.stop_reason)
+    lines += _isolation(outcome)
     if outcome.run_dir:
         lines.append(f"Logs and saved copies: {printable(outcome.run_dir)}")
     lines += _next_step(outcome)
@@ -48,6 +50,34 @@ def shortened(lines: Sequence[str]) -> list[str]:
     if len(lines) > _SHOWN_LINES:
         shown.append(f"  ... and {len(lines) - _SHOWN_LINES:,} more")
     return shown
+
+
+def changes(title: str, run_dir: Path, changed_files: Sequence[str]) -> list[str]:
+    stats = diffstat.of_run(run_dir)
+    rows = shortened(diffstat.rows(stats, changed_files))
+    if not rows:
+        return []
+    if not stats:
+        return [title, *rows]
+    return [title, *rows, f"  {diffstat.total(stats)}"]
+
+
+def ways_on(run_dir: Path, work_tree: str) -> list[str]:
+    """The commands that use a run's rejected work."""
+    if not diffstat.saved_patch(run_dir):
+        return []
+    target = _run_as_arguments(run_dir, work_tree)
+    return [
+        "Let the agent go on from the rejected work, or take it as it is:",
+        f"  cco runs retry {target}",
+        f"  cco runs apply {target}",
+    ]
+
+
+def _run_as_arguments(run_dir: Path, work_tree: str) -> str:
+    if Path(os.path.realpath(".")).is_relative_to(work_tree):
+        return run_dir.name
+    return f"{run_dir.name} --project-root {shell_word(work_tree)}"
 
 
 def about_a_part(finding: Finding) -> str:
@@ -78,16 +108,24 @@ def _violation(finding: Finding) -> str:
 
 
 def _changed_files(outcome: Outcome) -> list[str]:
-    files = shortened(outcome.last.changed_files)
-    if not files:
+    if not outcome.run_dir or not outcome.attempts:
         return []
-    if outcome.state == "ready":
-        return ["Changed:", *files]
-    return ["It had changed:", *files]
+    title = "It had changed:" if outcome.last.diagnostic else "Changed:"
+    return changes(title, Path(outcome.run_dir), outcome.last.changed_files)
+
+
+def _isolation(outcome: Outcome) -> list[str]:
+    if not outcome.isolated:
+        return []
+    answer = "yes" if outcome.sandbox else "no"
+    lines = [f"Sandbox: {answer}. {printable(outcome.sandbox_reason)}".rstrip()]
+    if outcome.branch:
+        lines.append(f"Branch: {printable(outcome.branch)}")
+    return lines
 
 
 def _attempts(attempts: Sequence[Attempt], stop_reason: str) -> list[str]:
-    cost = _dollars(total_cost(attempts))
+    cost = dollars(total_cost(attempts))
     seconds = sum(attempt.seconds for attempt in attempts)
     lines = [f"Cost: {cost}. Time: {seconds:.1f} s, in {counted(len(attempts), 'attempt')}."]
     if len(attempts) > 1:
@@ -98,10 +136,10 @@ def _attempts(attempts: Sequence[Attempt], stop_reason: str) -> list[str]:
 
 
 def _attempt(number: int, attempt: Attempt) -> str:
-    return f"{number}. {attempt.name}: {attempt.diagnostic or 'kept'}, cost {_dollars(attempt.cost_usd)}"
+    return f"{number}. {attempt.name}: {attempt.diagnostic or 'kept'}, cost {dollars(attempt.cost_usd)}"
 
 
-def _dollars(cost: float | None) -> str:
+def dollars(cost: float | None) -> str:
     if cost is None:
         return "unknown"
     if cost < 0.1:
@@ -116,6 +154,8 @@ def _next_step(outcome: Outcome) -> list[str]:
         return _after_a_rollback(outcome)
     if outcome.state == "ready" and outcome.push_command:
         return [f"Next: {outcome.push_command}"]
+    if outcome.state == "ready" and outcome.isolated:
+        return _after_a_delivery(outcome)
     if outcome.state == "ready" and outcome.last.changed_files:
         return ["Next: review with git status and git diff, then commit."]
     return []
@@ -130,13 +170,16 @@ def _advice(outcome: Outcome) -> str:
 
 
 def _after_a_rollback(outcome: Outcome) -> list[str]:
-    advice = _advice(outcome)
-    patch = Path(outcome.run_dir or "", PATCH)
-    has_patch = patch.is_file() and patch.stat().st_size > 0
-    if not has_patch or not outcome.work_tree:
-        return [f"Next: {advice}."]
-    # Without -C, git apply in a subfolder would silently pass over the files outside it.
+    lines = [f"Next: {_advice(outcome)}."]
+    if outcome.run_dir and outcome.work_tree:
+        lines += ways_on(Path(outcome.run_dir), outcome.work_tree)
+    return lines
+
+
+def _after_a_delivery(outcome: Outcome) -> list[str]:
+    if not (outcome.branch and outcome.run_dir and outcome.work_tree):
+        return []
     return [
-        f"Next: {advice}. Or take the rejected work:",
-        f"  git -C {shell_word(outcome.work_tree)} apply {shell_word(str(patch))}",
+        f"Next: review with git show {shell_word(outcome.branch)}, then merge or push it. Or take the files:",
+        f"  cco runs apply {_run_as_arguments(Path(outcome.run_dir), outcome.work_tree)}",
     ]

@@ -15,17 +15,30 @@ from cco_action.policy.model import Policy
 from cco_action.runner.logs import tail
 from cco_action.runner.processes import Supervisor, status_text
 
-_PYTHON_LAUNCHERS = ("", "python -m ", "python3 -m ", "uv run ", "poetry run ")
-_PYTHON_TOOLS = (
-    "pytest", "ruff check", "ruff format --check", "mypy", "flake8", "pylint", "pyright", "black --check",
+_PYTHON_LAUNCHERS = (
+    "", "python -m ", "python3 -m ", ".venv/bin/", ".venv/bin/python -m ",
+    "uv run ", "uv run python -m ", "poetry run ", "poetry run python -m ", "pdm run ", "pipenv run ",
 )  # fmt: skip
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn")
-_PACKAGE_SCRIPTS = ("test", "run test", "run lint")
+_PYTHON_TOOLS = (
+    "pytest", "unittest", "tox", "nox", "ruff check", "ruff format --check", "mypy", "flake8", "pylint",
+    "pyright", "black --check",
+)  # fmt: skip
+_PACKAGE_MANAGERS = ("npm ", "pnpm ", "yarn ", "bun ")
+_PACKAGE_SCRIPTS = ("test", "run test", "run lint", "run typecheck", "run check")
+_NODE_LAUNCHERS = ("", "npx ", "pnpm ", "pnpm exec ", "yarn ", "bunx ", "node_modules/.bin/")
+_NODE_TOOLS = ("jest", "vitest", "mocha", "playwright test", "tsc", "eslint", "prettier --check")
+_MAVEN = ("mvn ", "./mvnw ", "mvn -q ", "./mvnw -q ", "mvn -B ", "./mvnw -B ")
+_GRADLE = ("gradle ", "./gradlew ")
 ALLOWLIST = (
-    *(launcher + tool for launcher, tool in product(_PYTHON_LAUNCHERS, _PYTHON_TOOLS)),
-    *(f"{manager} {script}" for manager, script in product(_PACKAGE_MANAGERS, _PACKAGE_SCRIPTS)),
-    "python -m unittest", "python3 -m unittest", "node --test",
-    "cargo test", "cargo check", "cargo clippy", "cargo fmt --check", "go test", "go vet",
+    *map("".join, product(_PYTHON_LAUNCHERS, _PYTHON_TOOLS)),
+    "hatch test", "python manage.py test", "python3 manage.py test",
+    *map("".join, product(_PACKAGE_MANAGERS, _PACKAGE_SCRIPTS)),
+    *map("".join, product(_NODE_LAUNCHERS, _NODE_TOOLS)),
+    "node --test", "deno test", "deno check", "deno lint",
+    "cargo test", "cargo nextest run", "cargo build", "cargo check", "cargo clippy", "cargo fmt --check",
+    "go test", "go vet", "go build", "golangci-lint run",
+    *map("".join, product(_MAVEN, ("test", "verify"))),
+    *map("".join, product(_GRADLE, ("test", "check"))),
     "make test", "make lint", "git diff --check",
 )  # fmt: skip
 
@@ -62,11 +75,14 @@ def split(command: str) -> list[str]:
     """A command's words. Raises CcoError if it would need a shell."""
     command = command.strip()  # a YAML block ends in a newline
     if _ASSIGNMENT.match(command):
-        fix = "Start it with env, and add its first words to command_allowlist."
+        fix = "Start it with env. In a contract or a task, that needs its first words in command_allowlist."
         raise _rejected(command, "sets a variable, and no shell runs it", fix)
     syntax = _SHELL_SYNTAX.search(_QUOTED.sub("_", command))
     if syntax:
-        fix = "Write one entry for each command, or quote the text. For more, use a script and add it to command_allowlist."
+        fix = (
+            "Write one entry for each command, or quote the text. For more, use a script; "
+            "in a contract or a task, add it to command_allowlist."
+        )
         raise _rejected(command, f"has the shell syntax {syntax[0]!r}, and no shell runs it", fix)
     try:
         return shlex.split(command)

@@ -5,7 +5,9 @@ import os
 import pytest
 
 from cco_action.runner.record import Record
-from cco_action.runner.store import Journal, Store
+from cco_action.runner.store import Journal, Store, is_live
+
+GIB = 1024**3
 
 
 def test_old_runs_are_pruned(tmp_path, monkeypatch):
@@ -35,3 +37,25 @@ def test_a_journal_without_a_mark_is_refused(tmp_path, monkeypatch):
     store.write_journal(Journal("attempt", None))
     with pytest.raises(ValueError, match="does not name the run"):
         store.read_journal()
+
+
+def finished_run(store, isolated, size=0):
+    with store.new_run(Record("Goal", {}, {}, None, isolated, 1)) as folder:
+        (folder / "rejected.patch").touch()
+        os.truncate(folder / "rejected.patch", size)  # sparse, so it costs no disk
+    return folder
+
+
+def test_isolated_runs_go_by_size_and_take_no_other_run_with_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    store = Store(tmp_path / "work")
+    in_place = finished_run(store, isolated=False, size=3 * GIB)
+    with store.new_run(Record("Goal", {}, {}, None, True, 1)) as live:
+        _, second, third = (finished_run(store, isolated=True, size=GIB * 3 // 4) for _ in range(3))
+        assert store.run_folders() == [third, second, live, in_place]
+        assert (is_live(live), is_live(third)) == (True, False)
+        too_large = finished_run(store, isolated=True, size=3 * GIB)
+        assert store.run_folders() == [too_large, live, in_place]
+    small = [finished_run(store, isolated=True) for _ in range(21)]
+    latest = finished_run(store, isolated=False)
+    assert store.run_folders() == [latest, *reversed(small), in_place]

@@ -53,7 +53,13 @@ def test_a_kept_run_shows_its_stages_files_cost_and_next_step(project):
         line.partition("] ")[2].partition(":")[0] for line in result.stderr.splitlines() if line[0] == "["
     ]
     assert stages == ["snapshot", "execute", "scope check", "verify", "scope check", "keep"]
-    for words in ("cco: kept", "  src/cart.py\n", "$0.42", "Next: review"):
+    for words in (
+        "cco: kept",
+        "  src/cart.py | 2 +-\n",
+        "1 insertion(+), 1 deletion(-)",
+        "$0.42",
+        "Next: review",
+    ):
         assert words in result.stdout
 
 
@@ -65,7 +71,9 @@ def test_the_summary_gives_a_command_that_takes_the_rejected_work(project, sandb
     sandbox.env["XDG_STATE_HOME"] = str(sandbox.folder("my state"))
     result = text_run(project.start(), "echo x > README.md")
     assert "outside_allowed  README.md" in result.stdout
-    project.run("sh", "-c", result.stdout.splitlines()[-1], cwd=project.path / "docs").ok()
+    program, *arguments = result.stdout.splitlines()[-1].split()
+    assert program == "cco"
+    project.run(CCO, *arguments, cwd=project.path / "docs").ok()
     assert project.read("README.md") == "x\n"
 
 

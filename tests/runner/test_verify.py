@@ -1,5 +1,6 @@
 """Verify commands: the allowlist, no shell, and the second scope check."""
 
+import contextlib
 import json
 
 import pytest
@@ -7,6 +8,7 @@ from support import Repo
 from support.guarded import EDIT, config, files, run
 
 from cco_action.errors import CcoError
+from cco_action.policy.model import Policy
 from cco_action.runner import verify
 
 SH = {"command_allowlist": ["sh -c", "printf"]}
@@ -65,14 +67,16 @@ def test_the_first_failure_ends_it(project):
 
 
 def test_a_timeout_and_a_missing_program_fail(project):
-    project.start(config(command_allowlist=["sleep", "no-such-tool"], runner={"verify_timeout_seconds": 0.3}))
+    project.start(
+        config(command_allowlist=["sleep", "./no-such-tool"], runner={"verify_timeout_seconds": 0.3})
+    )
     assert (
         "verify_timeout_seconds"
         in run(project, verify_commands=["sleep 100"]).rolled_back("verify_failed").message
     )
     assert (
         "could not be started"
-        in run(project, verify_commands=["no-such-tool"]).rolled_back("verify_failed").result.stderr
+        in run(project, verify_commands=["./no-such-tool"]).rolled_back("verify_failed").result.stderr
     )
 
 
@@ -94,3 +98,34 @@ def test_verify_does_not_run_on_work_that_is_out_of_scope(project, sandbox):
 
 def test_a_run_that_changed_nothing_is_still_verified(project):
     run(project.start(config(**SH)), "true", verify_commands=["sh -c false"]).rolled_back("verify_failed")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_allowed"),
+    [
+        ("uv run python -m pytest -q", True),
+        (".venv/bin/pytest", True),
+        ("npx vitest run", True),
+        ("npx tsc --noEmit", True),
+        ("bun test", True),
+        ("go test ./...", True),
+        ("cargo nextest run", True),
+        ("mvn -q test", True),
+        ("./gradlew test", True),
+        ("npx anything", False),
+        ("npm run deploy", False),
+        ("mvn -q deploy", False),
+        ("go run .", False),
+    ],
+)
+def test_the_default_allowlist_and_a_typed_command(command, is_allowed):
+    verify.check_allowed([command], Policy({}), typed=[command])
+    with contextlib.nullcontext() if is_allowed else pytest.raises(CcoError, match="no allowlist entry"):
+        verify.check_allowed([command], Policy({}))
+
+
+def test_only_a_bare_name_must_be_on_path(sandbox):
+    sandbox.script(sandbox.folder("tools") / "mine", "true")
+    verify.require_programs(["mine -q", "./not-written-yet.sh"], str(sandbox.root), "tools")
+    with pytest.raises(CcoError, match="'other', which is not on PATH"):
+        verify.require_programs(["mine", "other"], str(sandbox.root), "tools")

@@ -1,7 +1,7 @@
 """Save the agent's work in git's own forms before a rollback. The rollback itself keeps the files."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cco_action.errors import CcoError
@@ -11,7 +11,7 @@ from cco_action.git.process import Git
 from cco_action.git.shadow import RefState, objects_of, read_index, read_refs, shadow_of
 from cco_action.model.spelling import fold
 from cco_action.policy.builtin import NESTED_GIT
-from cco_action.runner.store import PATCH
+from cco_action.runner.store import KEPT_PATCH, LEFT_OUT_OF_PATCH, PATCH
 from cco_action.runner.workspace.in_place.copies import read_from_disk
 from cco_action.runner.workspace.in_place.git_changes import newly_staged
 from cco_action.runner.workspace.in_place.ignored import ignored_files
@@ -37,6 +37,15 @@ def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[s
         with _noting_failure(notes, f"What was staged in {label} could not be read"):
             _save_staged(old, folder / "staged")
     return notes
+
+
+def save_kept_work(snapshot: Snapshot, edits: Sequence[Edit], run_dir: Path) -> None:
+    """For the diffstat and `cco runs apply`. The work is in the tree, so a failure here loses nothing."""
+    if not snapshot.changed_files(edits):
+        return
+    with suppress(CcoError, OSError):
+        if _save_patch(snapshot, edits, run_dir / KEPT_PATCH):
+            (run_dir / KEPT_PATCH).unlink()  # a part of the work must not pass for all of it
 
 
 @contextmanager
@@ -81,7 +90,7 @@ def _save_patch(snapshot: Snapshot, edits: Sequence[Edit], file: Path) -> list[s
     with objects_of(snapshot.layout.top) as git:
         for name, edit in _files_for_the_patch(git, snapshot, edits).items():
             if not patch.add(name, edit):
-                notes.append(f"{name} is saved, but too large or unreadable for the patch.")
+                notes.append(f"{name} {LEFT_OUT_OF_PATCH}.")
         write_atomic(file, export.patch(git, patch.before, patch.after))
     return notes
 

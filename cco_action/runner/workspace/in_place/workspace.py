@@ -16,12 +16,15 @@ from cco_action.git.repo import Repo
 from cco_action.git.shadow import GitDir
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
+from cco_action.runner.patching import DoesNotFit, lay_over
 from cco_action.runner.processes import Supervisor
 from cco_action.runner.store import PATCH, Journal, Store
+from cco_action.runner.verify import require_programs
 from cco_action.runner.workspace.in_place import bookkeeping, unfinished
 from cco_action.runner.workspace.in_place.clean_tree import require_clean
 from cco_action.runner.workspace.in_place.inventory import Edit
 from cco_action.runner.workspace.in_place.layout import Layout
+from cco_action.runner.workspace.in_place.rescue import save_kept_work
 from cco_action.runner.workspace.in_place.rollback import RollbackReport, roll_back
 from cco_action.runner.workspace.in_place.scope import ScopeCheck
 from cco_action.runner.workspace.in_place.snapshot import SNAPSHOT, Snapshot
@@ -40,8 +43,9 @@ class InPlace:
     _layout: Layout  # `check_ready` finds these two
     _excludes: str
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, start_from: Path | None = None) -> None:
         self._store = store
+        self._start_from = start_from
 
     @contextlib.contextmanager
     def reserved(self) -> Iterator[None]:
@@ -57,6 +61,7 @@ class InPlace:
         """The work tree is ready as it is."""
 
     def check_ready(self, repo: Repo, limits: Limits) -> None:
+        require_programs(limits.contract.verify_commands, str(self._store.work_tree))
         git_dirs = []
         about_kept_run = unfinished.settle_kept_run(self._store)
         for prefix, repository in worktree.with_submodules(repo):
@@ -77,7 +82,19 @@ class InPlace:
         except BaseException:
             shutil.rmtree(folder / SNAPSHOT, ignore_errors=True)
             raise
-        return _SnapshottedTree(snapshot, self._store, journal, limits, leftovers)
+        area = _SnapshottedTree(snapshot, self._store, journal, limits, leftovers)
+        if self._start_from:
+            self._lay_over(self._start_from, snapshot, folder)
+        return area
+
+    def _lay_over(self, patch: Path, snapshot: Snapshot, folder: Path) -> None:
+        """This follows the snapshot, so the earlier work is judged, and rolled back, as the agent's."""
+        try:
+            lay_over(self._store.work_tree, patch.read_bytes(), copies_in=folder)
+        except DoesNotFit as error:
+            close_attempt(snapshot, self._store)
+            cause = f"The earlier run's work does not fit HEAD any more. {error}"
+            raise CcoError("retry_conflict", cause, "Start a new run.") from None
 
 
 class _SnapshottedTree:
@@ -111,6 +128,7 @@ class _SnapshottedTree:
 
     def keep(self) -> None:
         self._save_what_git_lacks()
+        save_kept_work(self._snapshot, self._checked_edits, self._folder.parent)
         self._unstage()
         self._remove_leftover_folders()
         for edit in self._scope.to_put_back:
