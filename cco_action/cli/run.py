@@ -8,9 +8,9 @@ from collections.abc import Callable
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
 from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice
-from cco_action.cli.warning import print_warning
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.report.style import painter
+from cco_action.report.warning import print_warning
 from cco_action.runner import summary
 from cco_action.runner.contract import Contract, read_contract, typed_contract
 from cco_action.runner.outcome import Outcome

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from cco_action.cli.warning import print_warning
 from cco_action.errors import UsageError
 from cco_action.escape import shell_word
 from cco_action.policy import names
+from cco_action.report.warning import print_warning
 
 _POLICY_NAMES = (names.CONFIG, ".agent-os")
 # To refuse these would block every commit or write, or keep a user from undoing something.

@@ -13,6 +13,7 @@ from pathlib import Path
 from cco_action.git.porcelain import Porcelain
 from cco_action.git.process import Git, GitFailed, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
+from cco_action.model.diff import Entry
 from cco_action.text import decode, encode
 
 # The user's settings that decide how files look on disk, and who commits. None of them names a program.
@@ -35,6 +36,7 @@ class PrivateClone:
         _mirror(source, self.git_dir, may_link_objects)
         self.work_tree.mkdir(parents=True)
         self._configure(self.git_dir, source, excludes)
+        self._drivers = {key.rpartition(".")[0] for key, _ in source.settings if key.startswith("filter.")}
         self._set_head(source.head_ref)
         Porcelain(str(self.git_dir)).clone(str(self.git_dir), str(self.fresh_dot_git), "--bare", "--shared")
         self._configure(self.fresh_dot_git, source, excludes)
@@ -86,6 +88,11 @@ class PrivateClone:
     def add(self, paths: Sequence[str]) -> None:
         self._update_index(paths, "--add", "--replace")
 
+    def set_entries(self, entries: Mapping[str, Entry]) -> None:
+        if entries:
+            rows = (f"{entry.mode} {entry.oid}\t{path}" for path, entry in entries.items())
+            self.git.run("update-index", "-z", "--index-info", stdin=_nul_separated(rows))
+
     def remove(self, paths: Sequence[str]) -> None:
         self._update_index(paths, "--force-remove")
 
@@ -110,13 +117,13 @@ class PrivateClone:
         return self._list_files("--", ":(attr:filter=lfs)")
 
     def filters(self, paths: Sequence[str]) -> Mapping[str, str]:
-        """The name of the filter that the attributes give each path, for those that have one."""
+        """For the paths that the user's git would store through a filter, its name."""
         if not paths:
             return {}
         output = self.git.run("check-attr", "-z", "--stdin", "filter", stdin=_nul_separated(paths))
         fields = decode(output).split("\0")  # path, attribute, value
         pairs = zip(fields[0::3], fields[2::3], strict=False)
-        return {path: value for path, value in pairs if value not in ("unspecified", "unset", "set")}
+        return {path: name for path, name in pairs if name == "lfs" or f"filter.{name}" in self._drivers}
 
 
 def submodules(repo: Repo, commit: str) -> list[str]:

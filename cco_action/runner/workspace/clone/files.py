@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
 from cco_action.git.clone import PrivateClone
+from cco_action.git.repo import Repo
+from cco_action.model.diff import Entry
 from cco_action.policy.patterns import PatternList
 from cco_action.runner.folders import remove_tree, unlock
 
@@ -18,9 +21,11 @@ class Work(NamedTuple):
 
 
 class CloneFiles:
-    def __init__(self, clone: PrivateClone, saved: Path, scratch: PatternList) -> None:
+    def __init__(self, clone: PrivateClone, repo: Repo, saved: Path, scratch: PatternList) -> None:
         """`saved` is a folder for copies of what setup made."""
         self._clone = clone
+        self._objects = repo.objects
+        self._at_start = repo.files(clone.start)
         self._root = clone.work_tree
         self._saved = saved
         self._scratch = scratch
@@ -35,7 +40,21 @@ class CloneFiles:
         new = [path for path in self._clone.new_files() if self._is_work(path)]
         nested = [path.rstrip("/") for path in new if path.endswith("/")]
         self._clone.add([path for path in modified + new if path not in gone and not path.endswith("/")])
+        self._clone.set_entries(self._only_touched([path for path in modified if path not in gone]))
         return Work(self._clone.write_tree(), nested)
+
+    def _only_touched(self, paths: list[str]) -> dict[str, Entry]:
+        """git calls a file modified if it was committed with other line ends than its attributes ask for."""
+        entries = {}
+        for path in paths:
+            entry, file = self._at_start.file(path), self._root / path
+            if not entry or not entry.is_file or file.is_symlink():
+                continue
+            info = file.stat()
+            has_same_mode = bool(info.st_mode & stat.S_IXUSR) == (entry.mode == "100755")
+            if has_same_mode and self._objects.blob(entry.oid, info.st_size + 1) == file.read_bytes():
+                entries[path] = entry
+        return entries
 
     def _is_work(self, path: str) -> bool:
         if self._scratch.match(path.rstrip("/")) or self._is_dependency(path):

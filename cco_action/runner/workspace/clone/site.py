@@ -29,7 +29,7 @@ class Site:
         is_sandboxed = decide(settings.sandbox).bubblewrap is not None
         self.clone.create(user, worktree.excludes(user), may_link_objects=is_sandboxed)
         self.repo = Repo(self.clone.git)
-        self.files = CloneFiles(self.clone, folder / "made-by-setup", settings.scratch_patterns)
+        self.files = CloneFiles(self.clone, self.repo, folder / "made-by-setup", settings.scratch_patterns)
         self._is_used = False
         self._is_set_up = False  # for the manifests of the start commit
 

@@ -62,7 +62,11 @@ def refused_history_warning(trust: Trust, limits: Limits, branch: str, start: st
     commits = limits.position.commits
     if not commits or not trust.commit:
         return None
-    verdict = judge_branches(trust, [BranchRequest(branch, Actor(), "merge", head=start)])[0]
+    request = BranchRequest(branch, Actor(), "merge", head=start)
+    task = limits.contract.scope.task
+    if task:  # at the merge, the gate would also ask for the evidence that this run has yet to make
+        request = request._replace(stage="push", task_id=task.id)
+    [verdict] = judge_branches(trust, [request])
     reasons = {finding.path or finding.kind for finding in verdict.findings if finding.severity == "error"}
     if not reasons:
         return None

@@ -11,6 +11,7 @@ from cco_action.files import write_atomic
 from cco_action.git import delivery
 from cco_action.git.process import GitFailed
 from cco_action.git.repo import Repo
+from cco_action.report.warning import print_warning
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
 from cco_action.runner.processes import Supervisor
@@ -59,6 +60,8 @@ class Isolated:
             support.refused_history_warning(self._trust, limits, branch, self._site.clone.start),
         )
         self.warnings += filter(None, warnings)
+        for warning in self.warnings:
+            print_warning(warning)
 
     def prepare(self, supervisor: Supervisor, run_dir: Path) -> None:
         folders.record_mark(self._folder, supervisor.mark)
