@@ -1,0 +1,143 @@
+"""What an isolated run checks, and what it hands back. The sandbox has tests of its own."""
+
+from pathlib import Path
+
+import pytest
+from support.cloned import Cloned
+from support.finished import TASKS, UNTOUCHED, run_task
+
+FIX = "echo 'ITEMS = [1]' > src/cart.py"
+
+
+def test_only_files_come_back_and_nothing_of_the_clones_git_runs(sandbox):
+    repo = Cloned(
+        sandbox, "echo /src/mine >> .git/info/exclude; echo wip > README.md; git branch agent/add-prices"
+    )
+    trap = sandbox.script("trap", 'touch "$OUT/ran"')
+    agent = f"""{FIX}; grep -q Read README.md; test -z "$(git remote)"
+        git commit -qam Mine; git tag mine; mkdir build; touch build/x src/a.log src/mine
+        git config core.fsmonitor {trap}; git config filter.x.clean {trap}; echo '* filter=x' > .git/info/attributes"""
+    outcome = repo.isolated(agent, "git status", "test ! -e build -a ! -e src/a.log -a ! -e src/mine")
+    assert (outcome["branch"], repo.delivered(outcome)) == ("agent/add-prices-2", ["src/cart.py"])
+    assert repo.git("log", "--format=%an %s", f"HEAD..{outcome['commit']}") == "Test Add prices."
+    assert "README.md" in outcome["warnings"][0]["message"]
+    assert (repo.changes_but_the_branch, repo.clones, list(repo.outside.iterdir())) == ({}, [], [])
+
+
+def test_touching_files_makes_no_branch_whatever_their_line_ends(sandbox):
+    crlf = (
+        "printf 'a\\r\\n' > a.txt; git add a.txt; echo '*.txt text' > .gitattributes; git add .gitattributes"
+    )
+    repo = Cloned(sandbox, f"{crlf}; git commit -qm CRLF")
+    outcome = repo.isolated("touch -t 200001010000 a.txt README.md")
+    assert (outcome["state"], outcome["branch"], repo.changes) == ("ready", None, {})
+
+
+def test_rejected_work_is_saved(sandbox):
+    repo = Cloned(
+        sandbox, "git config filter.crypt.clean rev; echo '*.key filter=crypt' > .git/info/attributes"
+    )
+    outcome = repo.isolated(
+        "echo more >> README.md; echo k > src/a.key; git init -q src/lib; echo x > src/lib/x"
+    )
+    assert {each["path"] for each in outcome["scope_violations"]} == {"README.md", "src/a.key", "src/lib"}
+    repo.assert_rolled_back(outcome)
+    assert Path(outcome["run_dir"], "attempt-1/files/src/lib/x").read_text() == "x\n"
+    repo.git("apply", f"{outcome['run_dir']}/rejected.patch")
+    assert repo.read("README.md") == "Read me.\nmore\n"
+
+
+def test_the_branch_is_whole_after_the_user_has_dropped_its_start(sandbox):
+    repo = Cloned(sandbox)
+    start = repo.rev()
+    meanwhile = "git commit -q --amend -m Other; git reflog expire --expire=now --all; git gc -q --prune=now"
+    outcome = repo.isolated(f'(cd "$OUT/../work"; {meanwhile}; ! git cat-file -e {start}); git log -p; {FIX}')
+    assert (repo.delivered(outcome), repo.rev(f"{outcome['branch']}^")) == (["src/cart.py"], start)
+    repo.git("fsck", "--no-dangling")
+
+
+def test_work_that_cannot_be_committed_is_saved(sandbox):
+    repo = Cloned(sandbox, "git config commit.gpgSign true; git config gpg.program false")
+    outcome = repo.isolated(FIX)
+    assert (outcome["exit"], outcome["diagnostic"], repo.changes) == (1, "delivery_failed", {})
+    assert "+ITEMS = [1]" in Path(outcome["run_dir"], "rejected.patch").read_text()
+
+
+def test_setup_lasts_and_runs_again_for_a_changed_manifest(sandbox):
+    install = "mkdir -p build; cat src/package.json > build/seen || :; echo x > made; echo x >> README.md"
+    repo = Cloned(sandbox, runner=f"setup: [\"sh -c '{install}'\"]")
+    agent = "test -e build/seen; echo bad > build/tool; rm made; echo '{}' > src/package.json"
+    outcome = repo.isolated(agent, "test -s build/seen -a -e made -a ! -e build/tool")
+    assert repo.delivered(outcome) == ["src/package.json"]
+
+
+def test_the_next_tier_starts_afresh(sandbox):
+    weak = "{command: [sh, -c, 'touch stray a.log; rm -rf .git docs']}"
+    strong = "{command: [sh, -ec, 'test ! -e a.log -a -d docs; git status; touch src/b']}"
+    executors = f"{{weak: {weak}, strong: {strong}}}"
+    routing = "{fix: [{executor: weak}, {executor: strong}]}"
+    repo = Cloned(sandbox, runner=f"isolated: true, executors: {executors}, routing: {routing}")
+    outcome = repo.outcome("run", repo.contract, "--json", "--task-class", "fix")
+    assert repo.delivered(outcome) == ["src/b"]
+
+
+def test_a_killed_run_blocks_nothing_and_is_cleared(sandbox):
+    repo = Cloned(sandbox)
+    repo.cco("run", repo.contract, "--isolated", "--", "sh", "-c", "kill -9 $PPID", fresh=True)
+    assert len(repo.clones) == 1
+    assert (repo.isolated("true")["state"], repo.clones, repo.changes) == ("ready", [], {})
+
+
+def test_it_warns_when_the_gate_would_refuse_the_users_own_commits(sandbox):
+    repo = Cloned(sandbox, "git switch -qc mine; echo '# mine' >> .cco.yaml; git commit -qam Mine")
+    [warning] = repo.isolated("true")["warnings"]
+    assert ".cco.yaml" in warning["message"] and "cco runs apply" in warning["message"]
+
+
+@pytest.mark.parametrize(
+    ("setup", "runner", "named"),
+    [
+        ("", "setup: ['ls nothing-here']", "nothing-here"),
+        ("", "setup: ['a && b']", "runner.setup"),
+        ("git switch -q --orphan new", "", "no commit"),
+        ("git branch agent", "", "git branch -m"),
+        ("git update-index --add --cacheinfo 160000,$(git rev-parse @),lib; git commit -qm Lib", "", "submodules: lib"),
+        ("echo '*.md filter=lfs' > .gitattributes; git add -A; git commit -qm LFS", "", "git-lfs"),
+    ],
+)  # fmt: skip
+def test_bad_input_stops_the_run_before_the_agent(sandbox, setup, runner, named):
+    repo = Cloned(sandbox, setup, runner)
+    outcome = repo.isolated('touch "$OUT/ran"')
+    assert (outcome["exit"], repo.changes, repo.clones, list(repo.outside.iterdir())) == (2, {}, [], [])
+    assert named in outcome["message"]
+
+
+@pytest.mark.parametrize(
+    ("options", "state"),
+    [
+        (["--depth=1", "--sparse"], "ready"),
+        (["--filter=blob:none"], "ready"),
+        (["--filter=blob:none", "--sparse"], "blocked"),
+    ],
+)
+def test_clones_that_lack_something(sandbox, options, state):
+    repo = Cloned(sandbox, "git config uploadpack.allowFilter true")
+    repo.path = repo.clone("thin", *options).path
+    outcome = repo.isolated(FIX, "test -e docs/guide.md")
+    if state == "ready":
+        assert repo.delivered(outcome) == ["src/cart.py"]
+    else:
+        assert "partial clone" in outcome["message"]
+
+
+def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_factory):
+    shop = UNTOUCHED.copy_to(project, tmp_path_factory)
+    shop.switch("main")
+    shop.write({TASKS: "half: [edited"})
+    outcome = run_task(shop, "T1", "--isolated")
+    assert (outcome["exit"], outcome["branch"]) == (0, "agent/T1-2"), outcome
+    assert shop.git("status", "--porcelain") == f" M {TASKS}"
+    shop.switch("--force", outcome["branch"])
+    assert shop.git("log", "--format=%B", "main..") == "T1: Add prices in €\n\nTask-Id: T1"
+    assert "completed" in shop.read(TASKS)
+    shop.check().expect()
