@@ -112,19 +112,19 @@ def _print_error(error: CcoError, argv: list[str]) -> None:
     wants_json = "--json" in words or "--format=json" in words or ("--format", "json") in pairwise(words)
     if wants_json:
         command = next((word for word in words if word in COMMANDS), "check")
-        _print_error_as_json(error, command)
+        _print_error_as_json(error, command, words)
     else:
         sys.stderr.write(render_error(error, painter(sys.stderr)))
 
 
-def _print_error_as_json(error: CcoError, command: str) -> None:
+def _print_error_as_json(error: CcoError, command: str, words: list[str]) -> None:
     """The object has the keys of the command's usual answer."""
     from cco_action.cli.output import print_json
     from cco_action.model.verdict import Verdict
 
     if command in ("check", "hook", "action"):
         print_json(Verdict(error=error).as_json())
-    elif command in ("run", "recover"):
+    elif command in ("run", "recover") or (command == "runs" and "retry" in words):
         from cco_action.runner.outcome import Outcome
 
         print_json(Outcome.blocked(error).as_json())

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from cco_action.cli.options import word
 from cco_action.cli.output import print_json
-from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice
+from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice, typed_paths
 from cco_action.errors import UsageError, as_cco_error
 from cco_action.report.style import painter
 from cco_action.report.warning import print_warning
@@ -84,12 +84,12 @@ def _run(store: Store, options: Namespace) -> Outcome:
             "--commit needs --task-id.",
             "Leave it out: a contract's changes stay in the work tree for you to commit.",
         )
-    return run_contract(store, lambda trust: _contract(options), choice, settings)
+    return run_contract(store, lambda trust: _contract(options, store), choice, settings)
 
 
-def _contract(options: Namespace) -> Contract:
+def _contract(options: Namespace, store: Store) -> Contract:
     if options.goal:
-        return typed_contract(options.goal, options.allow, options.forbid, options.verify)
+        return typed_contract(options.goal, *typed_paths(options, store.work_tree), options.verify)
     return read_contract(options.contract)
 
 

@@ -1,5 +1,6 @@
 """The options that `cco run` and `cco runs retry` share."""
 
+import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from difflib import get_close_matches
@@ -8,11 +9,12 @@ from typing import NamedTuple
 
 from cco_action.cli.options import word
 from cco_action.errors import UsageError
+from cco_action.report.warning import print_warning
 from cco_action.runner.contract import ACCEPTABLE_KINDS
 from cco_action.runner.preflight import ContractSource
 from cco_action.runner.routing import Choice
 
-_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smh]?)")
+_DURATION = re.compile(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh]?)")
 _SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
 _REPEATABLE = (
     ("--allow", "PATTERN", "a path that the agent may change"),
@@ -71,6 +73,26 @@ def add_run_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--task-class", metavar="NAME", type=word, help="go up the tiers of runner.routing")
     parser.set_defaults(executor_command=[])
     parser.epilog = "A command after -- is the executor; it gets the prompt on stdin."
+
+
+def typed_paths(options: Namespace, root: Path) -> tuple[list[str], list[str]]:
+    """--allow and --forbid, as patterns from the repository's root."""
+    allow = [_from_root(text, root) for text in options.allow]
+    forbid = [_from_root(text, root) for text in options.forbid]
+    return allow, forbid
+
+
+def _from_root(pattern: str, root: Path) -> str:
+    """A shell completes a path in full or from the current folder. As a pattern, neither would match it."""
+    if pattern.startswith(f"{root}/"):
+        return pattern.removeprefix(str(root))
+    typed = Path(os.path.realpath(".")) / pattern
+    if typed.is_relative_to(root) and os.path.lexists(typed) and not os.path.lexists(root / pattern):
+        meant = typed.relative_to(root)
+        print_warning(
+            f"'{pattern}' is read from the repository's root. For the path in this folder, write {meant}."
+        )
+    return pattern
 
 
 def _seconds(text: str) -> float:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from cco_action.cli.options import word
 from cco_action.cli.output import print_answer
 from cco_action.cli.run import print_outcome, run_contract, run_task
-from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice
+from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice, typed_paths
 from cco_action.errors import UsageError
 from cco_action.runner import diffstat, summary
 from cco_action.runner.outcome import Outcome
@@ -36,7 +36,7 @@ def runs_command(options: Namespace) -> int:
     store = Store.around(options.project_root)
     clear_abandoned(store)
     if options.action == "apply":
-        _apply(store, catalog.find(store, options.id), options.json)
+        _apply(store, catalog.find_work(store, options.id), options.json)
     elif options.action == "show":
         run = catalog.find(store, options.id)
         print_answer(options.json, views.details_as_json(run), views.details(run))
@@ -71,7 +71,7 @@ def _apply(store: Store, run: StoredRun, as_json: bool) -> None:
 
 
 def _retry(store: Store, options: Namespace) -> Outcome:
-    run = catalog.find(store, options.id)
+    run = catalog.find_work(store, options.id)
     with retry.rejected_work(run) as patch:
         settings = _retry_settings(run, RunSettings.of(options))._replace(start_from=patch)
         return _run_again(store, run, options, settings)
@@ -81,7 +81,7 @@ def _run_again(store: Store, run: StoredRun, options: Namespace, settings: RunSe
     choice = retry.choice(run, executor_choice(options))
     recorded = run.record.contract if run.record else run.outcome
     if not recorded.get("task_id"):
-        contract = retry.contract(run, options.allow, options.forbid, options.verify)
+        contract = retry.contract(run, *typed_paths(options, store.work_tree), options.verify)
         return run_contract(store, lambda trust: contract, choice, settings)
     if options.allow or options.forbid or options.verify:
         raise UsageError("A task has its own paths and verify commands.", "Retry it without these options.")

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ _APPLY = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
 _DIFF = ("diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames")
 _SECTION_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _DELETION = re.compile(rb".*\ndeleted file mode ")
+_NAMING_LINE = re.compile(rb"^(diff --git|---|\+\+\+) .*", re.MULTILINE)
 _NO_SIDE_EFFECTS = [
     ("core.hooksPath", os.devnull),
     ("core.fsmonitor", "false"),
@@ -65,12 +66,49 @@ def _numstat(patch: bytes) -> list[list[str]]:
     return [row.split("\t", 2) for row in rows]
 
 
+def _sections(patch: bytes) -> list[tuple[str, bytes]]:
+    paths = [path for _, _, path in _numstat(patch)]
+    return list(zip(paths, _SECTION_START.split(patch)[1:], strict=True))
+
+
 def without_needless_deletions(patch: bytes, files: Collection[str]) -> bytes:
     """Git refuses to delete a file that is gone already. `files` are those that exist."""
-    sections = zip(_SECTION_START.split(patch)[1:], _numstat(patch), strict=True)
     return b"".join(
-        section for section, (_, _, path) in sections if path in files or not _DELETION.match(section)
+        section for path, section in _sections(patch) if path in files or not _DELETION.match(section)
     )
+
+
+def renames_since(git: Git, commit: str) -> dict[str, str]:
+    """The new name, in the index, of each file of `commit` that was moved. Empty if the commit is gone."""
+    options = ("--cached", "--find-renames", "--diff-filter=R", "--name-status", "-z")
+    try:
+        fields = git.text("diff-index", *options, "--end-of-options", commit, "--").split("\0")
+    except GitFailed:
+        return {}
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def with_new_names(patch: bytes, new_names: Mapping[str, str]) -> bytes:
+    sections = []
+    for path, section in _sections(patch):
+        if path in new_names:
+            section = _renamed(section, new_names[path])
+        sections.append(section)
+    return b"".join(sections)
+
+
+def _renamed(section: bytes, path: str) -> bytes:
+    octal = b"".join(b"\\%03o" % byte for byte in encode(path))  # safe for any name
+    old, new = b'"a/%s"' % octal, b'"b/%s"' % octal
+    names = {b"diff --git": old + b" " + new, b"---": old, b"+++": new}
+
+    def rewritten(line: re.Match[bytes]) -> bytes:
+        if line[0].endswith(b" /dev/null"):
+            return line[0]
+        return line[1] + b" " + names[line[1]]
+
+    header, separator, hunks = section.partition(b"\n@@ ")
+    return _NAMING_LINE.sub(rewritten, header) + separator + hunks
 
 
 def check(git: Git, patch: bytes) -> None:

@@ -75,7 +75,8 @@ class GuardedAttempt:
         self._result.cost_usd = report.cost_usd
         if ended.status is None:
             timeout = self._limits.policy.runner.timeout_seconds
-            message = f"The executor took more than runner.timeout_seconds ({timeout:g})."
+            setting = "--timeout" if self._limits.contract.timeout_seconds else "runner.timeout_seconds"
+            message = f"The executor took more than {setting} ({timeout:g})."
             raise _StageFailed("executor_timeout", message)
         if ended.status != 0:
             reason = report.error or logs.tail(self._stderr_log, _MAX_ERROR_LENGTH).strip()

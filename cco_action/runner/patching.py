@@ -17,10 +17,15 @@ class DoesNotFit(Exception):
     """Nothing has changed. The argument is a sentence that says why."""
 
 
-def lay_over(root: Path, patch: bytes, copies_in: Path) -> list[FileStat]:
-    """Returns what was written. The files that it replaces are first copied to a new folder in `copies_in`."""
-    paths = [stat.path for stat in patches.file_stats(patch)]
+def lay_over(root: Path, patch: bytes, copies_in: Path, made_at: str | None = None) -> list[FileStat]:
+    """Returns what was written. The files that it replaces are first copied to a new folder in `copies_in`.
+
+    `made_at` is the commit that the patch started from. With it, the work follows files that were moved since.
+    """
     git = Git(str(root), environment(inherit_repository=False))
+    if made_at:
+        patch = patches.with_new_names(patch, patches.renames_since(git, made_at))
+    paths = [stat.path for stat in patches.file_stats(patch)]
     _require_room(root, set(paths))
     fitted = _fitted(git, patch, {path for path in paths if _is_file(root, path)})
     stats = patches.file_stats(fitted)

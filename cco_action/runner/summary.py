@@ -152,10 +152,10 @@ def _next_step(outcome: Outcome) -> list[str]:
         return [f"Next: {printable(outcome.next_command)}"]
     if outcome.state == "rolled_back":
         return _after_a_rollback(outcome)
-    if outcome.state == "ready" and outcome.push_command:
-        return [f"Next: {outcome.push_command}"]
     if outcome.state == "ready" and outcome.isolated:
         return _after_a_delivery(outcome)
+    if outcome.state == "ready" and outcome.push_command:
+        return [f"Next: {outcome.push_command}"]
     if outcome.state == "ready" and outcome.last.changed_files:
         return ["Next: review with git status and git diff, then commit."]
     return []
@@ -180,6 +180,7 @@ def _after_a_delivery(outcome: Outcome) -> list[str]:
     if not (outcome.branch and outcome.run_dir and outcome.work_tree):
         return []
     return [
-        f"Next: review with git show {shell_word(outcome.branch)}, then merge or push it. Or take the files:",
+        f"Next: review with git show {shell_word(outcome.branch)}, then push it, or take its files:",
+        f"  {outcome.push_command}",
         f"  cco runs apply {_run_as_arguments(Path(outcome.run_dir), outcome.work_tree)}",
     ]

@@ -55,7 +55,7 @@ def test_bad_patterns_name_their_option(allow, forbid):
 
 
 def test_forbid_and_timeout_hold_and_verify_gets_no_shell(project):
-    refused = one_line(project.start(), EDIT, "--forbid", "src/cart.py").rolled_back()
+    refused = one_line(project.start(), EDIT, "--forbid", project.path / "src/cart.py").rolled_back()
     assert refused.violations == {"src/cart.py": "forbidden_path"}
     one_line(project, "sleep 60", "--timeout", "0.05").rolled_back("executor_timeout")
     one_line(project, EDIT, "--verify", "true && true").blocked("verify_command_rejected")
@@ -76,6 +76,9 @@ def test_a_rejected_run_is_shown_retried_and_applied(project):
 
     project.write({"src/half.py": "mine\n"})
     assert answer(project, "apply", first.folder.name[-6:])["error"]["kind"] == "apply_refused"
+    project.commit()
+    assert answer(project, "retry", first.folder.name)["diagnostic"] == "retry_conflict"
+    assert second.folder.name in answer(project, "apply")["error"]["message"]  # not the blocked run
     project.write({"src/half.py": None})
     assert answer(project, "apply", str(first.folder))["changed_files"] == ["src/half.py"]
     for unknown in ("run-1", "..", "0"):

@@ -102,3 +102,11 @@ def test_any_edit_of_the_users_survives(repo, tmp_path):
             expected = numbered(**mine)
             assert mine.keys() & {"n4", "n5", "n6"}
         assert repo.read("a.txt") == expected
+
+
+def test_the_work_follows_a_file_that_was_moved(repo, tmp_path):
+    start, patch = repo.rev(), patch_of(repo, WORK)
+    repo.commit({"a.txt": None, 'lib/"b".txt': numbered(n9="mine"), "gone.txt": None, "moved.txt": "old\n"})
+    lay_over(repo.path, patch, tmp_path, made_at=start)
+    assert repo.read('lib/"b".txt') == numbered(n2="agent", n9="mine")
+    assert not (repo.path / "moved.txt").exists()

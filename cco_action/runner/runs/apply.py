@@ -33,11 +33,12 @@ def apply(store: Store, run: StoredRun) -> Applied:
     file = _whole_patch(run)
     patch = file.read_bytes()
     paths = [stat.path for stat in patches.file_stats(patch)]
+    start_commit = run.record.start_commit if run.record else None
     with store.locked():  # a run in place would take the work for its agent's, and roll it back
         if store.is_unfinished:
             raise _recovery_needed()
         try:
-            stats = lay_over(store.work_tree, patch, copies_in=run.folder)
+            stats = lay_over(store.work_tree, patch, copies_in=run.folder, made_at=start_commit)
         except DoesNotFit as error:
             raise _refusal(run, str(error), file) from None
     return Applied(stats, sorted(set(run.changed_files) - set(paths)))

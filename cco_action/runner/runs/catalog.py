@@ -99,6 +99,16 @@ def find(store: Store, run_id: str | None) -> StoredRun:
     return _read(*matches[0])
 
 
+def find_work(store: Store, run_id: str | None) -> StoredRun:
+    """As `find`, but a run that was blocked before its agent started does not count as the latest."""
+    if run_id is None:
+        for folder in store.run_folders():
+            run = _read(store, folder)
+            if run.attempts or run.state != "blocked":
+                return run
+    return find(store, run_id)
+
+
 def _is_named(folder: Path, wanted: str) -> bool:
     """A part is made of whole groups of the id, so that a stray digit picks no run."""
     return f"-{wanted}-" in f"-{folder.name}-"
