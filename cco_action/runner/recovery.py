@@ -90,7 +90,10 @@ def _ask_for_force(folder: Path) -> Outcome:
 def _finish_rollback(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
     report = roll_back(snapshot, folder)
     attempt = Attempt()
-    attempt.fail("interrupted", f"What had changed since the run began is saved in {report.folder}.")
+    message = f"What had changed since the run began is saved in {report.folder}."
+    if report.errors:
+        message = "The run is still unfinished."
+    attempt.fail("interrupted", message)
     attempt.add_rejection(conclude_rollback(report, snapshot, store))
     return Outcome.of_attempts([attempt], str(folder.parent), success="rolled_back")
 

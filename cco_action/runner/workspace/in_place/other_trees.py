@@ -45,6 +45,7 @@ class OtherTrees:
         self._ours.commits.add(old.head or "")
 
         self._theirs = _visits(snapshot, git_folders)
+        self._reached_by_them = self._theirs.commits - self._ours.commits
         self._theirs.branches.update(snapshot.other_branches, layout.branches_of_other_work_trees())
         self._theirs.branches.discard(old.branch or "")
         for refs in (old.refs, now.refs):
@@ -59,10 +60,14 @@ class OtherTrees:
             return False
         return commit in self._theirs.commits or commit not in self._ours.commits
 
-    def may_have_pushed(self, stash: Stash) -> bool:
-        return self.exist and (self.own(stash) or not _was_made_on(stash, self._ours.branches))
+    def moved_to(self, commit: str) -> bool:
+        """Whether their HEAD, and not this tree's, came to a commit during the attempt."""
+        return commit in self._reached_by_them
 
-    def own(self, stash: Stash) -> bool:
+    def may_have_pushed(self, stash: Stash) -> bool:
+        return self.exist and (self.is_on_their_branch(stash) or not _was_made_on(stash, self._ours.branches))
+
+    def is_on_their_branch(self, stash: Stash) -> bool:
         return _was_made_on(stash, self._theirs.branches)
 
 

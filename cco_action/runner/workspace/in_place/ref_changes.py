@@ -84,8 +84,9 @@ class RefChanges:
         before, after = self._old.refs.get(name), self._new.refs.get(name)
         if not after:
             return self._is_merged_topic_branch(name)
-        if before:  # as after `git fetch origin main:main`
-            return after == self._new.refs.get(f"{_REMOTES}origin/{name.removeprefix(HEADS)}")
+        if before:  # as after `git fetch origin main:main` or `git rebase --update-refs`
+            upstream = self._new.refs.get(f"{_REMOTES}origin/{name.removeprefix(HEADS)}")
+            return after == upstream or self._others.moved_to(after)
         commit = self._tagged_commits.get(name, after)
         return self._others.may_have_made(name, commit) and not self._hides_another_ref(name)
 
@@ -118,7 +119,7 @@ class RefChanges:
             others
             and not has_expired
             and all(others.may_have_pushed(stash) for stash in pushed)
-            and all(others.own(stash) and self._exists(stash.oid) for stash in dropped)
+            and all(others.is_on_their_branch(stash) and self._exists(stash.oid) for stash in dropped)
         )
         if not is_of_others:
             yield self._finding(STASH, _AGENTS_DOING)

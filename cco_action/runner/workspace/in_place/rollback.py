@@ -18,7 +18,7 @@ from cco_action.runner import folders
 from cco_action.runner.store import PATCH
 from cco_action.runner.workspace.in_place import rescue, shared_refs
 from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place, is_folder, stat_of
-from cco_action.runner.workspace.in_place.layout import Zone
+from cco_action.runner.workspace.in_place.layout import Zone, is_inside
 from cco_action.runner.workspace.in_place.linked_files import LinkedFile
 from cco_action.runner.workspace.in_place.moved_files import MovedFiles
 from cco_action.runner.workspace.in_place.ownership import Ownership
@@ -242,8 +242,12 @@ def _is_free(target: Path, saved: Path) -> bool:
     """Nothing is there, and no file or link that was saved earlier stands in place of one of its folders."""
     if os.path.lexists(target):
         return False
-    parents = [parent for parent in target.parents if parent.is_relative_to(saved)]
-    return not any(parent.is_symlink() or parent.is_file() for parent in parents)
+    parent = os.path.dirname(target)
+    while is_inside(parent, str(saved)):
+        if os.path.islink(parent) or os.path.isfile(parent):
+            return False
+        parent = os.path.dirname(parent)
+    return True
 
 
 def _copy_if_it_has_content(source: str, target: str) -> None:

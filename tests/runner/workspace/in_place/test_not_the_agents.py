@@ -9,7 +9,7 @@ EDIT = "echo 'PRICE = 1' >> src/cart.py\n"
 STASH = "echo x >> README.md; git stash -q\n"
 COMMIT = "git commit -qm More --allow-empty\n"
 THERE = 'cd "$OUT/other"\n'
-TWO_TREES = f"""git branch merged; git branch visited; git switch -qc unmerged; {COMMIT} git switch -q main
+TWO_TREES = f"""git branch merged; git branch visited; git branch stacked; git switch -qc unmerged; {COMMIT} git switch -q main
     {STASH} git worktree add -q "$OUT/other"; ({THERE} git commit -qm Other --allow-empty; {STASH})
 """
 LFS_HOOK = """printf '#!/bin/sh\\ncommand -v git-lfs >/dev/null || exit 2\\ngit lfs pre-push "$@"\\n' > .git/hooks/pre-push
@@ -23,10 +23,11 @@ def paths(findings):
 def test_refs_and_stashes_of_another_work_tree(sandbox):
     repo = Guarded(sandbox, TWO_TREES)
     colleague = f"""git stash pop -q; git stash -qm Again; git tag -am One v1; git branch new; git branch -qd merged
-        git switch -q visited; {COMMIT} {STASH} git switch -q other"""
+        git switch -q visited; {COMMIT} {STASH} git branch -f stacked; git switch -q other"""
     outcome = repo.attempt(EDIT + THERE + colleague)
     assert outcome["state"] == "ready", outcome
-    assert paths(outcome["warnings"]) == {"refs/stash", "refs/tags/v1", "refs/heads/new", "refs/heads/merged"}
+    names = ["stash", "tags/v1", "heads/new", "heads/merged", "heads/stacked"]
+    assert paths(outcome["warnings"]) == {f"refs/{name}" for name in names}
     assert len(repo.git("stash", "list").splitlines()) == 3
 
 
