@@ -30,13 +30,13 @@ class Fault:
         self.is_armed = False
 
     def install(self):
-        sys.addaudithook(self._watch_changes)
         sys.settrace(self._watch_calls)
 
     def _watch_calls(self, frame, event, _):
         code = frame.f_code
         if code.co_name == self.function and Path(code.co_filename).stem == self.module:
             sys.settrace(None)
+            sys.addaudithook(self._watch_changes)
             self.is_armed = True
             if self.countdown == 0 and self.kind != "ENOSPC":
                 self._strike()

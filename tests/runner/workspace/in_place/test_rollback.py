@@ -119,11 +119,23 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_everything_is_as_it_was(sandbox, case):
-    setup, agent = CASES[case]
-    repo = Guarded(sandbox, setup)
-    repo.assert_rolled_back(repo.reject(agent))
+# Cases that touch different paths share a run, which takes far longer than any one of them.
+TOGETHER = [
+    ["empty folders", "links", "pipes", "caches", "config and hooks", "stale lock"],
+    ["new nested repository", "modes", "new package"],
+    ["commit in a nested repository", "swapped files with no copy", "tags and branches"],
+    ["odd names", "link to a file with no copy"],
+    ["filter", "file with no copy in its own place"],
+    ["force-added .env", "file with no copy in a folder's place"],
+]
+ALONE = [[case] for case in CASES if not any(case in group for group in TOGETHER)]
+
+
+@pytest.mark.parametrize("cases", TOGETHER + ALONE, ids=", ".join)
+def test_everything_is_as_it_was(sandbox, cases):
+    setups, agents = zip(*(CASES[case] for case in cases), strict=True)
+    repo = Guarded(sandbox, "\n".join(setups))
+    repo.assert_rolled_back(repo.reject("\n".join(f"({agent}\n)" for agent in agents)))
 
 
 def test_the_comparison_sees_what_a_hard_reset_loses(sandbox):
@@ -191,7 +203,7 @@ def test_what_has_no_copy_is_reported(sandbox, setup, agent, lost):
     assert all(name.startswith(lost) for name in repo.changes)
     assert repo.attempt("true")["diagnostic"] == "recovery_needed"
     repo.remember()
-    repo.shell(outcome["next_command"])
+    repo.cco(*outcome["next_command"].split()[1:]).ok()
     assert repo.changes == {}
     assert repo.attempt("true")["state"] == "ready"
 

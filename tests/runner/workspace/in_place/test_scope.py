@@ -52,20 +52,19 @@ def test_a_glob_lifts_no_gate_and_a_lifted_policy_file_must_stay_valid(project):
     run(project, "echo 'mode: warn' > .cco.yaml", allowed_files=[".cco.yaml"]).kept()
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        "git update-index --assume-unchanged README.md; echo x > README.md",
-        "git update-index --skip-worktree README.md; rm README.md",
-        "git config core.fileMode false; chmod +x README.md",
-        "cp -p README.md ../old; echo '# Shoe' > README.md; touch -r ../old README.md",
-        "cp README.md ../old; echo x > README.md; git add README.md; cp ../old README.md",
-        "git rm -q --cached README.md",
-    ],
-)
-def test_nothing_hides_an_edit(project, script):
-    assert run(project.start(), script).rolled_back().violations["README.md"] == "outside_allowed"
-    assert project.read("README.md") == "# Shop\n"
+def test_nothing_hides_an_edit(project):
+    edits = {
+        "assumed": "git update-index --assume-unchanged $f; echo x > $f",
+        "skipped": "git update-index --skip-worktree $f; rm $f",
+        "mode": "git config core.fileMode false; chmod +x $f",
+        "stamps": "cp -p $f ../old; echo new > $f; touch -r ../old $f",
+        "staged": "cp $f ../old; echo x > $f; git add $f; cp ../old $f",
+        "unstaged": "git rm -q --cached $f",
+    }
+    project.start(dict.fromkeys(edits, "old\n"))
+    found = run(project, "\n".join(f"f={name}; {edit}" for name, edit in edits.items())).rolled_back()
+    assert found.violations == {**dict.fromkeys(edits, "outside_allowed"), ".git/config": "protected_path"}
+    assert {project.read(name) for name in edits} == {"old\n"}
     assert not project.git("status", "--porcelain")
 
 
@@ -80,23 +79,25 @@ def test_edited_ignore_rules_hide_nothing(project):
     run(project, "echo '*.log' > .gitignore", allowed_files=[".gitignore"]).kept()
 
 
-@pytest.mark.parametrize(
-    ("script", "path"),
-    [
-        (f"{EDIT}; git commit -qam Mine", "refs/heads/agent/work"),
-        ("git switch -q main", "HEAD"),
-        ("git switch -q --detach", "HEAD"),
-        ("git branch -D main", "refs/heads/main"),
-        ("git tag mine", "refs/tags/mine"),
-        (f"{EDIT}; git stash -q", "refs/stash"),
-        ("git remote set-url origin elsewhere", "config"),
-        ("mkdir .git/hooks; touch .git/hooks/pre-push", "hooks/pre-push"),
-        ("mkdir -p .git/info; echo x > .git/info/attributes", "info/attributes"),
-        ("touch .git/unknown", "unknown"),
-    ],
-)
-def test_gits_own_state_is_protected(project, script, path):
-    assert run(project.start(), script).rolled_back().violations == {f".git/{path}": "protected_path"}
+def test_gits_own_state_is_protected(project):
+    changes = {
+        "refs/heads/agent/work": "git commit -qm Mine --allow-empty",
+        "refs/heads/main": "git branch -D main",
+        "refs/tags/mine": "git tag mine",
+        "refs/stash": f"{EDIT}; git stash -q",
+        "config": "git remote set-url origin elsewhere",
+        "hooks/pre-push": "mkdir .git/hooks; touch .git/hooks/pre-push",
+        "info/attributes": "mkdir -p .git/info; echo x > .git/info/attributes",
+        "unknown": "touch .git/unknown",
+    }
+    found = run(project.start(), "\n".join(changes.values())).rolled_back()
+    assert found.violations == {f".git/{path}": "protected_path" for path in changes}
+
+
+@pytest.mark.parametrize("target", ["main", "--detach"])
+def test_head_is_protected(project, target):
+    found = run(project.start(), f"git switch -q {target}").rolled_back()
+    assert found.violations == {".git/HEAD": "protected_path"}
 
 
 def test_background_git_work_does_not_count(project):
