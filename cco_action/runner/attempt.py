@@ -83,7 +83,9 @@ class GuardedAttempt:
             raise _StageFailed("executor_failed", _exit_message(ended.status, reason))
 
     def _run_agent(self, area: WorkArea, budget_usd: float | None) -> Ended:
-        call = Call(self._result.model, area.root, budget_usd, self._limits.contract.verify_commands)
+        call = Call(
+            self._result.model, area.root, budget_usd, self._limits.contract.verify_commands, area.files
+        )
         try:
             return self._supervisor.run(
                 self._agent.argv(call),
@@ -91,7 +93,7 @@ class GuardedAttempt:
                 stdout=self._stdout_log,
                 stderr=self._stderr_log,
                 stdin=self._prompt_file,
-                env={"CCO_AGENT": "1", **self._agent.environment(area.root)},
+                env={"CCO_AGENT": "1", **self._agent.environment(area.files)},
                 on_line=self._show_activity,
             )
         finally:

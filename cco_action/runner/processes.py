@@ -135,6 +135,7 @@ class Supervisor:
         self, argv: Sequence[str], stdin: Path | None, stdout: Path, stderr: Path, env: Mapping[str, str]
     ) -> "subprocess.Popen[bytes] | None":
         """None if the program could not be started. The reason is then in `stderr`."""
+        # OpenCode, for one, trusts PWD over its real folder.
         variables = {**user_environment(), "PWD": self.folder, descendants.MARK: self.mark, **env}
         launch = self.launch(argv, variables)
         with open(stdin or os.devnull, "rb") as source, stdout.open("ab") as out, stderr.open("ab") as err:

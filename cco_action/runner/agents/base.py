@@ -13,6 +13,7 @@ class Call(NamedTuple):
     work_tree: str
     budget_usd: float | None
     verify_commands: Sequence[str]
+    files: str | None = None  # where cco finds the work tree's files, if a sandbox mounts them from elsewhere
 
 
 class Report(NamedTuple):
@@ -39,8 +40,8 @@ class Agent:
     def argv(self, call: Call) -> list[str]:
         return [word.replace("{model}", call.model or "") for word in self.command]
 
-    def environment(self, work_tree: str) -> dict[str, str]:
-        """The variables that it gets on top of the user's."""
+    def environment(self, files: str) -> dict[str, str]:
+        """The variables that it gets on top of the user's. The project's files are read from `files`."""
         return {}
 
     def activity(self, line: str) -> list[str]:

@@ -23,7 +23,7 @@ class Claude(JsonAgent):
             argv += ["--allowedTools", *rules]
         return argv
 
-    def environment(self, work_tree: str) -> dict[str, str]:
+    def environment(self, files: str) -> dict[str, str]:
         return {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}  # a background task would keep the CLI alive
 
     def describe(self, event: Event) -> list[Any]:

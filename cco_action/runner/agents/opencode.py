@@ -19,9 +19,9 @@ class OpenCode(JsonAgent):
     def argv(self, call: Call) -> list[str]:
         argv = [*self.command, "run"]
         # With the project's config turned off, it no longer reads the project's instructions by itself.
-        instructions = _first_file(call.work_tree, "AGENTS.md", "CLAUDE.md")
+        instructions = _first_file(call.files or call.work_tree, "AGENTS.md", "CLAUDE.md")
         if instructions:
-            argv.append(f"--file={instructions}")
+            argv.append(f"--file={Path(call.work_tree, instructions.name)}")
         argv += ["--format", "json"]
         if call.model:
             argv += ["-m", call.model]
@@ -32,11 +32,10 @@ class OpenCode(JsonAgent):
             argv += ["--dir", call.work_tree]
         return [*argv, "--title", "cco run"]  # with no title, it makes a model call that it does not report
 
-    def environment(self, work_tree: str) -> dict[str, str]:
+    def environment(self, files: str) -> dict[str, str]:
         """It would rewrite opencode.json and .opencode/. Given as text, the config still applies and stays as it is."""
         variables = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
-        variables["PWD"] = work_tree  # it trusts this over its real folder
-        config = _first_file(work_tree, "opencode.jsonc", "opencode.json")
+        config = _first_file(files, "opencode.jsonc", "opencode.json")
         if config and not os.environ.get("OPENCODE_CONFIG_CONTENT"):
             variables["OPENCODE_CONFIG_CONTENT"] = file_text(config.read_bytes(), errors="replace")
         return variables

@@ -51,6 +51,10 @@ class WorkArea(Protocol):
     def root(self) -> str:
         """The folder in which the agent and the verify commands run."""
 
+    @property
+    def files(self) -> str:
+        """Where cco itself finds the files of `root`. In a sandbox, the two differ."""
+
     def process_started(self, process: psutil.Process) -> None:
         """Called for each program, so that a later command can find it if cco is killed."""
 

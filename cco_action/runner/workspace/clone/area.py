@@ -22,6 +22,7 @@ class CloneArea:
 
     def __init__(self, site: Site, folder: Path, limits: Limits) -> None:
         self.root = site.root
+        self.files = str(site.clone.work_tree)
         self._site = site
         self._folder = folder
         self._limits = limits

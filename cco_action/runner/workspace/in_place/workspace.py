@@ -103,7 +103,7 @@ class _SnapshottedTree:
     def __init__(
         self, snapshot: Snapshot, store: Store, journal: Journal, limits: Limits, leftovers: Leftovers
     ) -> None:
-        self.root = snapshot.layout.work_tree
+        self.root = self.files = snapshot.layout.work_tree
         self._snapshot = snapshot
         self._store = store
         self._journal = journal
