@@ -1,6 +1,7 @@
 """The real claude, codex and opencode under `cco run`, with a scripted model."""
 
 import json
+import os
 import subprocess
 import threading
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 from rigs.agents import INPUT_PRICE, MODELS, OUTPUT_PRICE
+from rigs.machine import tool
 from rigs.model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Say, Shell, Wait, Write
 from support.repo import Repo
 from support.sandbox import CCO
@@ -82,6 +84,20 @@ def test_work_within_the_limits_is_kept(cli, model, repo):
     assert GOAL in json.dumps(model.requests[0])
     assert MODELS[cli].removeprefix("mock/") in model.requests[0]["model"]
     assert len(model.requests) == 2
+
+
+def test_an_isolated_run_works_in_the_sandbox(cli, model, repo):
+    repo.sandbox.env["PATH"] += os.pathsep + str(tool("bubblewrap/bin"))
+    repo.commit({"CLAUDE.md" if cli == "claude" else "AGENTS.md": "Greetings are in lower case.\n"})
+    repo.write({"opencode.json": "half typed", "src/old.txt": "my edit\n"})
+    before = state(repo)
+    model.play(repo.path, GREET, Shell(VERIFY), DONE)
+    run = Run(repo, *arguments(cli), "--isolated").ended(0, "ready")
+    assert run.outcome["sandbox"]
+    assert repo.git("diff", "--name-only", "HEAD", run.outcome["branch"]) == GREET.path
+    assert "Greetings are in lower case." in json.dumps(model.requests[0])
+    assert "hello" in model.results[1]
+    assert state(repo) == before
 
 
 def test_work_outside_the_limits_is_rolled_back(cli, model, repo):

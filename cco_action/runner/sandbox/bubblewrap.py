@@ -4,13 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.errors import CcoError
-from cco_action.runner.folders import remove_tree
 from cco_action.text import decode
 
 _TRIAL_SECONDS = 20
@@ -73,16 +71,9 @@ class Bubblewrap(NamedTuple):
         said = " ".join(decode(done.stderr).split()).removeprefix("bwrap: ").rstrip(".")
         return said or f"it ended with status {done.returncode}"
 
-    def can_overlay(self, folders: Sequence[Path], changes_in: Path | None = None) -> bool:
+    def can_overlay(self, folders: Sequence[Path], changes: Path | None = None) -> bool:
         """That depends on bubblewrap's version, the kernel and the file systems, so it is tried."""
-        if changes_in is None:
-            return self.failure(overlay([folder], folder) for folder in folders) is None
-        trial = Path(tempfile.mkdtemp(dir=changes_in))
-        try:
-            mounts = [overlay([folder], folder, trial / str(n)) for n, folder in enumerate(folders)]
-            return self.failure(mounts) is None
-        finally:
-            remove_tree(trial)
+        return self.failure(overlay([folder], folder, changes) for folder in folders) is None
 
 
 class Decision(NamedTuple):

@@ -2,16 +2,20 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cco_action.errors import CcoError
 from cco_action.runner.folders import remove_tree
 from cco_action.runner.sandbox.bubblewrap import Bubblewrap, Mount, overlay, read_only, writable
-from cco_action.runner.sandbox.tool_folders import STATE_FILES, ToolFolder, tool_folders
+from cco_action.runner.sandbox.tool_folders import (
+    STATE_FILES,
+    ToolFolder,
+    tool_folders,
+    variables_for_missing_caches,
+)
 
-TEMPORARY = "/tmp"
+_TEMPORARY = "/tmp"
 # A read-only mount does not stop a program from using a socket, and these start programs outside.
 _SERVICE_SOCKETS = (
     "/run/docker.sock", "/run/podman/podman.sock", "/run/systemd/private", "/run/dbus/system_bus_socket",
@@ -46,11 +50,11 @@ class View:
         self._storage = storage
         self._opened = opened
         self._guarded = guarded
+        self._can_overlay: dict[Path, bool] = {}
 
     def mounts(self, argv: Sequence[str]) -> list[Mount]:
         mounts = self._temporary_folders(argv)
-        for folder, can_overlay in self._tool_folders.items():
-            mounts += self._tool_folder(folder, can_overlay)
+        mounts += self._tool_folders(argv[0])
         mounts += self._state_files()
         for socket in _existing(_SERVICE_SOCKETS):
             mounts.append(Mount(socket, ["--dev-bind", os.devnull]))
@@ -59,6 +63,10 @@ class View:
                 path.mkdir(parents=True)
             mounts.append(writable(path, path))
         return mounts + [read_only(path, path) for path in self._guarded]
+
+    def variables(self) -> dict[str, str]:
+        """What a program gets on top of its environment."""
+        return {"TMPDIR": _TEMPORARY, **variables_for_missing_caches(_TEMPORARY)}
 
     def forget_writes(self) -> None:
         remove_tree(self._storage)
@@ -73,33 +81,30 @@ class View:
         runtime = os.environ.get("XDG_RUNTIME_DIR", "")
         needed = [*_needed_paths(argv), *self._guarded]
         mounts = []
-        for folder in _existing([TEMPORARY, "/var/tmp", f"/run/user/{os.getuid()}", runtime]):
+        for folder in _existing([_TEMPORARY, "/var/tmp", f"/run/user/{os.getuid()}", runtime]):
             self._private(folder).mkdir(mode=0o700, exist_ok=True)
             mounts.append(writable(self._private(folder), folder))
             mounts += [read_only(entry, entry) for entry in _entries_that_hold(needed, folder)]
         return mounts
 
-    @cached_property
-    def _tool_folders(self) -> dict[ToolFolder, bool]:
-        """Each with whether it can be an overlay."""
-        folders = [
-            folder
-            for folder in tool_folders()
-            if not any(folder.path.is_relative_to(path) for path in (*self._opened, *self._guarded))
-        ]
-        if self._bubblewrap.can_overlay([folder.path for folder in folders]):
-            return dict.fromkeys(folders, True)
-        return {folder: self._bubblewrap.can_overlay([folder.path]) for folder in folders}
+    def _tool_folders(self, program: str) -> list[Mount]:
+        settled = (*self._opened, *self._guarded)
+        folders = [each for each in tool_folders(program) if not any(map(each.path.is_relative_to, settled))]
+        untried = [folder.path for folder in folders if folder.path not in self._can_overlay]
+        if untried:
+            all_can = self._bubblewrap.can_overlay(untried)  # the usual case, in one trial
+            for path in untried:
+                self._can_overlay[path] = all_can or self._bubblewrap.can_overlay([path])
+        return [mount for folder in folders for mount in self._tool_folder(folder)]
 
-    def _tool_folder(self, folder: ToolFolder, can_overlay: bool) -> list[Mount]:
+    def _tool_folder(self, folder: ToolFolder) -> list[Mount]:
         path = folder.path
-        if can_overlay:
+        if self._can_overlay[path]:
             mounts = [overlay([path], path)]
         else:
             mounts = [writable(self._stand_in(folder), path)]
             mounts += [read_only(path / part, path / part) for part in folder.installed]
-            programs = [each for each in _existing(os.get_exec_path()) if path in each.parents]
-            mounts += [read_only(each.parent, each.parent) for each in programs if each.parent != path]
+            mounts += [read_only(each, each) for each in _programs_below(path)]
         login = (path / folder.login).resolve()
         if login.is_file():
             mounts.append(writable(login, login))
@@ -112,7 +117,7 @@ class View:
         if folder.history is None:
             private.mkdir()
         else:
-            _copy_without(folder.path, private, folder.history)
+            _copy_without(folder.path, private, [*folder.history, *folder.installed])
         return private
 
     def _state_files(self) -> list[Mount]:
@@ -136,6 +141,15 @@ def _copy_without(source: Path, target: Path, patterns: Sequence[str]) -> None:
         shutil.copytree(source, target, symlinks=True, ignore=ignore)
     except shutil.Error:
         return  # the rest was copied; a running agent has sockets there, and files that come and go
+
+
+def _programs_below(top: Path) -> Iterator[Path]:
+    """Folders on PATH, each with the libraries beside it. An active environment may lie in a cache."""
+    for folder in _existing(os.get_exec_path()):
+        if top in folder.parent.parents:
+            yield folder.parent
+        elif top == folder.parent:
+            yield folder
 
 
 def _needed_paths(argv: Sequence[str]) -> list[Path]:

@@ -20,7 +20,7 @@ from cco_action.git.process import Git, environment, user_environment
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner.processes import Launch
 from cco_action.runner.sandbox.bubblewrap import Bubblewrap, decide, writable
-from cco_action.runner.sandbox.view import TEMPORARY, View, writable_paths
+from cco_action.runner.sandbox.view import View, writable_paths
 from cco_action.runner.store import Store
 from cco_action.runner.workspace.clone import dependencies, unsandboxed
 from cco_action.runner.workspace.clone.carried import Carried, Copied, Overlaid, Relinked
@@ -35,6 +35,7 @@ class Needs(NamedTuple):
     left_out: Sequence[str] = ()  # virtual environments, without a sandbox
     opened: Sequence[Path] = ()  # runner.writable
     guarded: Sequence[Path] = ()  # the user's repository, and the records of all runs
+    has_setup: bool = False
 
     @property
     def is_sandboxed(self) -> bool:
@@ -52,7 +53,16 @@ def find_needs(work_tree: Path, settings: RunnerSettings, verify_commands: Seque
     opened = writable_paths(settings.writable, guarded)
     bubblewrap, reason = decide(settings.sandbox)
     if bubblewrap:
-        return Needs(work_tree, verify_commands, bubblewrap, reason, paths, opened=opened, guarded=guarded)
+        return Needs(
+            work_tree,
+            verify_commands,
+            bubblewrap,
+            reason,
+            paths,
+            opened=opened,
+            guarded=guarded,
+            has_setup=bool(settings.setup),
+        )
     left_out = [path for path in paths if dependencies.is_virtual_environment(work_tree / path)]
     if not settings.setup:
         unsandboxed.refuse_left_out(verify_commands, left_out, work_tree)
@@ -97,7 +107,7 @@ class Surroundings:
         for carried in self._carried:
             mounts += carried.mounts(self._remember_writes)
         wrapped = self._needs.bubblewrap.wrap(argv, mounts, work_tree)
-        return Launch(wrapped, {**variables, "PWD": str(work_tree), "TMPDIR": TEMPORARY})
+        return Launch(wrapped, {**variables, "PWD": str(work_tree), **self._view.variables()})
 
     @contextlib.contextmanager
     def installing(self, before_agent: bool = True) -> Iterator[None]:
@@ -143,9 +153,15 @@ class Surroundings:
         bubblewrap = self._needs.bubblewrap
         if not bubblewrap:
             return Relinked
-        if source.is_dir() and bubblewrap.can_overlay([source.resolve()]):
+        if source.is_dir() and self._can_overlay(bubblewrap, source.resolve()):
             return Overlaid
         return Copied
+
+    def _can_overlay(self, bubblewrap: Bubblewrap, folder: Path) -> bool:
+        """Writes that must last go to the storage, whose file system may not allow that."""
+        if self._needs.has_setup or len(self._needs.verify_commands) > 1:
+            return bubblewrap.can_overlay([folder], changes=self._storage / "trial")
+        return bubblewrap.can_overlay([folder])
 
     def _redirected(self, variables: Mapping[str, str]) -> dict[str, str]:
         work_tree = self._needs.work_tree

@@ -22,8 +22,10 @@ _MAX_SCRIPT_BYTES = 256 * 1024
 # Any other program may start the Python on PATH.
 _NEVER_THE_USERS_PYTHON = frozenset((
     "true", "false", "test", "grep", "cmp", "diff", "cat", "ls", "git", "ruff", "uv",
-    "node", "npm", "npx", "pnpm", "yarn", "bun", "deno", "go", "cargo", "dotnet", "mvn", "gradle",
+    "node", "npx", "deno", "go", "cargo", "dotnet", "mvn", "gradle",
 ))  # fmt: skip
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_PYTHON_IN_A_SCRIPT = re.compile(r"\b(python3?|pytest|mypy|tox|make)\s|\b(pytest|mypy|tox)\"")
 _SETUP_FIX = (
     "Give the run its own: add runner.setup to .cco.yaml, such as ['uv sync'], "
     "and verify with the programs in .venv/bin. Or install bubblewrap."
@@ -120,6 +122,8 @@ def _interpreters(argv: Sequence[str], path: str, folder: Path) -> list[str]:
     """The Pythons that a command may start."""
     if argv[0] in _NEVER_THE_USERS_PYTHON:
         return []
+    if argv[0] in _PACKAGE_MANAGERS and not _PYTHON_IN_A_SCRIPT.search(_text_of(folder / "package.json")):
+        return []
     program = shutil.which(folder / argv[0] if "/" in argv[0] else argv[0], path=path)
     if program and os.path.basename(program).startswith("python"):
         return [str(program)]
@@ -134,6 +138,8 @@ def _scripts(argv: Sequence[str], work_tree: Path) -> list[str]:
     """The text of the project's scripts that a command runs."""
     if argv[0] == "make":
         return [_text_of(work_tree / "Makefile")]
+    if argv[0] in _PACKAGE_MANAGERS:
+        return [_text_of(work_tree / "package.json")]
     if argv[0] in ("sh", "bash"):
         return [_text_of(work_tree / word) for word in argv[1:2]]
     return [_text_of(work_tree / argv[0])]
