@@ -40,6 +40,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY) $(PEERS)/.ready
+	[ "$$(uname)" != Linux ] || .ci/tools bubblewrap
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # dev.in is constrained by runtime.txt, so the order matters.

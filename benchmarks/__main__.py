@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import abilities, audit, checks, hooks, people, runner, tasks
+from benchmarks import abilities, audit, checks, hooks, isolated, people, runner, tasks
 from benchmarks.measure import WrongVerdict
 from benchmarks.tables import Table, place
 from benchmarks.tools import TOOLS, program
@@ -50,6 +50,7 @@ TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
     "audit": lambda args: audit.table(args.rounds),
     "tasks": lambda args: tasks.table(args.rounds),
     "runner": lambda args: runner.table(args.long_rounds),
+    "isolated": lambda args: isolated.table(args.long_rounds),
 }
 
 

@@ -27,16 +27,16 @@ EDITED = "src/0/0.txt"
 SETTLE_SECONDS = 2.5  # the runner also compares the content of files that are younger than 2 seconds
 
 
-def _files(folder: str, count: int) -> Iterator[tuple[str, str]]:
+def numbered_files(folder: str, count: int) -> Iterator[tuple[str, str]]:
     return ((f"{folder}/{n // FILES_IN_A_FOLDER}/{n}.txt", f"line {n}\n" * 20) for n in range(count))
 
 
 def _build(root: Path, folder: str) -> Repository:
     repository = Repository(root, bare=False)
     config = {".gitignore": f"{folder}/\n", ".cco.yaml": "command_allowlist: ['true']\n"}
-    repository.add([Commit("main", [*config.items(), *_files("src", TRACKED_FILES)])])
+    repository.add([Commit("main", [*config.items(), *numbered_files("src", TRACKED_FILES)])])
     repository.git("reset", "--hard")
-    for name, content in _files(folder, IGNORED_FILES):
+    for name, content in numbered_files(folder, IGNORED_FILES):
         path = repository.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content)
