@@ -65,7 +65,7 @@ def _preflight(
     """The workspace stays reserved until `held` is closed."""
     work_tree = str(store.work_tree)
     workspace: Workspace = InPlace(store, start_from)
-    if store.is_unfinished:
+    if store.is_unfinished and not isolated:
         # A run in place has the repository, or was killed with it. HEAD and git's config may be its agent's.
         held.enter_context(workspace.reserved())
     with preflight.opened(work_tree) as trust:

@@ -12,6 +12,7 @@ from cco_action.git import delivery
 from cco_action.git.process import GitFailed
 from cco_action.git.repo import Repo
 from cco_action.report.warning import print_warning
+from cco_action.runner import delivered
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
 from cco_action.runner.processes import Supervisor
@@ -60,6 +61,8 @@ class Isolated:
             support.refused_history_warning(self._trust, limits, branch, self._site.clone.start),
         )
         self.warnings += filter(None, warnings)
+        if self._store.is_unfinished:
+            self.warnings.append("A run in place has not finished here, so HEAD may be its agent's.")
         for warning in self.warnings:
             print_warning(warning)
 
@@ -92,7 +95,10 @@ class Isolated:
         message = naming.message_for(request.description, self._limits.agent, request.trailers)
         with Repo.open(str(self._store.work_tree)) as user:  # anew, for the branches of today
             commit = delivery.commit(user, clone, tree, message)
+            delivered.note(run_dir, commit)
             branch = delivery.create_branch(user, clone, request.branch, commit)
+            with contextlib.suppress(OSError):
+                delivered.note(run_dir, commit)  # again, for a run in place that has begun meanwhile
             return Delivery(branch, commit, push_command(user, branch))
 
     def undelivered_patch(self) -> bytes:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 
+from cco_action.runner import delivered
 from cco_action.runner.workspace.in_place.bookkeeping import is_background_config
 from cco_action.runner.workspace.in_place.inventory import Edit, is_folder
 from cco_action.runner.workspace.in_place.layout import Zone, is_inside
@@ -26,7 +27,8 @@ class Ownership:
         others_remain = bool(other_trees.keys() - self._made_by_agent)
         if not others_remain:
             self._made_by_agent.add(f"{common}/worktrees")
-        self.has_shared_refs = others_remain and os.path.isdir(f"{common}/refs")
+        has_other_writers = others_remain or bool(delivered.during(snapshot.folder.parent))
+        self.has_shared_refs = has_other_writers and os.path.isdir(f"{common}/refs")
         self._wiped_by_agent = self._find_wiped_folders()
 
     def is_ours(self, edit: Edit) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from cco_action.git.process import Git
 from cco_action.git.shadow import STASH, SYMBOLIC, read_refs
 from cco_action.model.finding import Finding
+from cco_action.runner import delivered
 from cco_action.runner.workspace.in_place.inventory import differing_keys
 from cco_action.runner.workspace.in_place.other_trees import HEADS, OtherTrees, tagged_commits
 from cco_action.runner.workspace.in_place.snapshot import GitState, Snapshot
@@ -30,6 +31,7 @@ class RefChanges:
         self._label = snapshot.layout.label(state.git_dir)
         self._old = state.refs
         self._new = read_refs(git)
+        self._delivered = delivered.during(snapshot.folder.parent)
         self._others = None  # a submodule shares no refs
         if state.git_dir == snapshot.layout.top:
             self._others = OtherTrees(snapshot, self._new)
@@ -62,6 +64,8 @@ class RefChanges:
         if name.startswith(_FETCHED) or (self._others and self._others.had_checked_out(name)):
             return True
         is_new = name not in self._old.refs
+        if is_new and name.startswith(f"{HEADS}agent/") and self._new.refs[name] in self._delivered:
+            return True
         if name.startswith(_TAGS):
             return is_new and self._was_fetched(name)
         if name.startswith(_MEANINGFUL_TO_GIT) or self._hides_another_ref(name):

@@ -24,7 +24,9 @@ def rewind(snapshot: Snapshot) -> list[str]:
     if not still_moved:
         return []
     names = [f"{name} (was {old.refs[name]})" if name in old.refs else name for name in still_moved]
-    return [f"Other work trees share the refs, so these stay as they are now: {listed(names, _SHOWN_REFS)}."]
+    return [
+        f"Other work trees or runs share the refs, so these stay as they are now: {listed(names, _SHOWN_REFS)}."
+    ]
 
 
 def _restore_expired_entries(snapshot: Snapshot, edit: Edit) -> None:

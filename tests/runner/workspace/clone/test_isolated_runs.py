@@ -141,3 +141,11 @@ def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_
     assert shop.git("log", "--format=%B", "main..") == "T1: Add prices in €\n\nTask-Id: T1"
     assert "completed" in shop.read(TASKS)
     shop.check().expect()
+
+
+@pytest.mark.parametrize(("status", "state"), [(0, "ready"), (1, "rolled_back")])
+def test_a_branch_that_comes_during_a_run_in_place_neither_sinks_it_nor_goes_with_it(sandbox, status, state):
+    repo = Cloned(sandbox)
+    meanwhile = f"cco run {repo.contract} --isolated -- touch src/b"
+    assert repo.attempt(f"{meanwhile}; {FIX}; exit {status}")["state"] == state
+    assert repo.git("diff", "--name-only", "HEAD", "agent/add-prices") == "src/b"
