@@ -127,10 +127,16 @@ def run_all(commands: Sequence[str], policy: Policy, supervisor: Supervisor, log
         last_lines = tail(log, _KEPT_OUTPUT_BYTES).splitlines()[-_KEPT_OUTPUT_LINES:]
         results.append(Result(command, ended.status, ended.seconds, "\n".join(last_lines)))
         if ended.status != 0:
-            for line in last_lines:
-                supervisor.progress.activity(line)
+            _show_failure(last_lines, supervisor)
             break
     return results
+
+
+def _show_failure(lines: Sequence[str], supervisor: Supervisor) -> None:
+    """On cco's stderr, the heading of a Python traceback reads as a crash of cco. The log has it."""
+    for line in lines:
+        if "Traceback (most recent call last)" not in line:
+            supervisor.progress.activity(line)
 
 
 def _allowed_prefixes(policy: Policy) -> list[list[str]]:

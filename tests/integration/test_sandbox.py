@@ -124,7 +124,7 @@ def test_an_editable_install_leads_to_the_runs_files(project):
     project.repo.run("/usr/bin/python3", "-m", "venv", "--without-pip", "env").ok()
     (site,) = project.repo.path.glob("env/lib/*/site-packages")
     project.repo.write({"env/.gitignore": "*\n", site / "module.pth": f"{project.repo.path}/src\n"})
-    check = "env/bin/python -c 'import module' 2> /dev/null"
+    check = "env/bin/python -c 'import module'"
     assert project.run("echo '(' > src/module.py", check)["diagnostic"] == "verify_failed"
     project.kept("echo 'X = 2' > src/module.py", check)
 
