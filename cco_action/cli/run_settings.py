@@ -77,7 +77,7 @@ def add_run_settings(parser: ArgumentParser) -> None:
 
 def typed_paths(options: Namespace, root: Path) -> tuple[list[str], list[str]]:
     """--allow and --forbid, as patterns from the repository's root."""
-    allow = [_from_root(text, root) for text in options.allow]
+    allow = [_as_folder(_from_root(text, root), root) for text in options.allow]
     forbid = [_from_root(text, root) for text in options.forbid]
     return allow, forbid
 
@@ -93,6 +93,16 @@ def _from_root(pattern: str, root: Path) -> str:
             f"'{pattern}' is read from the repository's root. For the path in this folder, write {meant}."
         )
     return pattern
+
+
+def _as_folder(pattern: str, root: Path) -> str:
+    """In an allow list, `src` is only a file of that name. Typed for a folder, it means what is in it."""
+    folder = os.path.join(root, pattern.removeprefix("!").removeprefix("/"))
+    if pattern.endswith("/") or not os.path.isdir(folder) or os.path.islink(folder):
+        return pattern
+    if pattern == ".":
+        return "**"
+    return f"{pattern}/"
 
 
 def _seconds(text: str) -> float:

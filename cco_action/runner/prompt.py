@@ -22,8 +22,8 @@ Leave your changes in the work tree: only its files are delivered, and no commit
 Git-ignored files, and what you change in dependency folders, are dropped before the checks run.
 If you change a file outside the limits above, all of your work is rejected."""
 _RETRY = """\
-An earlier run on this goal was rejected. Its changes are in the work tree, and count as yours: go on from them,
-and undo any that break the limits above. Why it was rejected:"""
+An earlier run on this goal was rejected. Any changes that it saved are in the work tree, and count as yours:
+go on from them, and undo any that break the limits above. Why it was rejected:"""
 
 
 def build(limits: Limits, earlier_attempts: Sequence[Attempt], isolated: bool = False) -> str:

@@ -7,6 +7,7 @@ from support.guarded import EDIT, Run, launch
 
 from cco_action.cli.options import parse, parser_for
 from cco_action.cli.run import run_options
+from cco_action.cli.run_settings import typed_paths
 from cco_action.cli.runs import runs_options
 from cco_action.errors import CcoError
 from cco_action.runner.contract import typed_contract
@@ -52,6 +53,15 @@ def test_an_option_may_stand_before_the_id():
 def test_bad_patterns_name_their_option(allow, forbid):
     with pytest.raises(CcoError, match="--forbid" if forbid else "--allow"):
         typed_contract("Goal", allow, forbid, [])
+
+
+def test_paths_as_a_shell_completes_them(tmp_path, monkeypatch, capsys):
+    (tmp_path / "src/inner").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "src")
+    typed = ["src", "!src/inner", f"{tmp_path}/src", "new.py", ".", "inner/"]
+    options = parsed("run", run_options, "--goal g --allow " + " --allow ".join(typed))
+    assert typed_paths(options, tmp_path)[0] == ["src/", "!src/inner/", "/src/", "new.py", "**", "inner/"]
+    assert "write src/inner" in capsys.readouterr().err
 
 
 def test_forbid_and_timeout_hold_and_verify_gets_no_shell(project):
