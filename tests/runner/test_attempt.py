@@ -84,7 +84,9 @@ def test_the_first_stage_that_fails_rejects_the_work(tmp_path, statuses, checks,
     calls = []
     limits = SimpleNamespace(
         policy=SimpleNamespace(runner=SimpleNamespace(timeout_seconds=1, verify_timeout_seconds=1)),
-        contract=SimpleNamespace(verify_commands=["pytest"], missing_outputs=lambda: missing),
+        contract=SimpleNamespace(
+            timeout_seconds=None, verify_commands=["pytest"], missing_outputs=lambda: missing
+        ),
     )
     tier = Tier("mine", None, Agent(["agent"]))
     attempt = GuardedAttempt(limits, tier, Scripted(statuses, calls), tmp_path / "attempt-1")
