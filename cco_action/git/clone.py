@@ -1,7 +1,7 @@
 """A private clone: a work tree with two git directories.
 
 cco reads the files through a git directory of its own, outside the work tree. The `.git` inside is for the agent and
-its tools. It borrows the objects of the other, and cco never starts git in it after the checkout.
+its tools. It borrows the objects of the other, and cco never starts git in it once the agent has run.
 """
 
 import os
@@ -10,14 +10,20 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cco_action.git.porcelain import Porcelain
 from cco_action.git.process import Git, GitFailed, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
 from cco_action.model.diff import Entry
 from cco_action.text import decode, encode
 
-# The user's settings that decide how files look on disk, and who commits. None of them names a program.
-_COPIED_SETTINGS = ("core.autocrlf", "core.eol", "core.attributesfile", "user.name", "user.email")
+# The user's settings that decide how files look on disk, who commits, and the default branch. None names a program.
+_COPIED_SETTINGS = (
+    "core.autocrlf",
+    "core.eol",
+    "core.attributesfile",
+    "user.name",
+    "user.email",
+    "cco.policyref",
+)
 _LOCAL_TRIES = 3
 
 
@@ -36,12 +42,20 @@ class PrivateClone:
         _mirror(source, self.git_dir, may_link_objects)
         self.work_tree.mkdir(parents=True)
         self._configure(self.git_dir, source, excludes)
-        self._drivers = {key.rpartition(".")[0] for key, _ in source.settings if key.startswith("filter.")}
+        self._filters = {key.rpartition(".")[0] for key, _ in source.settings if key.startswith("filter.")}
         self._set_head(source.head_ref)
-        Porcelain(str(self.git_dir)).clone(str(self.git_dir), str(self.fresh_dot_git), "--bare", "--shared")
-        self._configure(self.fresh_dot_git, source, excludes)
+        self._make_agents_git_dir(source, excludes)
         self.check_out(self.start)
         shutil.copy2(self.git_dir / "index", self.fresh_dot_git / "index")
+
+    def _make_agents_git_dir(self, source: Repo, excludes: str) -> None:
+        """It has no remote, but it has the remote-tracking refs, for tools that compare with origin/main."""
+        self.git.run("update-ref", "-d", "refs/stash")
+        _clone(str(self.git_dir), self.fresh_dot_git, "--shared")
+        self._configure(self.fresh_dot_git, source, excludes)
+        for name, ref in source.refs.items():
+            if ref.points_to and name.startswith("refs/remotes/"):
+                self._outside.run(f"--git-dir={self.fresh_dot_git}", "symbolic-ref", name, ref.points_to)
 
     def _configure(self, git_dir: Path, source: Repo, excludes: str) -> None:
         config = ("config", "--file", str(git_dir / "config"))
@@ -123,7 +137,7 @@ class PrivateClone:
         output = self.git.run("check-attr", "-z", "--stdin", "filter", stdin=_nul_separated(paths))
         fields = decode(output).split("\0")  # path, attribute, value
         pairs = zip(fields[0::3], fields[2::3], strict=False)
-        return {path: name for path, name in pairs if name == "lfs" or f"filter.{name}" in self._drivers}
+        return {path: name for path, name in pairs if name == "lfs" or f"filter.{name}" in self._filters}
 
 
 def submodules(repo: Repo, commit: str) -> list[str]:
@@ -140,20 +154,25 @@ def lacks_files(repo: Repo, commit: str) -> bool:
 
 def _mirror(source: Repo, target: Path, may_link_objects: bool) -> None:
     """A local clone copies the object files one by one, so it misses some if git repacks them meanwhile."""
-    git = Porcelain(source.work_tree)
-    options = ["--mirror"]
+    options = []
     if not may_link_objects:
         options.append("--no-hardlinks")
     for _ in range(_LOCAL_TRIES):
         packs = _packs(source)
         try:
-            git.clone(source.work_tree, str(target), *options)
+            _clone(source.work_tree, target, *options)
         except GitFailed:
             continue
         if _packs(source) == packs:
             return
         shutil.rmtree(target)
-    git.clone(source.work_tree, str(target), "--mirror", "--no-local")  # slower, and safe from a repack
+    _clone(source.work_tree, target, "--no-local")  # slower, and safe from a repack
+
+
+def _clone(source: str, target: Path, *options: str) -> None:
+    from cco_action.git.porcelain import Porcelain  # GitPython is slow to load, and a run in place needs none
+
+    Porcelain(str(target.parent)).clone(source, str(target), "--mirror", *options)
 
 
 def _packs(repo: Repo) -> set[Path]:

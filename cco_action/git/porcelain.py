@@ -33,8 +33,12 @@ class Porcelain:
 
     def clone(self, source: str, target: str, *options: str) -> None:
         """With no template and no hook, whatever the user's settings say."""
-        plain = ("--quiet", "--template=", "--origin=origin", "--no-reject-shallow")
-        settings = [("core.hooksPath", os.devnull), ("protocol.file.allow", "always")]
+        plain = ("--quiet", "--template=", "--no-reject-shallow")
+        settings = [
+            ("core.hooksPath", os.devnull),
+            ("clone.defaultRemoteName", "origin"),
+            ("protocol.file.allow", "always"),
+        ]
         self._run("clone", *plain, *options, "--", source, target, env=with_config(os.environ, settings))
 
     def create_branch(self, name: str) -> None:

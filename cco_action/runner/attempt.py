@@ -59,7 +59,7 @@ class GuardedAttempt:
     def _prepare(self, workspace: Workspace, prompt: str) -> WorkArea:
         workspace.prepare(self._supervisor, self._folder.parent)
         with self._supervisor.undisturbed():  # else Ctrl-C would show as a failure of git
-            self._progress.stage("snapshot")
+            self._progress.stage(workspace.first_stage)
             self._folder.mkdir(parents=True)
             self._prompt_file.write_bytes(encode(prompt))
             area = workspace.begin(self._folder, self._limits, self._agent.leftovers, self._supervisor.mark)

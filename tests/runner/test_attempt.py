@@ -32,6 +32,7 @@ class Scripted(Supervisor):
 
 
 class Recording:
+    first_stage = "snapshot"
     root = "/somewhere/else"
 
     def __init__(self, checks, calls):

@@ -77,6 +77,8 @@ class WorkArea(Protocol):
 class Workspace(Protocol):
     """Where the attempts of one run take place. A run calls these methods in this order."""
 
+    first_stage: str  # the name under which `begin` shows in the progress
+
     def reserved(self) -> AbstractContextManager[None]:
         """Held for the whole run. Raises CcoError if another run is in the way."""
 

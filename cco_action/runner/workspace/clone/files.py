@@ -103,8 +103,7 @@ class CloneFiles:
     def remove_unignored_leftovers(self) -> None:
         """Afterwards `git add --all` would find nothing new."""
         for path in self._clone.new_files():
-            if not self._is_dependency(path):
-                _remove(self._root / path)
+            _remove(self._root / path)
 
     def _untracked(self) -> list[str]:
         paths = []

@@ -27,6 +27,7 @@ from cco_action.runner.workspace.interface import CommitRequest, Delivery, WorkA
 class Isolated:
     """A `Workspace`. One clone serves all the attempts of a run."""
 
+    first_stage = "clone"
     _folder: Path  # from `reserved`
     _trust: Trust  # these two from `enter`
     _site: Site

@@ -40,6 +40,7 @@ _SHOWN_PATHS = 10
 class InPlace:
     """A `Workspace`. Only one run at a time can have the work tree, which must be clean."""
 
+    first_stage = "snapshot"
     _layout: Layout  # `check_ready` finds these two
     _excludes: str
 

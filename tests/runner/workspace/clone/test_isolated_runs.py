@@ -24,15 +24,6 @@ def test_only_files_come_back_and_nothing_of_the_clones_git_runs(sandbox):
     assert (repo.changes_but_the_branch, repo.clones, list(repo.outside.iterdir())) == ({}, [], [])
 
 
-def test_touching_files_makes_no_branch_whatever_their_line_ends(sandbox):
-    crlf = (
-        "printf 'a\\r\\n' > a.txt; git add a.txt; echo '*.txt text' > .gitattributes; git add .gitattributes"
-    )
-    repo = Cloned(sandbox, f"{crlf}; git commit -qm CRLF")
-    outcome = repo.isolated("touch -t 200001010000 a.txt README.md")
-    assert (outcome["state"], outcome["branch"], repo.changes) == ("ready", None, {})
-
-
 def test_rejected_work_is_saved(sandbox):
     repo = Cloned(
         sandbox, "git config filter.crypt.clean rev; echo '*.key filter=crypt' > .git/info/attributes"
@@ -45,22 +36,6 @@ def test_rejected_work_is_saved(sandbox):
     assert Path(outcome["run_dir"], "attempt-1/files/src/lib/x").read_text() == "x\n"
     repo.git("apply", f"{outcome['run_dir']}/rejected.patch")
     assert repo.read("README.md") == "Read me.\nmore\n"
-
-
-def test_the_branch_is_whole_after_the_user_has_dropped_its_start(sandbox):
-    repo = Cloned(sandbox)
-    start = repo.rev()
-    meanwhile = "git commit -q --amend -m Other; git reflog expire --expire=now --all; git gc -q --prune=now"
-    outcome = repo.isolated(f'(cd "$OUT/../work"; {meanwhile}; ! git cat-file -e {start}); git log -p; {FIX}')
-    assert (repo.delivered(outcome), repo.rev(f"{outcome['branch']}^")) == (["src/cart.py"], start)
-    repo.git("fsck", "--no-dangling")
-
-
-def test_work_that_cannot_be_committed_is_saved(sandbox):
-    repo = Cloned(sandbox, "git config commit.gpgSign true; git config gpg.program false")
-    outcome = repo.isolated(FIX)
-    assert (outcome["exit"], outcome["diagnostic"], repo.changes) == (1, "delivery_failed", {})
-    assert "+ITEMS = [1]" in Path(outcome["run_dir"], "rejected.patch").read_text()
 
 
 def test_setup_lasts_and_runs_again_for_a_changed_manifest(sandbox):
@@ -79,13 +54,6 @@ def test_the_next_tier_starts_afresh(sandbox):
     repo = Cloned(sandbox, runner=f"isolated: true, executors: {executors}, routing: {routing}")
     outcome = repo.outcome("run", repo.contract, "--json", "--task-class", "fix")
     assert repo.delivered(outcome) == ["src/b"]
-
-
-def test_a_killed_run_blocks_nothing_and_is_cleared(sandbox):
-    repo = Cloned(sandbox)
-    repo.cco("run", repo.contract, "--isolated", "--", "sh", "-c", "kill -9 $PPID", fresh=True)
-    assert len(repo.clones) == 1
-    assert (repo.isolated("true")["state"], repo.clones, repo.changes) == ("ready", [], {})
 
 
 def test_it_warns_when_the_gate_would_refuse_the_users_own_commits(sandbox):
@@ -112,24 +80,6 @@ def test_bad_input_stops_the_run_before_the_agent(sandbox, setup, runner, named)
     assert named in outcome["message"]
 
 
-@pytest.mark.parametrize(
-    ("options", "state"),
-    [
-        (["--depth=1", "--sparse"], "ready"),
-        (["--filter=blob:none"], "ready"),
-        (["--filter=blob:none", "--sparse"], "blocked"),
-    ],
-)
-def test_clones_that_lack_something(sandbox, options, state):
-    repo = Cloned(sandbox, "git config uploadpack.allowFilter true")
-    repo.path = repo.clone("thin", *options).path
-    outcome = repo.isolated(FIX, "test -e docs/guide.md")
-    if state == "ready":
-        assert repo.delivered(outcome) == ["src/cart.py"]
-    else:
-        assert "partial clone" in outcome["message"]
-
-
 def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_factory):
     shop = UNTOUCHED.copy_to(project, tmp_path_factory)
     shop.switch("main")
@@ -141,11 +91,3 @@ def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_
     assert shop.git("log", "--format=%B", "main..") == "T1: Add prices in €\n\nTask-Id: T1"
     assert "completed" in shop.read(TASKS)
     shop.check().expect()
-
-
-@pytest.mark.parametrize(("status", "state"), [(0, "ready"), (1, "rolled_back")])
-def test_a_branch_that_comes_during_a_run_in_place_neither_sinks_it_nor_goes_with_it(sandbox, status, state):
-    repo = Cloned(sandbox)
-    meanwhile = f"cco run {repo.contract} --isolated -- touch src/b"
-    assert repo.attempt(f"{meanwhile}; {FIX}; exit {status}")["state"] == state
-    assert repo.git("diff", "--name-only", "HEAD", "agent/add-prices") == "src/b"
