@@ -33,7 +33,7 @@ class Scripted(Supervisor):
 
 class Recording:
     first_stage = "snapshot"
-    root = "/somewhere/else"
+    root = files = "/somewhere/else"
 
     def __init__(self, checks, calls):
         self.checks, self.calls = iter(checks), calls
