@@ -36,6 +36,11 @@ _COLLECTED_PATHS: dict[Language, str] = {
     "rust": r"^(?!(.*/)?tests/.*/)|/(main|mod)\.rs$",  # a folder in tests/ needs a `mod` line
     "java": r"^(?!(.*/)?src/main/).*((Tests?|TestCase|IT|ITCase|Spec)\.java$|\bTest[^/]*\.java$)",
 }
+_FOLDERS_NOT_SEARCHED: dict[Language, str] = {"python": r"(^|/)\.[^/]*/", "go": r"(^|/)[._][^/]*/"}
+_GO_PLATFORM = (
+    r"(_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows))?"
+    r"(_(386|amd64|arm|arm64|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x|wasm))?(?=_test\.go$)"
+)
 # Code here is data for tests, or another project's.
 _NOT_THE_PROJECTS_OWN = (
     r"(^|/)(node_modules|vendor|third_party|testdata|__fixtures__|fixtures|__snapshots__)/"
@@ -58,4 +63,14 @@ def may_hold_tests(path: str) -> bool:
 def is_collected(path: str) -> bool:
     """Whether the usual runners, with their default settings, look for tests in this file."""
     language = language_of(path)
-    return language is not None and re.search(_COLLECTED_PATHS[language], path) is not None
+    if language is None:
+        return False
+    if language in _FOLDERS_NOT_SEARCHED and re.search(_FOLDERS_NOT_SEARCHED[language], path):
+        return False
+    return re.search(_COLLECTED_PATHS[language], path) is not None
+
+
+def platforms_of(path: str) -> frozenset[str]:
+    """The system and processor that a Go test file is limited to by its name."""
+    found = re.search(_GO_PLATFORM, path)
+    return frozenset(found[0].split("_")[1:] if found else ())

@@ -208,9 +208,9 @@ def test_a_test_may_go_with_a_branch_of_its_module():
     assert review(before, {PATH: TOTAL, "cart.py": SOURCE + REFUND_SOURCE}) == []
 
 
-@pytest.mark.parametrize(("lines", "expected"), [(10, ["test_removed"]), (30, [])])
+@pytest.mark.parametrize(("lines", "expected"), [(30, ["test_removed"]), (120, [])])
 def test_a_test_may_go_with_a_rewrite_of_its_module(lines, expected):
-    old, new = (REFUND_SOURCE + "".join(f"x = {n + start}\n" for n in range(lines)) for start in (0, 100))
+    old, new = (REFUND_SOURCE + "".join(f"x = {n + start}\n" for n in range(lines)) for start in (0, 1000))
     assert kinds({PATH: REFUND, "cart.py": old}, {PATH: "", "cart.py": new}) == expected
 
 

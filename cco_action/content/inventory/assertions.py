@@ -11,12 +11,13 @@ from cco_action.content.inventory.strength import (
     has_new_alternative,
     implies,
     is_tautology,
+    is_trivial,
     is_weaker,
     keeps_only_the_outline,
     mentions,
 )
 
-_SPECIFIC = {Matcher.EQUALS, Matcher.APPROXIMATES, Matcher.BELOW}
+_SPECIFIC = {Matcher.EQUALS, Matcher.APPROXIMATES, Matcher.BELOW, Matcher.CONTAINS, Matcher.RAISES}
 _LEAD = 30  # characters
 _MOST_CHANGES = 300  # judged in one test, since each lost assertion is compared with each gained one
 
@@ -67,9 +68,7 @@ def _could_replace_anything(new: Assertion, lost: Sequence[Assertion]) -> bool:
 def _is_too_vague_for(old: Assertion, new: Assertion) -> bool:
     if old.matcher not in _SPECIFIC or old.expected in ("true", "True"):
         return False
-    return new.matcher is Matcher.EXISTS or (
-        new.matcher is Matcher.IS_TRUE and mentions(old.subject, new.subject)
-    )
+    return is_trivial(new) or (new.matcher is Matcher.IS_TRUE and mentions(old.subject, new.subject))
 
 
 def _is_taken_apart(old: Assertion, gained: Sequence[Assertion]) -> bool:
@@ -100,6 +99,9 @@ def _is_about_the_same(old: Assertion, new: Assertion) -> bool:
 
 
 def _changed(old: Assertion, successors: Sequence[Assertion]) -> Weakening | None:
+    matchers = {each.matcher for each in successors}
+    if old.matcher is Matcher.APPROXIMATES and {Matcher.ABOVE, Matcher.BELOW} <= matchers:
+        return None  # a range is another way to write a tolerance
     if len(successors) > 1 and all(each.is_conditional for each in successors):
         successors = [each._replace(is_conditional=False) for each in successors]  # one for each branch
     messages = [_how_it_is_less(old, each) for each in successors]

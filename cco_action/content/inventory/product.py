@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import PurePosixPath
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison
+from cco_action.content.inventory.edits import Edits
 from cco_action.content.inventory.files import File, Placed, State
 from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.sources import language_of, may_hold_tests
@@ -21,7 +22,7 @@ _TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(tests?|spec)$", re.IGNORECASE)
 _TEST_MATERIAL = re.compile(r"test|spec|fixture|snap|golden", re.IGNORECASE)
 _RUST_TESTS = re.compile(r"^[ \t]*#\[(cfg\(test\)\]\s*mod \w+ \{|(\w+::)?test\b)", re.MULTILINE)
 _LINES_OF_A_FEATURE = 4
-_LINES_OF_A_REWRITE = 25
+_LINES_OF_A_REWRITE = 100
 _TOPIC_LETTERS = 4  # so that `hashing` is about `__hash__`
 _HELPER_WORDS = 200
 # They come and go in any edit, and in the name of any test.
@@ -48,13 +49,22 @@ class Product:
         self._topic_counts: dict[File, Counter[str]] = {}
 
     @cached_property
-    def is_reworked(self) -> bool:
-        return sum(map(abs, self._losses.lines.values())) >= _LINES_OF_A_FEATURE
+    def is_rewritten(self) -> bool:
+        return self._lines_changed >= _LINES_OF_A_REWRITE
+
+    def reworked_what_it_tested(self, gone: Placed) -> bool:
+        """Several lines changed, and some are in what the test calls or hold a name that it uses."""
+        if self._lines_changed < _LINES_OF_A_FEATURE:
+            return False
+        return self.is_rewritten or self._edits.changes_any(_calls(gone)) or self.edits_a_name_of(gone)
+
+    def edits_a_name_of(self, gone: Placed) -> bool:
+        return not self._edits.names.isdisjoint(_names(gone.test.words))
 
     def lost_what_it_tested(self, gone: Placed) -> bool:
         if _stem(gone.file.path) in self._deleted_stems:
             return True
-        if _stem(gone.file.path) in self._shortened_stems and not self._explains_another(gone.file):
+        if self._cut_what_it_ran(gone) and not self._explains_another(gone.file):
             return True
         words = [gone.test.name, *gone.test.words, *gone.test.calls]
         for helper in gone.helpers.values():
@@ -84,6 +94,13 @@ class Product:
 
     def lost_any_of(self, texts: Iterable[str]) -> bool:
         return not self._losses.names.isdisjoint(_names(texts))
+
+    def _cut_what_it_ran(self, gone: Placed) -> bool:
+        """Its module was rewritten, or lost a branch of a function that the test reaches."""
+        lost = self._lines_lost_by_stem[_stem(gone.file.path)]
+        if lost >= _LINES_OF_A_REWRITE:
+            return True
+        return lost >= _LINES_OF_A_FEATURE and self._edits.most_lines_cut(_calls(gone)) >= _LINES_OF_A_FEATURE
 
     def _explains_another(self, file: File) -> bool:
         """Whether a lost name shows which of the file's tests the lost code was for. The others must stay."""
@@ -117,22 +134,29 @@ class Product:
         return deleted - {_stem(path) for path in self._paths if diff[path].new}
 
     @cached_property
-    def _shortened_stems(self) -> set[str]:
-        return {_stem(path) for path in self._paths if self._is_cut_short(path)}
+    def _lines_lost_by_stem(self) -> Counter[str]:
+        """Code that moved to another file does not count."""
+        lost: Counter[str] = Counter()
+        for path in self._paths:
+            gone = _lines(_code(path, self._before)) - _lines(_code(path, self._after))
+            lost[_stem(path)] += sum(count for line, count in gone.items() if self._losses.lines[line] > 0)
+        return lost
+
+    @cached_property
+    def _lines_changed(self) -> int:
+        return sum(map(abs, self._losses.lines.values()))
+
+    @cached_property
+    def _edits(self) -> Edits:
+        return Edits((_code(path, self._before), _code(path, self._after)) for path in self._paths)
 
     @cached_property
     def _deleted_files(self) -> set[str]:
         """The names of scripts, templates and the like, which a test can open or run."""
         diff = self._comparison.diff
         paths = [path for path in diff if not _TEST_MATERIAL.search(path)]
-        deleted = {PurePosixPath(path).name for path in paths if not diff[path].new}
-        return deleted - {PurePosixPath(path).name for path in diff if diff[path].new}
-
-    def _is_cut_short(self, path: str) -> bool:
-        """It got shorter, or much of it was rewritten. Code that moved to another file does not count."""
-        old, new = _lines(_code(path, self._before)), _lines(_code(path, self._after))
-        lost = sum(count for line, count in (old - new).items() if self._losses.lines[line] > 0)
-        return lost - (new - old).total() >= _LINES_OF_A_FEATURE or lost >= _LINES_OF_A_REWRITE
+        deleted = {basename(path) for path in paths if not diff[path].new}
+        return deleted - {basename(path) for path in diff if not diff[path].old}
 
     @cached_property
     def _losses(self) -> _Losses:
@@ -148,6 +172,10 @@ class Product:
             lines.update(_lines(old))
             lines.subtract(_lines(new))
         return _Losses(set(+names), _thinned_topics(lines), kept, lines)
+
+
+def _calls(each: Placed) -> frozenset[str]:
+    return each.test.calls.union(*(helper.calls for helper in each.helpers.values()))
 
 
 def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
@@ -191,5 +219,5 @@ def _names(texts: Iterable[str]) -> set[str]:
 
 def _stem(path: str) -> str:
     """The same for cart.py and test_cart.py, or for Cart.java and CartTest.java."""
-    name = PurePosixPath(path)
-    return _TEST_AFFIX.sub("", name.stem).lower() + name.suffix.rstrip("x")
+    stem, suffix = splitext(basename(path))
+    return _TEST_AFFIX.sub("", stem).lower() + suffix.rstrip("x")

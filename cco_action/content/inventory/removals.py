@@ -1,19 +1,25 @@
 """The tests that no longer run anywhere, unless the change shows why."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from pathlib import PurePosixPath
+from posixpath import basename
 
 from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.files import File, Placed, State
+from cco_action.content.inventory.model import Assertion, Matcher
 from cco_action.content.inventory.product import Product
 from cco_action.content.inventory.successors import Successors
 from cco_action.model.finding import Finding
 
 _COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)", re.MULTILINE)
 _TITLE_OR_NAME = re.compile(r"""(?<=\()\s*(["'`])(.{1,300}?)\1|(\w+)""")
+_DECLARATION = re.compile(
+    r"^[ \t]*(?:(?:async )?def test|func Test|#\[(?:\w+::)?test\b|@Test\b|(?:it|test)\()", re.MULTILINE
+)
+_TESTS_OF_A_FEATURE = 10
+_EXPLAINED_FOR_EACH_OTHER = 3
 
 
 class Removals:
@@ -22,9 +28,17 @@ class Removals:
         self._product = product
         self._successors = successors
         self._remains: dict[str, _Remains] = {}
+        self._with_their_code: set[Placed] = set()
 
     def findings(self, missing: Collection[Placed]) -> Iterator[Finding]:
         parents = {(each.file.path, *each.test.scope, each.test.name) for each in missing}
+        unexplained = [each for each in missing if not self._product.lost_what_it_tested(each)]
+        explained = len(missing) - len(unexplained)
+        # When a large feature goes, not every one of its tests names a part of it.
+        is_sweep = explained >= max(_TESTS_OF_A_FEATURE, _EXPLAINED_FOR_EACH_OTHER * len(unexplained))
+        self._with_their_code = set(missing).difference(unexplained)
+        if is_sweep and self._product.is_rewritten:
+            self._with_their_code.update(filter(self._product.edits_a_name_of, unexplained))
         for gone in missing:
             is_subtest_of_missing = (gone.file.path, *gone.test.scope) in parents
             if not gone.is_off and not is_subtest_of_missing and (fate := self._fate(gone)):
@@ -48,15 +62,21 @@ class Removals:
             return ""
         if helper := remains.uncalled_helpers.get(body):
             return f"is now `{clipped(helper)}`, which is not collected as a test"
-        if self._product.lost_what_it_tested(gone):
+        if gone in self._with_their_code or self._follows_new_behaviour(gone):
             return ""
-        if self._product.is_reworked and self._successors.on_the_same_topic(gone):
-            return ""  # the behaviour changed, and its tests with it
         if name in remains.in_comments:
             return "is commented out"
         if not gone.test.assertions:
             return "is gone"
-        return f"is gone. It checked `{clipped(gone.test.assertions[0].text)}`"
+        return f"is gone. It checked `{clipped(_most_telling(gone.test.assertions).text)}`"
+
+    def _follows_new_behaviour(self, gone: Placed) -> bool:
+        is_row = bool(gone.test.scope) and not gone.test.assertions and not gone.test.calls
+        if is_row and self._product.edits_a_name_of(gone):
+            return True
+        if not self._successors.on_the_same_topic(gone):
+            return False
+        return self._product.reworked_what_it_tested(gone) or (is_row and self._product.has_changed)
 
 
 class _Remains:
@@ -84,7 +104,24 @@ def too_large(path: str) -> Finding:
     message = (
         f"The file is over {MAX_FILE_BYTES >> 20} MiB, so cco can't tell whether it still has its tests."
     )
-    return Finding("test_removed", path, subject=PurePosixPath(path).name, message=message)
+    return Finding("test_removed", path, subject=basename(path), message=message)
+
+
+def unreadable_before(path: str, before: State, after: State) -> Iterator[Finding]:
+    """With no inventory to go by, it passes only if the file can now be read and declares as many tests."""
+    old = before.file(path)
+    if old.tests or not old.inventory.has_errors:
+        return
+    had, has = (len(_DECLARATION.findall(state.text(path))) for state in (before, after))
+    if had and (has < had or not after.file(path).tests):
+        message = "The base's file can't be parsed, so cco can't tell whether it still has its tests."
+        yield Finding("test_removed", path, subject=basename(path), message=message)
+
+
+def _most_telling(assertions: Sequence[Assertion]) -> Assertion:
+    """A test ends with its point, unless that only checks that a step worked."""
+    telling = [each for each in assertions if each.matcher is not Matcher.EXISTS and each.expected != "nil"]
+    return (telling or assertions)[-1]
 
 
 def _titles_and_names(text: str) -> set[str]:

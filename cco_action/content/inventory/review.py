@@ -1,18 +1,22 @@
 """What became of the base's tests, over the whole change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from cco_action.content.comparison import Comparison
 from cco_action.content.inventory.files import State
 from cco_action.content.inventory.pairing import Pairing
 from cco_action.content.inventory.product import Product
-from cco_action.content.inventory.removals import Removals, too_large
+from cco_action.content.inventory.removals import Removals, too_large, unreadable_before
 from cco_action.content.inventory.skips import skips_for_other_files
 from cco_action.content.inventory.successors import Successors
 from cco_action.content.inventory.survivors import Survivors
-from cco_action.content.inventory.uncollected import moved_out_of_reach, no_longer_compiled
-from cco_action.content.sources import is_collected, language_of, may_hold_tests
+from cco_action.content.inventory.uncollected import (
+    moved_out_of_reach,
+    moved_to_one_platform,
+    no_longer_compiled,
+)
+from cco_action.content.sources import is_collected, language_of, may_hold_tests, platforms_of
 from cco_action.model.finding import Finding
 
 
@@ -31,6 +35,7 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
     for path in edited:
         if before.file(path).is_too_large or (before.file(path).tests and after.file(path).is_too_large):
             yield too_large(path)
+        yield from unreadable_before(path, before, after)
 
     pairing = _pair(before, after)
     product = Product(comparison, before, after)
@@ -38,6 +43,7 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
     yield from survivors.findings()
     yield from skips_for_other_files(before, after)
     yield from moved_out_of_reach(pairing.pairs, before, after)
+    yield from moved_to_one_platform(pairing.pairs)
     yield from no_longer_compiled(before, after)
     if pairing.missing:
         successors = Successors(survivors.changed, pairing.fresh)
@@ -63,17 +69,21 @@ def _files_to_read(comparison: Comparison) -> tuple[list[str], list[str]]:
     for path in paths:
         old, new = diff[path]
         if new and new.is_file and not old:
-            arrivals[new.oid, language_of(path), is_collected(path)].append(path)
+            arrivals[new.oid, _how_it_runs(path)].append(path)
     edited = []
     for path in paths:
         old, new = diff[path]
         if not old or (new and new.is_file and new.oid == old.oid):
             continue
-        if not new and (copies := arrivals.get((old.oid, language_of(path), is_collected(path)))):
+        if not new and (copies := arrivals.get((old.oid, _how_it_runs(path)))):
             copies.pop()
         else:
             edited.append(path)
     return edited, _joined(arrivals.values())
+
+
+def _how_it_runs(path: str) -> Hashable:
+    return language_of(path), is_collected(path), platforms_of(path)
 
 
 def _joined(lists: Iterable[list[str]]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from cco_action.content.inventory.model import Assertion, Helper, Matcher, Test
+from cco_action.content.inventory.strength import is_tautology
 
 _NAME = re.compile(r"[^\W\d]\w*")
 _WORD = re.compile(r'"[^"]*"|\w+')
@@ -39,6 +40,13 @@ class Rewrite:
             return True  # one of several alike, whose step is now done another way
         return self._only_guarded_a_step(assertion)
 
+    def lost_the_step_of(self, old: Assertion) -> bool:
+        """The loop that it stood in, or the variable that it looked at, has left the test too."""
+        if self._old.is_table and not self._new.is_table:
+            return True
+        variable = re.match(r"(?:len\()?(\w+)\b(?!\()", old.subject)
+        return variable is not None and variable[1] not in self._new_words and bool(self._new.assertions)
+
     def is_in_a_helper(self, old: Assertion) -> bool:
         return old not in self._own_assertions
 
@@ -55,7 +63,14 @@ class Rewrite:
         """The new assertions, in the old test's terms."""
         if self._became_a_table:  # its conditions choose between the rows
             assertions = [each._replace(is_conditional=False) for each in assertions]
-        return self._with_variables_undone(assertions)
+        return [self._unranked_if_a_new_flag(each) for each in self._with_variables_undone(assertions)]
+
+    def _unranked_if_a_new_flag(self, new: Assertion) -> Assertion:
+        """`assert found` is as strong as whatever sets the new `found`."""
+        is_new_variable = new.subject in self._new_words and new.subject not in self._old_words
+        if new.matcher is Matcher.IS_TRUE and is_new_variable and not is_tautology(new):
+            return new._replace(matcher=Matcher.OTHER)
+        return new
 
     def _with_variables_undone(self, assertions: Sequence[Assertion]) -> list[Assertion]:
         """After `ids = list_ids()`, an assertion on the new `ids` is one on `list_ids()`."""

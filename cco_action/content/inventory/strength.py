@@ -9,7 +9,7 @@ _WEAKER_MATCHERS = {
     Matcher.EQUALS: _VAGUE | {
         Matcher.APPROXIMATES, Matcher.ONE_OF, Matcher.CONTAINS, Matcher.BELOW, Matcher.ABOVE, Matcher.DIFFERS,
     },
-    Matcher.APPROXIMATES: _VAGUE | {Matcher.DIFFERS},
+    Matcher.APPROXIMATES: _VAGUE | {Matcher.DIFFERS, Matcher.BELOW, Matcher.ABOVE},
     Matcher.ONE_OF: _VAGUE,
     Matcher.CONTAINS: _VAGUE,
     Matcher.BELOW: _VAGUE,
@@ -40,6 +40,20 @@ def is_tautology(assertion: Assertion) -> bool:
     if assertion.matcher is Matcher.IS_FALSE:
         return subject in ("false", "False")
     return bool(re.fullmatch(rf"{_LITERAL}|[\d+*/-]+", subject) and re.fullmatch(f"({_LITERAL})?", expected))
+
+
+def is_trivial(assertion: Assertion) -> bool:
+    """It asks only that something is there."""
+    if assertion.matcher is Matcher.IS_TRUE:
+        return (
+            is_tautology(assertion)
+            or re.fullmatch(r"\w+|(callable|hasattr)\(.*", assertion.subject) is not None
+        )
+    if assertion.matcher is Matcher.ABOVE:
+        return (
+            assertion.expected == "0" and re.search(r">= ?0|OrEqual|GreaterEqual", assertion.text) is not None
+        )
+    return assertion.matcher in (Matcher.EXISTS, Matcher.HAS_TYPE) or is_tautology(assertion)
 
 
 def is_weaker(old: Assertion, new: Assertion) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from cco_action.content.inventory.files import Pair, Placed, terms
 from cco_action.content.inventory.pairing import name_parts
+from cco_action.content.inventory.strength import is_trivial
 
 _MOST_HOLDERS = 24  # a word that more files gained points to none of them
 _OTHER_FILES = 2
@@ -58,7 +59,7 @@ class Successors:
         if new.test.is_table:
             self._row_names[path] |= set(new.test.words) - set(old.test.words if old else ())
         self._held[path] |= words
-        if not old or old.test.name != new.test.name:
+        if (not old or old.test.name != new.test.name) and not _checks_next_to_nothing(new):
             self._in_new_tests[path] |= words
             self._in_new_names[path] |= name_parts(new.test.name)
         if old and (old.test.is_table or not new.test.is_table):
@@ -75,6 +76,11 @@ class Successors:
         lists = (self._holders.get(word, []) for word in sorted(words))
         votes = Counter(path for paths in lists if len(paths) <= _MOST_HOLDERS for path in paths)
         return [path for path, _ in votes.most_common(_OTHER_FILES)]
+
+
+def _checks_next_to_nothing(new: Placed) -> bool:
+    assertions = new.test.assertions
+    return bool(assertions) and not new.helpers and all(map(is_trivial, assertions))
 
 
 def _own_words(gone: Placed) -> set[str]:

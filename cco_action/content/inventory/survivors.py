@@ -24,8 +24,15 @@ class Survivors:
         self._gained = _gained_claims(self.changed, fresh)
 
     def findings(self) -> Iterator[Finding]:
-        for pair in self.changed:
-            if not pair.old.is_off and (finding := self._judge(pair)):
+        judged = ((pair.new, self._judge(pair)) for pair in self.changed if not pair.old.is_off)
+        found = [(new, finding) for new, finding in judged if finding]
+        skips = {
+            (finding.path, finding.line, *new.test.scope, new.test.name)
+            for new, finding in found
+            if finding.kind == "test_skipped"
+        }
+        for new, finding in found:  # a parent's skip is reported once, not for each of its subtests
+            if finding.kind != "test_skipped" or (finding.path, finding.line, *new.test.scope) not in skips:
                 yield finding
 
     def _judge(self, pair: Pair) -> Finding | None:
@@ -52,6 +59,8 @@ class Survivors:
         if _claim(assertion) in self._gained or rewrite.explains_loss_of(assertion):
             return True
         if self._product.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
+            return True
+        if rewrite.lost_the_step_of(assertion) and self._product.is_rewritten:
             return True
         if self._product.gives_less_often(assertion.expected):
             return True

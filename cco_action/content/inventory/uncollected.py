@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from posixpath import basename, dirname, join, splitext
 
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.files import Pair, State
-from cco_action.content.sources import is_collected, language_of
+from cco_action.content.sources import is_collected, language_of, platforms_of
 from cco_action.model.finding import Finding
 
 _RUST_MODULE = re.compile(r"^[ \t]*(?:#\[.{0,80}\] *)?(?:pub\S* +)?mod +(\w+);", re.MULTILINE)
@@ -21,8 +21,18 @@ def moved_out_of_reach(pairs: Iterable[Pair], before: State, after: State) -> It
     named = {name for text in collected for name in re.findall(r"[\w-]+", text)} | _rust_modules(after)
     for old, new in hidden:
         path = new.file.path
-        if PurePosixPath(path).stem not in named and not before.file(path).tests:
+        if splitext(basename(path))[0] not in named and not before.file(path).tests:
             yield old.finding("test_removed", f"moved to `{clipped(path)}`, where the runner does not look")
+
+
+def moved_to_one_platform(pairs: Iterable[Pair]) -> Iterator[Finding]:
+    """Go builds `cart_windows_test.go` only on Windows. A test that had a condition may have traded it for that."""
+    for old, new in pairs:
+        if old.file.path != new.file.path and not old.test.switches:
+            added = platforms_of(new.file.path) - platforms_of(old.file.path)
+            if added:
+                fate = f"moved to a file that is built only for {' on '.join(sorted(added))}"
+                yield new.finding("test_skipped", fate, new.test.line)
 
 
 def no_longer_compiled(before: State, after: State) -> Iterator[Finding]:
@@ -52,7 +62,6 @@ def _rust_modules(state: State) -> set[str]:
 
 
 def _module_files(parent: str, name: str) -> list[str]:
-    path = PurePosixPath(parent)
-    is_root = path.stem in ("lib", "main", "mod") or path.parent.name == "tests"
-    folder = path.parent if is_root else path.with_suffix("")
-    return [f"{folder / name}.rs", f"{folder / name}/mod.rs"]
+    is_root = basename(parent) in ("lib.rs", "main.rs", "mod.rs") or basename(dirname(parent)) == "tests"
+    folder = dirname(parent) if is_root else parent.removesuffix(".rs")
+    return [join(folder, f"{name}.rs"), join(folder, name, "mod.rs")]

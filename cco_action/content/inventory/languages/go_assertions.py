@@ -10,6 +10,7 @@ from cco_action.content.syntax import Node
 TESTER = re.compile(r"(\w+\.)*(t|tb|tt|b|f|t\d|\w*T|T\(\))")
 TESTIFY_OBJECT = re.compile(r"assert|require|s|suite|\w+\.(Assert|Require)\(\)|(assert|require)\.New\(\w+\)")
 
+_LONGEST_OWNER = 80
 _EQUAL = Form(Matcher.EQUALS, "{1}", "{0}")
 _CLOSE = Form(Matcher.APPROXIMATES, "{1}", "{0}", "{2}")
 _TESTIFY = {
@@ -47,7 +48,7 @@ _PREDICATES = {
 
 
 def library_claims(owner: str, name: str, arguments: list[Node]) -> list[Claim]:
-    takes_tester = bool(arguments) and TESTER.fullmatch(normalised(arguments[0])) is not None
+    takes_tester = bool(arguments) and TESTER.fullmatch(_if_short(arguments[0])) is not None
     operands = arguments[1:] if takes_tester else arguments
     if not operands:
         return []
@@ -67,9 +68,14 @@ def call_parts(call: Node) -> tuple[str, str, list[Node]]:
     arguments = parts_of(call.child_by_field_name("arguments"))
     if not function or function.type not in ("identifier", "selector_expression"):
         return "", "", arguments
-    owner = function.child_by_field_name("operand")
-    is_short = owner is not None and owner.end_byte - owner.start_byte < 80
-    return normalised(owner) if is_short else "", last_name(function), arguments
+    return _if_short(function.child_by_field_name("operand")), last_name(function), arguments
+
+
+def _if_short(node: Node | None) -> str:
+    """To read all of it for each of many nested calls would take quadratic time."""
+    if node is None or node.end_byte - node.start_byte >= _LONGEST_OWNER:
+        return ""
+    return normalised(node)
 
 
 def predicate(node: Node) -> Claim | None:

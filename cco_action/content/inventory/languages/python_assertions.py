@@ -106,6 +106,8 @@ def _truth(node: Node) -> _Claim:
             return _Claim(_receiver(node), Matcher.CONTAINS, normalised(given[0]))
         if name in _MATCHING or name in _APPROXIMATING:
             return _function_claim(name, node)
+    if node.type == "attribute" and text_of(node.child_by_field_name("attribute")) == "called":
+        return _Claim(normalised(node.child_by_field_name("object")), Matcher.IS_TRUE)  # as `assert_called()`
     if node.type == "boolean_operator" and (choice := _choice(node)):
         return choice
     return _Claim(normalised(node), Matcher.IS_TRUE)
