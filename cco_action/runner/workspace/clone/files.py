@@ -89,11 +89,27 @@ class CloneFiles:
     def tidy(self) -> None:
         """Leave the files of cco's index, the dependencies, what setup made, and a fresh .git."""
         self._require_own_root()
-        for path in [*self._untracked(), ".git"]:
+        for path in self._untracked():
             _remove(self._root / path)
+        self._remove_what_git_never_lists(self._root)
         if self._saved.exists():
             _copy_missing(self._saved, self._root)
         shutil.copytree(self._clone.fresh_dot_git, self._root / ".git")
+
+    def _remove_what_git_never_lists(self, folder: Path) -> None:
+        """A .git inside a tracked folder, a pipe or a socket."""
+        with os.scandir(folder) as entries:
+            others = [
+                each for each in entries if each.name == ".git" or not (each.is_symlink() or each.is_file())
+            ]
+        for entry in others:
+            path = Path(entry.path)
+            if self._is_dependency(str(path.relative_to(self._root))):
+                continue
+            if entry.is_dir() and entry.name != ".git":
+                self._remove_what_git_never_lists(path)
+            else:
+                _remove(path)
 
     def start_over(self) -> None:
         """Go back to the start commit."""

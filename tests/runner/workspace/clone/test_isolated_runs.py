@@ -15,9 +15,14 @@ def test_only_files_come_back_and_nothing_of_the_clones_git_runs(sandbox):
     )
     trap = sandbox.script("trap", 'touch "$OUT/ran"')
     agent = f"""{FIX}; grep -q Read README.md; test -z "$(git remote)"
-        git commit -qam Mine; git tag mine; mkdir build; touch build/x src/a.log src/mine
+        git commit -qam Mine; git tag mine; git init -q docs; mkfifo src/pipe; mkdir build; touch build/x src/a.log src/mine
         git config core.fsmonitor {trap}; git config filter.x.clean {trap}; echo '* filter=x' > .git/info/attributes"""
-    outcome = repo.isolated(agent, "git status", "test ! -e build -a ! -e src/a.log -a ! -e src/mine")
+    outcome = repo.isolated(
+        agent,
+        "git status",
+        "test ! -e docs/.git -a ! -e src/pipe",
+        "test ! -e build -a ! -e src/a.log -a ! -e src/mine",
+    )
     assert (outcome["branch"], repo.delivered(outcome)) == ("agent/add-prices-2", ["src/cart.py"])
     assert repo.git("log", "--format=%an %s", f"HEAD..{outcome['commit']}") == "Test Add prices."
     assert "README.md" in outcome["warnings"][0]["message"]
