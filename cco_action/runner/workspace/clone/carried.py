@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 from cco_action.runner.folders import remove_tree, unlock
 from cco_action.runner.sandbox import bubblewrap
 from cco_action.runner.sandbox.bubblewrap import Mount
+from cco_action.runner.workspace.clone.dependencies import outermost
 
 
 class Carried:
@@ -48,12 +50,12 @@ class Carried:
             if parent.is_symlink() or parent.is_file():
                 return False
             parent.mkdir(exist_ok=True)
-        unlock(str(parent))
-        if self._in_clone.is_symlink() or not self._in_clone.is_dir():
-            self._in_clone.unlink(missing_ok=True)
-        else:
-            remove_tree(self._in_clone)
+        _remove(self._in_clone)
         return True
+
+    def _is_in_place(self) -> bool:
+        """False if the run has removed it, or put a link on the way to it."""
+        return self._in_clone.exists() and self._in_clone.resolve() == self._clone.resolve() / self.path
 
 
 class Overlaid(Carried):
@@ -78,10 +80,7 @@ class Overlaid(Carried):
         self._make_mount_point()
 
     def mounts(self, remember_writes: bool) -> list[Mount]:
-        is_in_place = (
-            self._in_clone.is_dir() and self._in_clone.resolve() == self._clone.resolve() / self.path
-        )
-        if not is_in_place:  # the run has removed a parent, or put a link there
+        if not self._is_in_place():
             return []
         changes = self._changes if remember_writes else None
         return [bubblewrap.overlay(self._layers, self._work_tree / self.path, changes)]
@@ -96,47 +95,46 @@ class Overlaid(Carried):
 
 
 class Copied(Carried):
-    """A copy that was not written to is not made again."""
+    """Copying is slow, so only what was written to is copied a second time."""
 
     def provide(self) -> None:
         if self._clear_place():
-            _copy(self._source, self._in_clone)
-        self._fingerprint = self._take_fingerprint()
+            self._copy_in(self._source, self._in_clone)
+        self._stamps = _stamps(self._in_clone)
 
     def adopt(self) -> None:
         self._storage.mkdir(parents=True, exist_ok=True)
         self._source = self._storage / f"after-setup-{os.urandom(4).hex()}"
-        if os.path.lexists(self._in_clone):
-            _copy(self._in_clone, self._source)
-        self._fingerprint = self._take_fingerprint()
+        _copy(self._in_clone, self._source)
+        self._stamps = _stamps(self._in_clone)
 
     def keep_changes(self) -> None:
-        if self._take_fingerprint() != self._fingerprint:
+        if _stamps(self._in_clone) != self._stamps:
             self.adopt()
 
     def drop_changes(self) -> None:
-        if self._take_fingerprint() != self._fingerprint:
+        differences = _stamps(self._in_clone).items() ^ self._stamps.items()
+        changed = {path for path, _ in differences}
+        if str(self._in_clone) in changed or not self._is_in_place():
             self.provide()
+        elif changed:
+            for path in map(Path, outermost(changed)):
+                _remove(path)
+                self._copy_in(self._source / path.relative_to(self._in_clone), path)
+            self._stamps = _stamps(self._in_clone)
 
-    def _take_fingerprint(self) -> int:
-        """Any write sets a file's ctime, and a program cannot set it back."""
-        fingerprint = 0
-        for path in _walk(self._in_clone):
-            info = os.lstat(path)
-            fingerprint ^= hash((path, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
-        return fingerprint
+    def _copy_in(self, source: Path, target: Path) -> None:
+        _copy(source, target)
 
 
 class Relinked(Copied):
     """A copy for a run with no sandbox, where the clone is not at the project's own path."""
 
-    def provide(self) -> None:
-        if self._clear_place():
-            _copy(self._source, self._in_clone)
-            for path in _walk(self._in_clone):
-                if os.path.islink(path):
-                    self._redirect(Path(path))
-        self._fingerprint = self._take_fingerprint()
+    def _copy_in(self, source: Path, target: Path) -> None:
+        _copy(source, target)
+        for path in _walk(target):
+            if os.path.islink(path):
+                self._redirect(Path(path))
 
     def _redirect(self, link: Path) -> None:
         """A link into the user's tree, as a workspace package has, must lead to the run's files."""
@@ -151,6 +149,26 @@ class Relinked(Copied):
             return
         link.unlink()
         link.symlink_to(meant)
+
+
+def _stamps(top: Path) -> dict[str, int]:
+    """A number for each path, which changes when it does. A program cannot set a file's ctime back."""
+    stamps = {}
+    for path in _walk(top):
+        info = os.lstat(path)
+        if stat.S_ISDIR(info.st_mode):  # its entries have their own stamps
+            stamps[path] = hash((info.st_ino, info.st_mode))
+        else:
+            stamps[path] = hash((info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+    return stamps
+
+
+def _remove(path: Path) -> None:
+    unlock(str(path.parent))
+    if path.is_dir() and not path.is_symlink():
+        remove_tree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -78,6 +78,19 @@ def test_what_setup_installs_lasts_and_the_agents_changes_do_not(repo):
     assert (os.listdir(repo.path / "node_modules"), repo.read(".env")) == (["x"], "mine")
 
 
+def test_only_what_changed_is_copied_again(repo):
+    names = [f"node_modules/{name}/file" for name in ("kept", "removed", "linked")]
+    repo.write({**dict.fromkeys(names, "mine"), "../elsewhere/file": "other"})
+    surroundings, clone = surround(repo)
+    copied_at = (clone.path / names[0]).stat().st_ctime_ns
+    elsewhere = repo.sandbox.root / "elsewhere"
+    clone.write({"node_modules/removed": None, "node_modules/linked": Link(str(elsewhere))})
+    surroundings.drop_changes()
+    assert [clone.read(name) for name in names] == ["mine"] * 3
+    assert (clone.path / names[0]).stat().st_ctime_ns == copied_at
+    assert (elsewhere / "file").read_text() == "other"
+
+
 def test_dropping_changes_follows_no_link_of_the_agents(repo):
     repo.write({"app/node_modules/x": "mine"})
     surroundings, clone = surround(repo)
