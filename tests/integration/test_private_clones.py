@@ -94,3 +94,37 @@ def test_a_branch_that_comes_during_a_run_in_place_neither_sinks_it_nor_goes_wit
     meanwhile = f"cco run {repo.contract} --isolated -- touch src/b"
     assert repo.attempt(f"{meanwhile}; {FIX}; exit {status}")["state"] == state
     assert repo.git("diff", "--name-only", "HEAD", "agent/add-prices") == "src/b"
+
+
+def test_the_next_tier_starts_afresh(sandbox):
+    weak = "{command: [sh, -c, 'touch stray a.log; rm -rf .git docs']}"
+    strong = "{command: [sh, -ec, 'test ! -e a.log -a -d docs; git status; touch src/b']}"
+    executors = f"{{weak: {weak}, strong: {strong}}}"
+    routing = "{fix: [{executor: weak}, {executor: strong}]}"
+    repo = Cloned(sandbox, runner=f"isolated: true, executors: {executors}, routing: {routing}")
+    outcome = repo.outcome("run", repo.contract, "--json", "--task-class", "fix")
+    assert repo.delivered(outcome) == ["src/b"]
+
+
+def test_it_warns_when_the_gate_would_refuse_the_users_own_commits(sandbox):
+    repo = Cloned(sandbox, "git switch -qc mine; echo '# mine' >> .cco.yaml; git commit -qam Mine")
+    [warning] = repo.isolated("true")["warnings"]
+    assert ".cco.yaml" in warning["message"] and "cco runs apply" in warning["message"]
+
+
+@pytest.mark.parametrize(
+    ("setup", "runner", "named"),
+    [
+        ("", "setup: ['ls nothing-here']", "nothing-here"),
+        ("", "setup: ['a && b']", "runner.setup"),
+        ("git switch -q --orphan new", "", "no commit"),
+        ("git branch agent", "", "git branch -m"),
+        ("git update-index --add --cacheinfo 160000,$(git rev-parse @),lib; git commit -qm Lib", "", "submodules: lib"),
+        ("echo '*.md filter=lfs' > .gitattributes; git add -A; git commit -qm LFS", "", "git-lfs"),
+    ],
+)  # fmt: skip
+def test_bad_input_stops_the_run_before_the_agent(sandbox, setup, runner, named):
+    repo = Cloned(sandbox, setup, runner)
+    outcome = repo.isolated('touch "$OUT/ran"')
+    assert (outcome["exit"], repo.changes, repo.clones, list(repo.outside.iterdir())) == (2, {}, [], [])
+    assert named in outcome["message"]

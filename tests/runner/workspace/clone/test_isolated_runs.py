@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from support.cloned import Cloned
 from support.finished import TASKS, UNTOUCHED, run_task
 
@@ -49,40 +48,6 @@ def test_setup_lasts_and_runs_again_for_a_changed_manifest(sandbox):
     agent = "test -e build/seen; echo bad > build/tool; rm made; echo '{}' > src/package.json"
     outcome = repo.isolated(agent, "test -s build/seen -a -e made -a ! -e build/tool")
     assert repo.delivered(outcome) == ["src/package.json"]
-
-
-def test_the_next_tier_starts_afresh(sandbox):
-    weak = "{command: [sh, -c, 'touch stray a.log; rm -rf .git docs']}"
-    strong = "{command: [sh, -ec, 'test ! -e a.log -a -d docs; git status; touch src/b']}"
-    executors = f"{{weak: {weak}, strong: {strong}}}"
-    routing = "{fix: [{executor: weak}, {executor: strong}]}"
-    repo = Cloned(sandbox, runner=f"isolated: true, executors: {executors}, routing: {routing}")
-    outcome = repo.outcome("run", repo.contract, "--json", "--task-class", "fix")
-    assert repo.delivered(outcome) == ["src/b"]
-
-
-def test_it_warns_when_the_gate_would_refuse_the_users_own_commits(sandbox):
-    repo = Cloned(sandbox, "git switch -qc mine; echo '# mine' >> .cco.yaml; git commit -qam Mine")
-    [warning] = repo.isolated("true")["warnings"]
-    assert ".cco.yaml" in warning["message"] and "cco runs apply" in warning["message"]
-
-
-@pytest.mark.parametrize(
-    ("setup", "runner", "named"),
-    [
-        ("", "setup: ['ls nothing-here']", "nothing-here"),
-        ("", "setup: ['a && b']", "runner.setup"),
-        ("git switch -q --orphan new", "", "no commit"),
-        ("git branch agent", "", "git branch -m"),
-        ("git update-index --add --cacheinfo 160000,$(git rev-parse @),lib; git commit -qm Lib", "", "submodules: lib"),
-        ("echo '*.md filter=lfs' > .gitattributes; git add -A; git commit -qm LFS", "", "git-lfs"),
-    ],
-)  # fmt: skip
-def test_bad_input_stops_the_run_before_the_agent(sandbox, setup, runner, named):
-    repo = Cloned(sandbox, setup, runner)
-    outcome = repo.isolated('touch "$OUT/ran"')
-    assert (outcome["exit"], repo.changes, repo.clones, list(repo.outside.iterdir())) == (2, {}, [], [])
-    assert named in outcome["message"]
 
 
 def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_factory):

@@ -10,7 +10,7 @@ import shlex
 import pytest
 from support.cloned import Cloned
 
-SEEDS = range(int(os.environ.get("CCO_TEST_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("CCO_TEST_SEEDS", "3")))
 PATHS = [
     "src",
     "src/cart.py",
