@@ -119,6 +119,7 @@ def test_a_hook_that_cannot_start_cco_refuses(site, sandbox):
     assert refused.code == 1 and "cco" in refused.output
 
 
+@pytest.mark.usefixtures("real_hooks")
 def test_files_in_the_work_tree_cannot_stand_in_for_the_gate(project):
     project.start().guard_commits()
     passing = "raise SystemExit(0)\n"

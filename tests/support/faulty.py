@@ -5,11 +5,8 @@ import errno
 import os
 import signal
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
-
-from . import forked
-from .sandbox import TIMEOUT_SECONDS, Result
 
 _CHANGES_TO_THE_DISK = {"os.rename", "os.mkdir", "os.link", "os.symlink", "os.chmod", "os.utime"}
 _CAPABILITIES_OVER_FILE_MODES = (1, 2)  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH
@@ -63,28 +60,19 @@ class Fault:
 
 
 def run_as_a_user(repo, args, fault=None):
-    forked._start_warm_process()
-    with tempfile.TemporaryDirectory() as folder:
-        stdin, stdout, stderr = (Path(folder, name) for name in ("stdin", "stdout", "stderr"))
-        stdin.touch()
-        call = ([str(arg) for arg in args], repo.path, repo.sandbox.env, [stdin, stdout, stderr])
-        process = forked._FORKS.Process(target=_in_the_fork, args=(fault, call))
-        process.start()
-        process.join(TIMEOUT_SECONDS)
-        if process.is_alive():
-            process.kill()
-            raise TimeoutError(f"cco {args} did not end")
-        result = Result(process.exitcode, os.fsdecode(stdout.read_bytes()), os.fsdecode(stderr.read_bytes()))
-    assert "Traceback (most recent call last)" not in result.output, result.output
-    return result
+    if fault:
+        return repo.cco(*args, prepare=partial(_become_an_unlucky_user, fault))
+    return repo.cco(*args, prepare=_become_a_user)
 
 
-def _in_the_fork(fault, call):
+def _become_a_user():
     if os.geteuid() == 0 and sys.platform == "linux":
         _obey_file_modes()
-    if fault:
-        fault.install()
-    forked._become_cco(*call)
+
+
+def _become_an_unlucky_user(fault):
+    _become_a_user()
+    fault.install()
 
 
 def _obey_file_modes():

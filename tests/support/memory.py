@@ -33,7 +33,11 @@ class MemoryObjects:
         pass
 
     def store(self, content):
-        oid = sha1(repr(content).encode()).hexdigest()
+        """A blob gets git's id, by which a ledger names it. A folder gets an id of its own."""
+        if isinstance(content, bytes):
+            oid = sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+        else:
+            oid = sha1(repr(content).encode()).hexdigest()
         self._objects[oid] = content
         return oid
 

@@ -1,6 +1,5 @@
 """What the gate decides about a run that the task commands really wrote, with no git."""
 
-from hashlib import sha1
 
 import pytest
 from support import APP, Link
@@ -16,7 +15,7 @@ from support.finished import (
     SPEC,
     TASKS,
 )
-from support.memory import MemoryObjects, found, judge
+from support.memory import found, judge
 
 GATED_TASKS, MISSING = ("human_gate_required", TASKS), ("completion_missing", None)
 STALE, DRIFT = ("evidence_stale", None), ("spec_drift", None)
@@ -25,22 +24,6 @@ ORCHESTRATOR = {
     ".agent-os/dispatch-policy.yaml": "default_order: [orchestrator]\n",
     ".agent-os/tool-registry.yaml": "- {id: boss, kind: orchestrator, status: enabled}\n",
 }
-
-
-class ObjectsWithGitIds(MemoryObjects):
-    """A ledger names the files that it evaluated by git's ids."""
-
-    def store(self, content):
-        if not isinstance(content, bytes):
-            return super().store(content)
-        oid = sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
-        self._objects[oid] = content
-        return oid
-
-
-@pytest.fixture(autouse=True)
-def git_ids(monkeypatch):
-    monkeypatch.setattr("support.memory.MemoryObjects", ObjectsWithGitIds)
 
 
 class Run:
