@@ -123,7 +123,7 @@ def test_a_review_holds_in_the_queue_but_not_for_other_content_there(project):
 
 
 def test_a_review_covers_no_new_subject_in_an_unchanged_file():
-    files = SimpleNamespace(entry=lambda path: None)
+    files = SimpleNamespace(file=lambda path: None)
     change = SimpleNamespace(fork=files, head=files, merged=files, touching=lambda path: [])
     seen = Finding("test_removed", "test_a.py", approvable=True, subject="test_one")
     reviewed = Reviewed({seen.key: {seen.path: versions(change, seen.path)}})
