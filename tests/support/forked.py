@@ -37,11 +37,7 @@ def run_cco(args, cwd, env, stdin, timeout, prepare=None):
     A fork calls `prepare`, which must be picklable, before its first command. Commands with the same plain
     function may share a fork. Any other callable, such as a partial, gets a fork for this command alone.
     """
-    may_share = prepare is None or inspect.isfunction(prepare)
-    if may_share and _idle_forks[prepare]:
-        fork = _idle_forks[prepare].pop()
-    else:
-        fork = _Fork(prepare, _COMMANDS_PER_FORK if may_share else 1)
+    fork = _fork_for(prepare)
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
         streams[0].write_bytes(stdin)
@@ -49,6 +45,15 @@ def run_cco(args, cwd, env, stdin, timeout, prepare=None):
         if fork.is_alive():
             _idle_forks[prepare].append(fork)
         return code, streams[1].read_bytes(), streams[2].read_bytes()
+
+
+def _fork_for(prepare):
+    if prepare and not inspect.isfunction(prepare):
+        return _Fork(prepare, commands=1)
+    try:
+        return _idle_forks[prepare].pop()  # in one step, since hooks call from another thread
+    except IndexError:
+        return _Fork(prepare, _COMMANDS_PER_FORK)
 
 
 @functools.cache
