@@ -1,6 +1,5 @@
 """What the gate decides about a run that the task commands really wrote, with no git."""
 
-
 import pytest
 from support import APP, Link
 from support.finished import (
