@@ -1,1 +1,1 @@
-"""Times cco on generated repositories. docs/performance.md has the method and the figures."""
+"""Times cco on generated repositories. docs/reference/performance.md has the method and the figures."""

@@ -19,7 +19,7 @@ from benchmarks.tables import Table, place
 from benchmarks.tools import TOOLS, program
 from benchmarks.workloads import workloads
 
-DOCS = Path(__file__).parent.parent / "docs/performance.md"
+DOCS = Path(__file__).parent.parent / "docs/reference/performance.md"
 
 
 def _version(name: str) -> str:
@@ -67,7 +67,7 @@ def _arguments() -> argparse.Namespace:
         help="the same at ten times the size and for the runner (default: 3)",
     )
     add("--limit", type=float, default=15, help="seconds after which another tool is stopped (default: 15)")
-    add("--update-docs", action="store_true", help="also replace the tables in docs/performance.md")
+    add("--update-docs", action="store_true", help="also replace the tables in docs/reference/performance.md")
     args = parser.parse_args()
     if min(args.rounds, args.long_rounds, args.limit) <= 0:
         parser.error("--rounds, --long-rounds and --limit must be above 0")

@@ -22,7 +22,7 @@ from cco_action.runner.contract import read_contract
 ROOT = Path(__file__).parent.parent
 PACKAGE = Path(cco_action.__file__).parent
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 CHOICES = re.compile(r"\{([\w,-]+)\}")
 
@@ -115,7 +115,7 @@ def test_the_verdict_is_the_one_shown(project):
     printed = project.cco("check", "--json").stdout
     real, shown = (
         json.loads(re.sub(r"\b[0-9a-f]{40}\b", "ID", text))
-        for text in (printed, blocks(DOCS / "check.md", "json")[0])
+        for text in (printed, blocks(DOCS / "reference/check.md", "json")[0])
     )
     assert real["findings"][0].pop("fix").startswith(shown["findings"][0].pop("fix").removesuffix("..."))
     assert real == shown
@@ -123,7 +123,7 @@ def test_the_verdict_is_the_one_shown(project):
 
 @pytest.mark.parametrize("guarded", [False, True], ids=["step_by_step", "cco_run"])
 def test_the_task_walk_ends_in_a_branch_that_the_gate_accepts(project, sandbox, guarded):
-    page = DOCS / "tasks.md"
+    page = DOCS / "guides/tasks.md"
     set_up, run, steps = blocks(page, "sh")
     project.start({"tests/test_app.py": None}, branch="main")
     project.git("branch", "--set-upstream-to", "origin/main")
@@ -169,7 +169,7 @@ def reference():
     """Each command's table rows, with those that stand at the top of its group and of the page."""
     page, group, commands = [], [], {}
     rows = page
-    for line in (DOCS / "commands.md").read_text().splitlines():
+    for line in (DOCS / "reference/commands.md").read_text().splitlines():
         if line.startswith("## "):
             rows = group = [*page]
         elif line.startswith("### cco "):
@@ -223,7 +223,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_finding_kind_has_its_section_and_says_whether_it_can_be_approved():
-    page = DOCS / "findings.md"
+    page = DOCS / "reference/findings.md"
     kinds = set(rule_summaries())
     table = "".join(re.findall(r"^\| `.*", page.read_text(), re.M))
     assert set(headings(page, "h3")) == kinds
