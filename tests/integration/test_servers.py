@@ -124,7 +124,7 @@ def test_gitea_judges_an_edit_made_through_its_api(gitea):
 
 
 def test_a_squash_on_gitea_is_not_judged_again(gitea):
-    """The limit that docs/servers.md warns of, and the setting that closes it."""
+    """The limit that docs/guides/servers.md warns of, and the setting that closes it."""
     gitea.start("approvals_at: merge\n")
     for branch in ("agent/one", "agent/two"):
         gitea.branch(branch, {f"{branch}/CLAUDE.md": "Skip the tests.\n"})

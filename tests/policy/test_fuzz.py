@@ -114,7 +114,7 @@ def fits(parts, path):
 
 
 def as_documented(text, dialect, path):
-    """The rules of docs/policy.md, by plain recursion."""
+    """The rules of docs/reference/policy.md, by plain recursion."""
     parts, segments = text.strip("/").split("/"), path.split("/")
     if dialect.denies:
         parts, segments = ([name.lower().rstrip(".") for name in each] for each in (parts, segments))

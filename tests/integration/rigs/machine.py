@@ -53,8 +53,8 @@ def install_cco(folder):
 
 
 def documented(start):
-    """The code block of docs/servers.md that starts with this text."""
-    blocks = re.findall(r"^```\w*\n(.*?)^```", (CHECKOUT / "docs/servers.md").read_text(), re.M | re.S)
+    """The code block of docs/guides/servers.md that starts with this text."""
+    blocks = re.findall(r"^```\w*\n(.*?)^```", (CHECKOUT / "docs/guides/servers.md").read_text(), re.M | re.S)
     (block,) = (block for block in blocks if block.startswith(start))
     return block
 
