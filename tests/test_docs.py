@@ -180,7 +180,8 @@ def reference():
 
 
 def test_the_reference_has_the_commands_that_help_lists(sandbox):
-    listed = re.findall(r"^  ([a-z-]+) ", sandbox.cco("--help").ok().stdout, re.M)
+    pages = sandbox.cco("--help").ok().stdout + sandbox.cco("tasks").ok().stdout
+    listed = re.findall(r"^  ([a-z-]+) ", pages, re.M)
     assert sorted(reference()) == sorted(listed) == sorted(COMMANDS)
 
 

@@ -1,4 +1,4 @@
-"""The table of commands, in the groups that `cco --help` shows.
+"""The table of commands, in the groups that `cco --help` and `cco tasks` show.
 
 A command is one row here and two functions in the module that the row names. For `create-task` these are
 `create_task_options(parser)`, which declares the options, and `create_task_command(options)`, which
@@ -13,19 +13,26 @@ class Command(NamedTuple):
     summary: str
 
 
-GROUPS = {
-    "Everyday": {
-        "init": Command("init", "write a starter policy for this repository"),
+# In the order in which a newcomer needs them. `cco --help` must fit in 24 lines of 80 columns.
+_EVERYDAY_GROUPS = {
+    "Set up": {
         "audit": Command("audit", "show what the policy would have refused in the past"),
+        "init": Command("init", "write a starter policy for this repository"),
+        "install": Command("install", "put a hook in place"),
+        "doctor": Command("doctor", "check the set-up, and say how to mend it"),
+        "uninstall": Command("install", "take a hook away"),
+    },
+    "Judge a change": {
         "check": Command("check", "judge a branch or the staged changes"),
         "approve": Command("approve", "sign an approval of the gated changes on this branch"),
-        "run": Command("run", "run an agent within limits, then keep its work or roll it back"),
+    },
+    "Run an agent": {
+        "run": Command("run", "run an agent within limits, then keep or undo its work"),
         "runs": Command("runs", "list this repository's runs; show, retry or apply one"),
         "recover": Command("run", "finish the rollback of a run that was killed"),
-        "install": Command("install", "put a hook in place"),
-        "uninstall": Command("install", "take a hook away"),
-        "doctor": Command("doctor", "check the set-up, and say how to mend it"),
     },
+}
+_OTHER_GROUPS = {
     "Tasks": {
         "create-task": Command("tasks", "add a task to tasks.yaml"),
         "create-spec": Command("tasks", "add a spec that runs are held to"),
@@ -55,21 +62,42 @@ GROUPS = {
         "action": Command("action", "judge the event of a GitHub Actions job"),
     },
 }
-COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+COMMANDS = {
+    name: command for group in (_EVERYDAY_GROUPS | _OTHER_GROUPS).values() for name, command in group.items()
+}
 
 
 def overview() -> str:
-    lines = [
-        "usage: cco COMMAND [OPTIONS]",
-        "",
-        "Keep a coding agent's change inside the limits that a maintainer set.",
-    ]
-    for title, group in GROUPS.items():
-        lines += ["", f"{title}:"]
-        lines += [f"  {name:<19}{command.summary}" for name, command in group.items()]
-    lines += [
-        "",
-        "cco COMMAND --help shows a command's options; cco --version shows the version.",
-        "Exit status: 0 passed, 1 refused, 2 could not judge or start.",
-    ]
-    return "\n".join(lines) + "\n"
+    """What `cco --help` prints."""
+    return f"""\
+usage: cco COMMAND [OPTIONS]
+Keep a coding agent's change inside the limits that a maintainer set.
+
+{_listing(_EVERYDAY_GROUPS)}
+
+cco tasks lists the commands for tasks, and those that programs start.
+cco COMMAND --help shows a command's options; cco --version shows the version.
+Exit status: 0 passed, 1 refused, 2 could not judge or start.
+"""
+
+
+def task_overview() -> str:
+    """What `cco tasks` prints."""
+    return f"""\
+usage: cco COMMAND [OPTIONS]
+A task says what an agent may change and which commands must pass.
+Tasks are optional. To start using them: cco init --tasks
+
+{_listing(_OTHER_GROUPS)}
+
+cco COMMAND --help shows a command's options.
+"""
+
+
+def _listing(groups: dict[str, dict[str, Command]]) -> str:
+    width = max(len(name) for group in groups.values() for name in group)
+    paragraphs = []
+    for title, group in groups.items():
+        rows = [f"  {name:<{width}}  {command.summary}" for name, command in group.items()]
+        paragraphs.append("\n".join([f"{title}:", *rows]))
+    return "\n\n".join(paragraphs)

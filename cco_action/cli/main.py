@@ -9,10 +9,11 @@ from importlib import import_module
 from itertools import pairwise, takewhile
 
 from cco_action import __version__
-from cco_action.cli.commands import COMMANDS, overview
+from cco_action.cli.commands import COMMANDS, overview, task_overview
 from cco_action.errors import CcoError, UsageError, as_cco_error
 
 _PLAIN_HOOK_CALLS = (["hook", "pre-commit"], ["hook", "pre-receive"], ["hook", "pre-write"])
+_TASKS = "tasks"  # a page of help, so it has no row in COMMANDS
 
 
 def main() -> int:
@@ -55,7 +56,19 @@ def _dispatch(argv: list[str]) -> int:
         sys.stdout.write(overview())
         return 0
     position = _command_position(argv)
+    if argv[position] == _TASKS:
+        return _list_task_commands(argv[position + 1 :])
     return _run_command(argv[position], argv[:position] + argv[position + 1 :])
+
+
+def _list_task_commands(words: list[str]) -> int:
+    if words and not words[0].startswith("-"):
+        # A script must not take the list, and its exit 0, for a step that passed.
+        raise UsageError(
+            "`cco tasks` only lists commands.", "Give a command directly after cco, as in `cco create-task`."
+        )
+    sys.stdout.write(task_overview())
+    return 0
 
 
 def _run_command(name: str, words: list[str]) -> int:
@@ -85,19 +98,19 @@ def _command_position(argv: list[str]) -> int:
             position += 2
         elif word.partition("=")[0] in ("--json", "--project-root"):
             position += 1
-        elif word in COMMANDS:
+        elif word in COMMANDS or word == _TASKS:
             return position
         else:
             raise _unknown_command(word)
     sys.stderr.write(overview() + "\n")
-    raise UsageError("No command was given.", "Start with `cco check`.")
+    raise UsageError("No command was given.", "Start with `cco audit`.")
 
 
 def _unknown_command(word: str) -> UsageError:
     from difflib import get_close_matches
 
     cause = f"There is no command '{word}'."
-    similar = get_close_matches(word, COMMANDS, n=1)
+    similar = get_close_matches(word, [*COMMANDS, _TASKS], n=1)
     if similar:
         return UsageError(cause, f"Did you mean `cco {similar[0]}`?")
     return UsageError(cause, "See `cco --help`.")

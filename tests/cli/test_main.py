@@ -17,12 +17,24 @@ def test_the_table_and_the_modules_have_the_same_commands():
     assert found == {name: command.module for name, command in COMMANDS.items()}
 
 
+def test_help_fits_on_one_screen_and_leads_to_the_other_commands(sandbox):
+    overview = sandbox.cco("--help").ok().stdout
+    others = sandbox.cco("tasks").ok().stdout
+    assert len(overview.splitlines()) <= 24
+    assert max(map(len, (overview + others).splitlines())) <= 80
+    assert "cco tasks" in overview
+    assert "create-task" in others and "create-task" not in overview
+    assert sandbox.cco("tasks", "--help").ok().stdout == others
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
         ([], "No command was given"),
         (["--project-root"], "No command was given"),
         (["chek"], "Did you mean `cco check`?"),
+        (["task"], "Did you mean `cco tasks`?"),
+        (["tasks", "eval-task"], "only lists commands"),
         (["zzz"], "See `cco --help`"),
         (["run", "task.yaml", "--"], "no command follows --"),
         (["plan-task", "--task-id", " ", "--run-id", "R"], "the value is empty"),
