@@ -1,6 +1,7 @@
 """Verify commands: which may run, and running them with no shell."""
 
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -141,11 +142,16 @@ def _show_failure(lines: Sequence[str], supervisor: Supervisor) -> None:
 
 def _allowed_prefixes(policy: Policy) -> list[list[str]]:
     """An entry that is blank, or has an unclosed quote, allows nothing."""
-    prefixes = []
-    for entry in (*ALLOWLIST, *policy.config.get("command_allowlist", default=())):
+    prefixes = list(_built_in_prefixes())
+    for entry in policy.config.get("command_allowlist", default=()):
         with contextlib.suppress(ValueError):
             prefixes.append(shlex.split(entry))
     return [words for words in prefixes if words]
+
+
+@functools.cache
+def _built_in_prefixes() -> Sequence[list[str]]:
+    return [entry.split() for entry in ALLOWLIST]  # none has a quote
 
 
 def _rejected(command: str, problem: str, fix: str) -> CcoError:
