@@ -1,22 +1,26 @@
 """`cco recover`: finish the rollback of a run in place that was killed, or that could not restore everything."""
 
 import contextlib
+import json
 from pathlib import Path
 
 import psutil
 
 from cco_action.errors import CcoError, as_cco_error
+from cco_action.files import write_atomic
 from cco_action.git.shadow import read_refs, shadow_of
 from cco_action.report.progress import Progress
 from cco_action.runner import descendants
-from cco_action.runner.outcome import Attempt, Outcome
+from cco_action.runner.outcome import FORMAT_VERSION, Attempt, Outcome
 from cco_action.runner.processes import Supervisor
-from cco_action.runner.store import Journal, Store
+from cco_action.runner.record import read_versioned
+from cco_action.runner.store import ENVELOPE, Journal, Store
 from cco_action.runner.workspace.in_place import unfinished
 from cco_action.runner.workspace.in_place.remainder import Remainder
 from cco_action.runner.workspace.in_place.rollback import roll_back
 from cco_action.runner.workspace.in_place.snapshot import DAMAGE, SNAPSHOT, Snapshot
 from cco_action.runner.workspace.in_place.workspace import close_attempt, conclude_rollback
+from cco_action.text import encode
 
 _HEAD_HAS_MOVED = (
     "HEAD has moved since the run began, and a rollback would move it back. Fix: If those commits are the "
@@ -95,7 +99,22 @@ def _finish_rollback(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
         message = "The run is still unfinished."
     attempt.fail("interrupted", message)
     attempt.add_rejection(conclude_rollback(report, snapshot, store))
-    return Outcome.of_attempts([attempt], str(folder.parent), success="rolled_back")
+    outcome = Outcome.of_attempts([attempt], str(folder.parent), success="rolled_back")
+    if outcome.state == "rolled_back":
+        _note_in_envelope(folder.parent, outcome)
+    return outcome
+
+
+def _note_in_envelope(run_dir: Path, outcome: Outcome) -> None:
+    """A run whose own rollback failed recorded `blocked`, which is no longer so. A killed run has no envelope."""
+    with contextlib.suppress(CcoError, OSError):  # the files are back, and that must still be reported
+        envelope = read_versioned(run_dir / ENVELOPE, FORMAT_VERSION, ())
+        if envelope:
+            message = f"`cco recover` finished the rollback. {outcome.message}"
+            envelope.update(
+                state=outcome.state, diagnostic=outcome.diagnostic, message=message, next_command=None
+            )
+            write_atomic(run_dir / ENVELOPE, encode(json.dumps(envelope, indent=2) + "\n"))
 
 
 def _end_processes(journal: Journal) -> None:
