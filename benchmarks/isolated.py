@@ -16,6 +16,7 @@ TRACKED_FILES = 5_000
 DEPENDENCY_FILES = 100_000
 TARGET = 3.0  # times what `git clone` takes
 BUBBLEWRAP = Path(__file__).parent.parent / ".tools/bubblewrap/bin"
+REMOVAL_SECONDS = 60
 DEPENDENCY = "node_modules/0/0.txt"
 
 
@@ -35,7 +36,7 @@ def _build(root: Path) -> Repository:
 
 
 def _clone(repository: Repository) -> float:
-    """The clone is left there, so its time has no removal in it, though the run's has."""
+    """With a checkout. The clone is left there, since the run too answers before its clone is removed."""
     target = tempfile.mkdtemp(dir=repository.path.parent)
     return Command(["git", "clone", "--quiet", ".", target], repository).passed().seconds
 
@@ -48,12 +49,23 @@ def _run(repository: Repository) -> float:
     begin = time.perf_counter()
     done = subprocess.run(argv, cwd=repository.path, env=repository.env, capture_output=True, text=True)
     seconds = time.perf_counter() - begin
+    _wait_until_the_clone_is_removed(repository)
 
     outcome = json.loads(done.stdout or "{}")
     is_kept = outcome.get("state") == "ready" and outcome.get("sandbox")
     if not is_kept or repository.git("diff", "--name-only", "HEAD", outcome["branch"]) != EDITED:
         raise WrongVerdict(f"the run was not kept in a sandbox\n{done.stderr}{done.stdout}")
     return seconds
+
+
+def _wait_until_the_clone_is_removed(repository: Repository) -> None:
+    """Else the removal would slow the next `git clone`, and flatter the run."""
+    runs = Path(repository.env["HOME"], ".local/state/cco/runs")
+    deadline = time.monotonic() + REMOVAL_SECONDS
+    while any(runs.glob("*/clones/clone-*")):
+        if time.monotonic() > deadline:
+            raise WrongVerdict("the run's clone was not removed")
+        time.sleep(0.05)
 
 
 def table(rounds: int) -> Table:

@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cco_action.git.process import Git, GitFailed, environment, with_config, without_user_config
+from cco_action.git.process import Git, GitFailed, Running, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
 from cco_action.model.diff import Entry
 from cco_action.text import decode, encode
@@ -24,6 +24,11 @@ _COPIED_SETTINGS = (
     "user.email",
     "cco.policyref",
 )
+_CLONE_SETTINGS = [
+    ("core.hooksPath", os.devnull),
+    ("clone.defaultRemoteName", "origin"),
+    ("protocol.file.allow", "always"),
+]
 _LOCAL_TRIES = 3
 
 
@@ -36,6 +41,7 @@ class PrivateClone:
         self._outside = Git(str(folder), without_user_config(environment(inherit_repository=False)))
         location = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
         self.git = Git(str(self.work_tree), {**self._outside.env, **location})
+        self._filters: set[str] = set()  # the user's, as in "filter.crypt"
 
     def create(self, source: Repo, excludes: str, may_link_objects: bool) -> None:
         """Check out the start commit. Hard links are only for a clone whose objects nothing can write to."""
@@ -43,9 +49,12 @@ class PrivateClone:
         self.work_tree.mkdir(parents=True)
         self._configure(self.git_dir, source, excludes)
         self._filters = {key.rpartition(".")[0] for key, _ in source.settings if key.startswith("filter.")}
-        self._set_head(source.head_ref)
-        self._make_agents_git_dir(source, excludes)
-        self.check_out(self.start)
+        checkout = self._start_checkout(self.start)  # the longest step, and it reads no refs
+        try:
+            self._set_head(source.head_ref)
+            self._make_agents_git_dir(source, excludes)
+        finally:
+            checkout.finish()
         shutil.copy2(self.git_dir / "index", self.fresh_dot_git / "index")
 
     def _make_agents_git_dir(self, source: Repo, excludes: str) -> None:
@@ -81,8 +90,14 @@ class PrivateClone:
 
     def check_out(self, tree: str) -> None:
         """Make the index and the tracked files those of `tree`."""
+        self._start_checkout(tree).finish()
+
+    def _start_checkout(self, tree: str) -> Running:
         in_parallel = Git(self.git.folder, with_config(self.git.env, [("checkout.workers", "0")]))
-        in_parallel.run("read-tree", "--reset", "-u", tree)
+        return in_parallel.start("read-tree", "--reset", "-u", tree)
+
+    def tracked(self) -> list[str]:
+        return self._list_files()
 
     def modified(self) -> list[str]:
         """The paths of the index that differ on disk, or are gone."""
@@ -170,9 +185,10 @@ def _mirror(source: Repo, target: Path, may_link_objects: bool) -> None:
 
 
 def _clone(source: str, target: Path, *options: str) -> None:
-    from cco_action.git.porcelain import Porcelain  # GitPython is slow to load, and a run in place needs none
-
-    Porcelain(str(target.parent)).clone(source, str(target), "--mirror", *options)
+    """With no template and no hook, whatever the user's settings say. Their safe.directory still counts."""
+    git = Git(str(target.parent), with_config(environment(inherit_repository=False), _CLONE_SETTINGS))
+    plain = ("--mirror", "--quiet", "--template=", "--no-reject-shallow")
+    git.run("clone", *plain, *options, "--", source, str(target))
 
 
 def _packs(repo: Repo) -> set[Path]:

@@ -1,12 +1,11 @@
 """Changes that cco makes for the user, under the user's own git settings, hooks and signing."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import git
 
-from cco_action.git.process import GitFailed, with_config
+from cco_action.git.process import GitFailed
 
 _PATHS_AT_ONCE = 200  # so that a command line stays within the system's limit
 
@@ -30,16 +29,6 @@ class Porcelain:
         options = [f"--message={message}", *(f"--trailer={key}: {value}" for key, value in trailers.items())]
         self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", *options, env=env)
         return self._run("rev-parse", "HEAD")
-
-    def clone(self, source: str, target: str, *options: str) -> None:
-        """With no template and no hook, whatever the user's settings say."""
-        plain = ("--quiet", "--template=", "--no-reject-shallow")
-        settings = [
-            ("core.hooksPath", os.devnull),
-            ("clone.defaultRemoteName", "origin"),
-            ("protocol.file.allow", "always"),
-        ]
-        self._run("clone", *plain, *options, "--", source, target, env=with_config(os.environ, settings))
 
     def create_branch(self, name: str) -> None:
         self._run("switch", "--quiet", "--no-track", "--create", name)

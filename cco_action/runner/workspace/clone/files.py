@@ -91,25 +91,28 @@ class CloneFiles:
         self._require_own_root()
         for path in self._untracked():
             _remove(self._root / path)
-        self._remove_what_git_never_lists(self._root)
+        self._remove_what_git_never_lists("")
         if self._saved.exists():
             _copy_missing(self._saved, self._root)
+        self.add_dot_git()
+
+    def add_dot_git(self) -> None:
         shutil.copytree(self._clone.fresh_dot_git, self._root / ".git")
 
-    def _remove_what_git_never_lists(self, folder: Path) -> None:
-        """A .git inside a tracked folder, a pipe or a socket."""
-        with os.scandir(folder) as entries:
+    def _remove_what_git_never_lists(self, folder: str) -> None:
+        """A .git inside a tracked folder, a pipe or a socket. `folder` is from the root."""
+        with os.scandir(os.path.join(self._root, folder)) as entries:
             others = [
                 each for each in entries if each.name == ".git" or not (each.is_symlink() or each.is_file())
             ]
         for entry in others:
-            path = Path(entry.path)
-            if self._is_dependency(str(path.relative_to(self._root))):
+            path = os.path.join(folder, entry.name)
+            if self._is_dependency(path):
                 continue
             if entry.is_dir() and entry.name != ".git":
                 self._remove_what_git_never_lists(path)
             else:
-                _remove(path)
+                _remove(self._root / path)
 
     def start_over(self) -> None:
         """Go back to the start commit."""

@@ -1,6 +1,7 @@
 """The folders that hold private clones. Each is locked while its run lives, and any later command clears the rest."""
 
 import contextlib
+import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from cco_action.runner.store import Store
 _CLONES = "clones"
 _LOCK = "lock"
 _MARK = "mark"
+_FILES_WORTH_WAITING_FOR = 2000
 
 
 @contextlib.contextmanager
@@ -28,8 +30,32 @@ def new_folder(store: Store) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        remove_tree(folder)
+        _discard(folder)
         lock.release()
+
+
+def _discard(folder: Path) -> None:
+    """A large clone goes in the background, so that the answer does not wait. `clear_abandoned` takes any rest."""
+    if _is_large(folder):
+        with contextlib.suppress(OSError):
+            _start_removal(folder)
+            return
+    remove_tree(folder)
+
+
+def _is_large(folder: Path) -> bool:
+    count = 0
+    for _, _, files in os.walk(folder):
+        count += len(files)
+        if count > _FILES_WORTH_WAITING_FOR:
+            return True
+    return False
+
+
+def _start_removal(folder: Path) -> None:
+    """It gets none of cco's streams, since whoever reads those would wait for it."""
+    no_streams = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
+    os.posix_spawn("/bin/rm", ["rm", "-rf", "--", str(folder)], {}, file_actions=no_streams, setpgroup=0)
 
 
 def record_mark(folder: Path, run_mark: str) -> None:
