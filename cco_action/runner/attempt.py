@@ -140,7 +140,7 @@ class GuardedAttempt:
         if isinstance(error, _StageFailed):
             self._result.fail(error.diagnostic, error.message)
         elif isinstance(error, SetupFailed):
-            self._result.fail("verify_failed", f"A manifest changed, so setup ran again. {error.cause}")
+            self._result.fail("verify_failed", f"Setup ran again for the changed files. {error.cause}")
         elif self._supervisor.is_interrupted:
             self._result.fail("interrupted", "The run was interrupted.")
         else:

@@ -50,6 +50,14 @@ def test_setup_lasts_and_runs_again_for_a_changed_manifest(sandbox):
     assert repo.delivered(outcome) == ["src/package.json"]
 
 
+def test_verify_tests_the_runs_files_when_setup_installs_a_copy(sandbox):
+    repo = Cloned(sandbox, runner="setup: [mkdir build, cp -R src build/lib]")
+    outcome = repo.isolated(FIX, "cmp src/cart.py build/lib/cart.py")
+    assert repo.delivered(outcome) == ["src/cart.py"]
+    outcome = repo.isolated("rm src/cart.py", "test -e build/lib/cart.py")
+    assert outcome["diagnostic"] == "verify_failed"
+
+
 def test_a_task_comes_back_as_one_commit_that_passes_the_gate(project, tmp_path_factory):
     shop = UNTOUCHED.copy_to(project, tmp_path_factory)
     shop.switch("main")
