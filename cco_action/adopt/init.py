@@ -1,4 +1,4 @@
-"""cco init: write what is missing, and touch nothing that is there."""
+"""cco init: write what is missing, and replace nothing that is there."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.adopt import starter
+from cco_action.adopt.attributes import ATTRIBUTES_FILE, mark_evidence_as_generated
 from cco_action.adopt.ci_scripts import ci_scripts
 from cco_action.adopt.starter_tasks import task_files
 from cco_action.engine.trust import short_name
@@ -64,6 +65,8 @@ def init(repo: Repo, choices: starter.Choices) -> Written:
         write_atomic(root / name, encode(files[name]))
     if choices.tasks and _ignore_latest_run(root):
         created.append(".gitignore")
+    if choices.tasks and mark_evidence_as_generated(repo):
+        created.append(ATTRIBUTES_FILE)
     return Written(created, kept)
 
 

@@ -56,7 +56,7 @@ def init_command(options: Namespace) -> int:
         steps = next_steps(repo, choices, written)
     lines = []
     for name in written.created:
-        verb = "added to" if name == ".gitignore" else "wrote"
+        verb = "added to" if name in (".gitignore", ".gitattributes") else "wrote"
         lines.append(f"{verb} {name}")
     lines += [f"kept {name}, which was there" for name in written.kept]
     lines += ["", *history, "", "Next:"]

@@ -102,9 +102,36 @@ def test_nothing_is_overwritten(project):
 
 
 def test_nothing_is_written_through_a_link(project):
-    project.start({".cco.yaml": Link("gone.yaml"), ".gitignore": Link("README.md")})
+    readme = Link("README.md")
+    project.start({".cco.yaml": Link("gone.yaml"), ".gitignore": readme, ".gitattributes": readme})
     project.cco("init", "--tasks").ok()
     assert project.git("status", "--porcelain") == "?? .agent-os/"
+
+
+@pytest.mark.parametrize(
+    ("before", "on_github"),
+    [
+        pytest.param(b"", "set", id="no-file"),
+        pytest.param(b"*.png binary", "set", id="no-line-end"),
+        pytest.param(b"\xef\xbb\xbf# caf\xe9\r\n*.png binary\r\n", "set", id="saved-on-windows"),
+        pytest.param(b".agent-os/** -linguist-generated\n", "unset", id="the-project-said-no"),
+    ],
+)
+def test_only_the_evidence_is_marked_as_generated(project, before, on_github):
+    file = project.start().path / ".gitattributes"
+    if before:
+        file.write_bytes(before)
+    (project.path / "inner").mkdir()
+    project.cco("init", "--tasks", cwd=project.path / "inner").ok()
+    after = file.read_bytes()
+    assert after.startswith(before)
+    assert after.endswith(b"\r\n") == before.endswith(b"\r\n")
+
+    evidence = project.git("check-attr", "--all", ".agent-os/runs/RUN-1/plan.md")
+    assert f"linguist-generated: {on_github}" in evidence and "gitlab-generated: set" in evidence
+    assert ": set" not in project.git("check-attr", "--all", ".agent-os/tasks.yaml")
+    project.cco("init", "--tasks", cwd=project.path / "inner").ok()
+    assert file.read_bytes() == after
 
 
 def test_the_placeholder_is_pointed_out_while_it_is_there(project):
@@ -197,6 +224,7 @@ def test_it_ends_with_what_would_have_happened(project):
     assert "Most often: /ci.sh (1)" in output
     assert "approvers.ssh" in output
     assert not (project.path / ".gitignore").exists()
+    assert not (project.path / ".gitattributes").exists()
 
 
 def test_a_kept_policy_gets_advice_that_works(project):
