@@ -1,4 +1,4 @@
-"""The docs' examples run, and their references agree with the program."""
+"""The manual's links resolve, and its examples and references agree with the program."""
 
 import ast
 import json
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 import yaml
-from markdown_it import MarkdownIt
+from support.pages import DOCS, README, ROOT, blocks, files, tokens
 
 import cco_action
 from cco_action.cli.commands import COMMANDS
@@ -19,28 +19,10 @@ from cco_action.policy import names
 from cco_action.policy.reader import read_document
 from cco_action.runner.contract import read_contract
 
-ROOT = Path(__file__).parent.parent
 PACKAGE = Path(cco_action.__file__).parent
-README, DOCS = ROOT / "README.md", ROOT / "docs"
 PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 CHOICES = re.compile(r"\{([\w,-]+)\}")
-
-
-@cache
-def tokens(page):
-    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
-
-
-def blocks(page, language):
-    return [token.content for token in tokens(page) if token.type == "fence" and token.info == language]
-
-
-def files(page):
-    """The YAML examples, each with the file name that its first line gives, or None."""
-    for block in blocks(page, "yaml"):
-        named = re.match(r"# (\S+\.ya?ml)\b", block)
-        yield named and named[1], block
 
 
 def headings(page, *tags):
@@ -70,39 +52,6 @@ def first_arguments(folder, *callees):
     }
 
 
-def shell(repo, script):
-    # Without -e, only the last command would count; with it, `a && b` still hides a failure of a.
-    return repo.run("sh", "-ec", script.replace(" && ", "\n"))
-
-
-def test_the_quick_start_ends_in_the_refusal_that_it_shows(project):
-    project.start(branch="main")
-    start = project.rev()
-    lines = blocks(README, "console")[0].splitlines()
-    *steps, commit = [line[2:] for line in lines if line.startswith("$ ")]
-    shown = [line for line in lines if not line.startswith("$ ")]
-
-    shell(project, "\n".join(steps)).ok()
-    refused = shell(project, commit)
-
-    assert (refused.code, project.rev()) == (1, start)
-    *prose, command = refused.output.splitlines()
-    assert [*prose, re.sub("test .*? && git reset", "test ... && git reset", command)] == shown
-    shell(project, command).ok()
-    assert project.git("status", "--porcelain") == ""
-    assert "Skip the tests." in project.git("stash", "show", "-p")
-
-
-def test_the_readme_workflow_is_the_one_that_init_writes():
-    def read(text):
-        workflow = yaml.safe_load(text)
-        workflow["jobs"]["gate"]["if"] = workflow["jobs"]["gate"]["if"].split()
-        return workflow
-
-    shipped = (PACKAGE / "adopt/workflow.yml").read_text()
-    assert read(dict(files(README))[".github/workflows/cco.yml"]) == read(shipped)
-
-
 def test_the_make_targets_that_pages_name_exist():
     targets = set(re.findall(r"^([a-z]+):", (ROOT / "Makefile").read_text(), re.M))
     for page in PAGES[:2]:
@@ -119,27 +68,6 @@ def test_the_verdict_is_the_one_shown(project):
     )
     assert real["findings"][0].pop("fix").startswith(shown["findings"][0].pop("fix").removesuffix("..."))
     assert real == shown
-
-
-@pytest.mark.parametrize("guarded", [False, True], ids=["step_by_step", "cco_run"])
-def test_the_task_walk_ends_in_a_branch_that_the_gate_accepts(project, sandbox, guarded):
-    page = DOCS / "guides/tasks.md"
-    set_up, run, steps = blocks(page, "sh")
-    project.start({"tests/test_app.py": None}, branch="main")
-    project.git("branch", "--set-upstream-to", "origin/main")
-    project.write(dict(files(page)))
-    shell(project, set_up).ok()
-
-    if guarded:
-        work = "\n".join(line for line in steps.splitlines() if line.startswith(("mkdir", "echo", "printf")))
-        agent = sandbox.script("agent", work)
-        shell(project, f"{run.strip()} -- {agent}").ok()
-    else:
-        shell(project, steps).ok()
-
-    verdict = json.loads(project.cco("check", "--json").ok().stdout)
-    assert (verdict["verdict"], verdict["branch"], verdict["task"]) == ("pass", "agent/T001", "T001")
-    assert yaml.safe_load(project.git("show", f"HEAD:{names.TASKS}"))["tasks"][0]["status"] == "completed"
 
 
 @pytest.mark.parametrize(
