@@ -86,7 +86,8 @@ def protected_path(terminal: Terminal) -> None:
     terminal.show(f"git push -q origin {BRANCH}", status=1)
 
     heading("4. The agent runs the fix that cco gave.")
-    (finding,) = json.loads(terminal.capture("cco check --json", status=1))["findings"]
+    findings = json.loads(terminal.capture("cco check --json", status=1))["findings"]
+    (finding,) = [found for found in findings if found["kind"] == "protected_path"]
     _, command, _ = finding["fix"].split("`")
     terminal.show(command)
 
