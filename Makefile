@@ -1,10 +1,13 @@
-# Every target sets up what it needs under .venv and .tools. `make PYTHON=python3.12 test` picks a new .venv's Python.
+# Every target sets up what it needs under .venv and .tools. `make PYTHON=python3.12 test` picks a new venv's Python.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PEERS := .tools/peers
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+DEMO := .tools/demo
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+CHECK_PYTHON := $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
+	{ echo 'cco needs Python 3.10 or later. Name one: make PYTHON=python3.12 ...' >&2; exit 1; }
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.10 --generate-hashes \
 	--custom-compile-command 'make lock'
@@ -12,7 +15,7 @@ COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.1
 .PHONY: help setup demo test integration lint bench lock
 
 help:
-	@echo 'make demo         watch a server refuse a push from an agent, then accept the corrected one'
+	@echo 'make demo         watch a server refuse an edited workflow and a skipped test from agents'
 	@echo 'make test         run the tests (ARGS goes to pytest)'
 	@echo 'make integration  test installs, the image and real git servers (Debian; installs packages; needs root or sudo)'
 	@echo 'make lint         run ruff, mypy and import-linter'
@@ -22,8 +25,8 @@ help:
 
 setup: $(READY)
 
-demo: $(READY)
-	@$(BIN)/python demo/refused_push.py
+demo: $(DEMO)/.ready
+	@$(DEMO)/bin/python demo/refused_push.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -n auto --ignore=tests/integration tests $(ARGS)
@@ -51,21 +54,32 @@ lock: .tools/uv/bin/uv
 
 # A venv whose creation failed half-way has python but no pip, so pip marks a usable one.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
-		{ echo 'cco needs Python 3.10 or later. Name one: make PYTHON=python3.12 ...' >&2; exit 1; }
+	@$(CHECK_PYTHON)
 	$(PYTHON) -m venv $(VENV)
 
 $(READY): pyproject.toml requirements/dev.txt | $(BIN)/pip
-	$(PIP) --require-hashes -r requirements/dev.txt
-	$(PIP) --no-deps --no-build-isolation --editable .
+	$(BIN)/python $(PIP_INSTALL) --require-hashes -r requirements/dev.txt
+	$(BIN)/python $(PIP_INSTALL) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# The demo gets cco as a user does, with no development tool.
+$(DEMO)/.dependencies: requirements/runtime.txt
+	@$(CHECK_PYTHON)
+	@echo 'Installing cco in $(DEMO)...'
+	@$(PYTHON) -m venv --clear $(DEMO)
+	@$(DEMO)/bin/python $(PIP_INSTALL) --no-compile --require-hashes -r $<
+	@touch $@
+
+$(DEMO)/.ready: $(DEMO)/.dependencies pyproject.toml $(shell find cco_action -type f ! -name '*.pyc')
+	@$(DEMO)/bin/python $(PIP_INSTALL) --no-deps --no-build-isolation --force-reinstall .
 	@touch $@
 
 # Made from the same Python as cco's, so that pre-commit and cco start alike.
 $(PEERS)/.ready: requirements/bench.txt | $(BIN)/pip
 	$(BIN)/python -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --require-hashes -r $<
+	$(PEERS)/bin/python $(PIP_INSTALL) --require-hashes -r $<
 	@touch $@
 
 .tools/uv/bin/uv:
 	$(PYTHON) -m venv .tools/uv
-	.tools/uv/bin/python -m pip install --quiet --disable-pip-version-check uv==0.13.15
+	.tools/uv/bin/python $(PIP_INSTALL) uv==0.13.15
