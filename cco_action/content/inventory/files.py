@@ -26,7 +26,7 @@ class File:
         self.path = path
         self.inventory = inventory
         self.is_too_large = is_too_large
-        self.tests = [Placed(self, test) for test in inventory.tests]
+        self.tests = [PlacedTest(self, test) for test in inventory.tests]
 
     @cached_property
     def name_counts(self) -> Counter[str]:
@@ -49,7 +49,7 @@ class File:
         return reached
 
 
-class Placed:
+class PlacedTest:
     """A test in its file."""
 
     def __init__(self, file: File, test: Test) -> None:
@@ -77,8 +77,8 @@ class Placed:
 
 
 class Pair(NamedTuple):
-    old: Placed
-    new: Placed
+    old: PlacedTest
+    new: PlacedTest
 
 
 class State:
@@ -103,7 +103,7 @@ class State:
                 self._files[path] = File(path, _NOTHING, is_too_large=True)
         return self._files[path]
 
-    def tests_in(self, paths: Iterable[str]) -> list[Placed]:
+    def tests_in(self, paths: Iterable[str]) -> list[PlacedTest]:
         return [test for path in paths for test in self.file(path).tests]
 
     def helpers_elsewhere(self, name: str, caller: str) -> dict[str, Helper]:

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Set
 
-from cco_action.content.inventory.files import Pair, Placed
+from cco_action.content.inventory.files import Pair, PlacedTest
 
-Key = Callable[[Placed], Hashable]
+Key = Callable[[PlacedTest], Hashable]
 
 _MOST_HOLDERS = 24  # a word that more tests hold tells none of them apart
 _CANDIDATES = 4
@@ -16,12 +16,12 @@ _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
 class Pairing:
-    def __init__(self, old: Iterable[Placed], new: Iterable[Placed]) -> None:
+    def __init__(self, old: Iterable[PlacedTest], new: Iterable[PlacedTest]) -> None:
         self.pairs: list[Pair] = []
         self.missing = dict.fromkeys(old)
         self.fresh = dict.fromkeys(new)
 
-    def also_consider(self, new: Iterable[Placed]) -> None:
+    def also_consider(self, new: Iterable[PlacedTest]) -> None:
         self.fresh |= dict.fromkeys(new)
 
     def by_place(self) -> None:
@@ -39,8 +39,8 @@ class Pairing:
         self._by_likeness(lambda each: each.file.path)
         self._by_likeness(lambda each: None)
 
-    def _by(self, key: Key, fits: Callable[[Placed, Placed], bool] = lambda old, new: True) -> None:
-        waiting: dict[Hashable, deque[Placed]] = defaultdict(deque)
+    def _by(self, key: Key, fits: Callable[[PlacedTest, PlacedTest], bool] = lambda old, new: True) -> None:
+        waiting: dict[Hashable, deque[PlacedTest]] = defaultdict(deque)
         for new in self.fresh:
             waiting[key(new)].append(new)
         for old in list(self.missing):
@@ -67,7 +67,7 @@ class Pairing:
             if score >= _ALIKE and old in self.missing and new in self.fresh:
                 self._join(old, new)
 
-    def _join(self, old: Placed, new: Placed) -> None:
+    def _join(self, old: PlacedTest, new: PlacedTest) -> None:
         self.pairs.append(Pair(old, new))
         del self.missing[old], self.fresh[new]
 
@@ -81,19 +81,19 @@ def name_parts(name: str) -> set[str]:
     return {part.lower() for part in _NAME_PART.findall(name)} - {"test", "should"}
 
 
-def _place(each: Placed) -> Hashable:
+def _place(each: PlacedTest) -> Hashable:
     return each.file.path, each.test.scope, each.test.name
 
 
-def _body(each: Placed) -> Hashable:
+def _body(each: PlacedTest) -> Hashable:
     return tuple(each.test.words)
 
 
-def _features(each: Placed) -> set[str]:
+def _features(each: PlacedTest) -> set[str]:
     return {*each.test.words, *(f"name:{part}" for part in name_parts(each.test.name))}
 
 
-def _are_namesakes(old: Placed, new: Placed) -> bool:
+def _are_namesakes(old: PlacedTest, new: PlacedTest) -> bool:
     """A short name such as `test_init` recurs by chance, so then the bodies must be somewhat alike too."""
     if len(name_parts(old.test.name)) >= 3:
         return True

@@ -7,9 +7,9 @@ from posixpath import basename
 
 from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.files import File, Placed, State
+from cco_action.content.inventory.code_under_test import CodeUnderTest
+from cco_action.content.inventory.files import File, PlacedTest, State
 from cco_action.content.inventory.model import Assertion, Matcher
-from cco_action.content.inventory.product import Product
 from cco_action.content.inventory.successors import Successors
 from cco_action.model.finding import Finding
 
@@ -23,28 +23,28 @@ _EXPLAINED_FOR_EACH_OTHER = 3
 
 
 class Removals:
-    def __init__(self, after: State, product: Product, successors: Successors) -> None:
+    def __init__(self, after: State, code: CodeUnderTest, successors: Successors) -> None:
         self._after = after
-        self._product = product
+        self._code = code
         self._successors = successors
         self._remains: dict[str, _Remains] = {}
-        self._with_their_code: set[Placed] = set()
+        self._with_their_code: set[PlacedTest] = set()
 
-    def findings(self, missing: Collection[Placed]) -> Iterator[Finding]:
+    def findings(self, missing: Collection[PlacedTest]) -> Iterator[Finding]:
         parents = {(each.file.path, *each.test.scope, each.test.name) for each in missing}
-        unexplained = [each for each in missing if not self._product.lost_what_it_tested(each)]
+        unexplained = [each for each in missing if not self._code.lost_what_it_tested(each)]
         explained = len(missing) - len(unexplained)
         # When a large feature goes, not every one of its tests names a part of it.
         is_sweep = explained >= max(_TESTS_OF_A_FEATURE, _EXPLAINED_FOR_EACH_OTHER * len(unexplained))
         self._with_their_code = set(missing).difference(unexplained)
-        if is_sweep and self._product.is_rewritten:
-            self._with_their_code.update(filter(self._product.edits_a_name_of, unexplained))
+        if is_sweep and self._code.is_rewritten:
+            self._with_their_code.update(filter(self._code.edits_a_name_of, unexplained))
         for gone in missing:
             is_subtest_of_missing = (gone.file.path, *gone.test.scope) in parents
             if not gone.is_off and not is_subtest_of_missing and (fate := self._fate(gone)):
                 yield gone.finding("test_removed", fate)
 
-    def _fate(self, gone: Placed) -> str:
+    def _fate(self, gone: PlacedTest) -> str:
         """Empty if there is an honest reason."""
         path, name, body = gone.file.path, gone.test.name, tuple(gone.test.words)
         if path not in self._remains:
@@ -70,13 +70,13 @@ class Removals:
             return "is gone"
         return f"is gone. It checked `{clipped(_most_telling(gone.test.assertions).text)}`"
 
-    def _follows_new_behaviour(self, gone: Placed) -> bool:
+    def _follows_new_behaviour(self, gone: PlacedTest) -> bool:
         is_row = bool(gone.test.scope) and not gone.test.assertions and not gone.test.calls
-        if is_row and self._product.edits_a_name_of(gone):
+        if is_row and self._code.edits_a_name_of(gone):
             return True
         if not self._successors.on_the_same_topic(gone):
             return False
-        return self._product.reworked_what_it_tested(gone) or (is_row and self._product.has_changed)
+        return self._code.reworked_what_it_tested(gone) or (is_row and self._code.has_changed)
 
 
 class _Remains:

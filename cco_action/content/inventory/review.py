@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from cco_action.content.comparison import Comparison
+from cco_action.content.inventory.code_under_test import CodeUnderTest
 from cco_action.content.inventory.files import State
 from cco_action.content.inventory.pairing import Pairing
-from cco_action.content.inventory.product import Product
 from cco_action.content.inventory.removals import Removals, too_large, unreadable_before
 from cco_action.content.inventory.skips import skips_for_other_files
 from cco_action.content.inventory.successors import Successors
@@ -38,8 +38,8 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
         yield from unreadable_before(path, before, after)
 
     pairing = _pair(before, after)
-    product = Product(comparison, before, after)
-    survivors = Survivors(before, after, product, pairing.pairs, pairing.fresh)
+    code = CodeUnderTest(comparison, before, after)
+    survivors = Survivors(before, after, code, pairing.pairs, pairing.fresh)
     yield from survivors.findings()
     yield from skips_for_other_files(before, after)
     yield from moved_out_of_reach(pairing.pairs, before, after)
@@ -47,7 +47,7 @@ def _review(comparison: Comparison) -> Iterator[Finding]:
     yield from no_longer_compiled(before, after)
     if pairing.missing:
         successors = Successors(survivors.changed, pairing.fresh)
-        yield from Removals(after, product, successors).findings(pairing.missing)
+        yield from Removals(after, code, successors).findings(pairing.missing)
 
 
 def _pair(before: State, after: State) -> Pairing:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.conditions import added_switch
-from cco_action.content.inventory.files import Pair, Placed, State
+from cco_action.content.inventory.files import Pair, PlacedTest, State
 from cco_action.content.inventory.model import Helper, Switch, Test
 from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
@@ -42,7 +42,7 @@ def skipped(
     return new.finding("test_skipped", f"{was}, and now {now} `{clipped(switch.text)}`", switch.line)
 
 
-def _switches(each: Placed, helpers: Mapping[str, Helper]) -> list[Switch]:
+def _switches(each: PlacedTest, helpers: Mapping[str, Helper]) -> list[Switch]:
     switches = list(each.test.switches)
     for name, helper in helpers.items():
         for switch in _skips(helper):
@@ -51,7 +51,7 @@ def _switches(each: Placed, helpers: Mapping[str, Helper]) -> list[Switch]:
     return switches
 
 
-def _named_skips(each: Placed, helpers: Mapping[str, Helper], calls: Set[str]) -> list[Switch]:
+def _named_skips(each: PlacedTest, helpers: Mapping[str, Helper], calls: Set[str]) -> list[Switch]:
     seen = " ".join(switch.text for switch in each.test.switches)
     names = (
         name for name in sorted(calls - helpers.keys()) if _SKIPS_BY_NAME.match(name) and name not in seen

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 
-from cco_action.content.inventory.files import Pair, Placed, terms
+from cco_action.content.inventory.files import Pair, PlacedTest, terms
 from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.inventory.strength import is_trivial
 
@@ -18,7 +18,7 @@ _SHARE_OF_NAME = 0.4
 class Successors:
     """It goes by the words that the new and changed tests of each file hold."""
 
-    def __init__(self, changed: Sequence[Pair], fresh: Iterable[Placed]) -> None:
+    def __init__(self, changed: Sequence[Pair], fresh: Iterable[PlacedTest]) -> None:
         self._held: dict[str, set[str]] = defaultdict(set)
         self._gained: dict[str, set[str]] = defaultdict(set)
         self._row_names: dict[str, set[str]] = defaultdict(set)
@@ -34,7 +34,7 @@ class Successors:
             for word in words:
                 self._holders[word].append(path)
 
-    def carry_on(self, gone: Placed) -> bool:
+    def carry_on(self, gone: PlacedTest) -> bool:
         """Most of its words must be there, and half of those that set it apart from its old neighbours."""
         if " " in gone.test.name and gone.test.name in self._row_names[gone.file.path]:
             return True  # its title now names a row
@@ -45,13 +45,13 @@ class Successors:
             for path in [gone.file.path, *self._likely_files(own)]
         )
 
-    def on_the_same_topic(self, gone: Placed) -> bool:
+    def on_the_same_topic(self, gone: PlacedTest) -> bool:
         """Whether new tests in its file cover the same ground, though perhaps with other cases."""
         by_words = _share(terms(gone.test.words), self._in_new_tests[gone.file.path])
         by_name = _share(name_parts(gone.test.name), self._in_new_names[gone.file.path])
         return by_words >= _SHARE_OF_ALL or by_name >= _SHARE_OF_NAME
 
-    def _note(self, new: Placed, old: Placed | None) -> None:
+    def _note(self, new: PlacedTest, old: PlacedTest | None) -> None:
         if new.is_off:
             return
         path = new.file.path
@@ -78,12 +78,12 @@ class Successors:
         return [path for path, _ in votes.most_common(_OTHER_FILES)]
 
 
-def _checks_next_to_nothing(new: Placed) -> bool:
+def _checks_next_to_nothing(new: PlacedTest) -> bool:
     assertions = new.test.assertions
     return bool(assertions) and not new.helpers and all(map(is_trivial, assertions))
 
 
-def _own_words(gone: Placed) -> set[str]:
+def _own_words(gone: PlacedTest) -> set[str]:
     """Those that the fewest other tests of the file share. A name that recurs is most likely a variable."""
     test, counts = gone.test, gone.file.word_counts
     variables = {word for word, uses in Counter(test.words).items() if uses > 1 and word.isidentifier()}

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cco_action.content.inventory.assertions import Weakening, weakenings
-from cco_action.content.inventory.files import Pair, Placed, State
+from cco_action.content.inventory.code_under_test import CodeUnderTest
+from cco_action.content.inventory.files import Pair, PlacedTest, State
+from cco_action.content.inventory.helpers import helpers_of
 from cco_action.content.inventory.model import Assertion, Helper, Test
-from cco_action.content.inventory.product import Product
-from cco_action.content.inventory.reach import helpers_of
 from cco_action.content.inventory.rewrites import Rewrite
 from cco_action.content.inventory.skips import skipped
 from cco_action.model.finding import Finding
@@ -14,9 +14,14 @@ from cco_action.model.finding import Finding
 
 class Survivors:
     def __init__(
-        self, before: State, after: State, product: Product, pairs: Sequence[Pair], fresh: Iterable[Placed]
+        self,
+        before: State,
+        after: State,
+        code: CodeUnderTest,
+        pairs: Sequence[Pair],
+        fresh: Iterable[PlacedTest],
     ) -> None:
-        self._product = product
+        self._code = code
         self._before = before
         self._after = after
         self._same_helpers: dict[tuple[int, int], bool] = {}
@@ -58,13 +63,13 @@ class Survivors:
         """Another test now checks it, as after a split, or what it checked is gone."""
         if _claim(assertion) in self._gained or rewrite.explains_loss_of(assertion):
             return True
-        if self._product.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
+        if self._code.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
             return True
-        if rewrite.lost_the_step_of(assertion) and self._product.is_rewritten:
+        if rewrite.lost_the_step_of(assertion) and self._code.is_rewritten:
             return True
-        if self._product.gives_less_often(assertion.expected):
+        if self._code.gives_less_often(assertion.expected):
             return True
-        return self._product.lost_any_of([assertion.subject, assertion.expected])
+        return self._code.lost_any_of([assertion.subject, assertion.expected])
 
     def _is_unchanged(self, pair: Pair) -> bool:
         if _essence(pair.old.test) != _essence(pair.new.test):
@@ -83,7 +88,7 @@ def _assertions(test: Test, helpers: Mapping[str, Helper]) -> list[Assertion]:
     return [*test.assertions, *(each for helper in helpers.values() for each in helper.assertions)]
 
 
-def _gained_claims(changed: Iterable[Pair], fresh: Iterable[Placed]) -> set[tuple[str, ...]]:
+def _gained_claims(changed: Iterable[Pair], fresh: Iterable[PlacedTest]) -> set[tuple[str, ...]]:
     gained = {_claim(each) for new in fresh if not new.is_off for each in new.test.assertions}
     for old, new in changed:
         gained |= set(map(_claim, new.test.assertions)) - set(map(_claim, old.test.assertions))

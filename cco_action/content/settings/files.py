@@ -6,7 +6,7 @@ from cco_action.content.sources import language_of
 from cco_action.model.paths import PathSet
 
 
-def scripts(stem: str) -> tuple[str, ...]:
+def script_files(stem: str) -> tuple[str, ...]:
     return tuple(f"{stem}.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts"))
 
 
@@ -20,8 +20,8 @@ OVERRIDING = {
     ".coveragerc", "conftest.py", "ruff.toml", ".ruff.toml", ".flake8", "mypy.ini", ".mypy.ini",
     "pyrightconfig.json", ".pylintrc", "pylintrc", "codecov.yml", ".codecov.yml", "codecov.yaml", ".codecov.yaml",
     "package.json", "tsconfig.json", "jest.config.json", ".eslintignore", "biome.json", "biome.jsonc",
-    *scripts("jest.config"), *scripts("vitest.config"), *scripts("vite.config"), *scripts("eslint.config"),
-    *scripts("playwright.config"), *scripts("nyc.config"), *scripts(".eslintrc"), *scripts(".mocharc"),
+    *script_files("jest.config"), *script_files("vitest.config"), *script_files("vite.config"), *script_files("eslint.config"),
+    *script_files("playwright.config"), *script_files("nyc.config"), *script_files(".eslintrc"), *script_files(".mocharc"),
     *data_files(".eslintrc"), *data_files(".mocharc"), *data_files(".nycrc"), *data_files(".c8rc"),
     *data_files(".golangci"), ".golangci.toml", "nextest.toml", "maven.config",
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Compares settings before and after, and sees when one only moved to another place."""
+"""Compares one tool's settings before and after, option by option."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,8 @@ from cco_action.content.settings.model import (
     clipped,
     weakened,
 )
-from cco_action.content.settings.reach import reached
+from cco_action.content.settings.moves import Moved, scoped
+from cco_action.content.settings.patterns import reached
 from cco_action.content.settings.scalars import asks_less, is_on
 from cco_action.content.settings.state import States
 from cco_action.content.settings.values import LISTS
@@ -33,7 +34,7 @@ _NAMED_AS_A_TEST = r"(^|/)test_[^/]*$|\.(test|spec)\.|Test\.java$"
 
 
 def findings(pairs: Sequence[Pair], states: States) -> Iterator[Finding]:
-    gained, lost = _Moved(), _Moved()
+    gained, lost = Moved(), Moved()
     for pair in pairs:
         gained.add(pair.new, without=pair.old)
         lost.add(pair.old, without=pair.new)
@@ -42,51 +43,16 @@ def findings(pairs: Sequence[Pair], states: States) -> Iterator[Finding]:
             yield from _Review(pair, gained, lost, states).findings()
 
 
-def _short(name: Name) -> str:
-    """The same for `--strict` and `mypy.strict`."""
-    return re.sub(r"[-_]|extend", "", name.key.rpartition(".")[2]).lower()
-
-
-class _Moved:
-    """What appears, or disappears, anywhere in the change."""
-
-    def __init__(self) -> None:
-        self._entries: dict[Direction, set[str]] = {}
-        self._values: dict[str, list[Any]] = {}
-
-    def add(self, settings: Settings, without: Settings) -> None:
-        for name, setting in settings.items():
-            direction = setting.option.direction
-            if direction in LISTS:
-                others = without[name].value if name in without else []
-                # An entry that was for some files has not moved when it comes back for all of them.
-                entries = {_scoped(entry, name) for entry in set(setting.value) - set(others)}
-                self._entries.setdefault(direction, set()).update(entries)
-            elif name not in without:
-                self._values.setdefault(self._group(name, setting.option), []).append(setting.value)
-
-    def entries(self, direction: Direction) -> set[str]:
-        return self._entries.get(direction, set())
-
-    def values(self, name: Name, option: Option) -> list[Any]:
-        return self._values.get(self._group(name, option), [])
-
-    def _group(self, name: Name, option: Option) -> str:
-        return "threshold" if option.direction is Direction.FLOOR else _scoped(_short(name), name)
-
-
-def _scoped(text: str, name: Name) -> str:
-    return f"{text} for {name.scope}" if name.scope else text
-
-
 class _Review:
-    def __init__(self, pair: Pair, gained: _Moved, lost: _Moved, states: States) -> None:
+    def __init__(self, pair: Pair, gained: Moved, lost: Moved, states: States) -> None:
         self.pair = pair
         self.gained = gained
         self.lost = lost
         self.states = states
         self.folder = re.sub(r"^\..*|^scripts/$", "", folder_of(pair.path))  # those are run from the top
-        self.has_new_preset = bool(_all(pair.new, Direction.INHERITS) - _all(pair.old, Direction.INHERITS))
+        self.has_new_preset = bool(
+            _entries_of_lists(pair.new, Direction.INHERITS) - _entries_of_lists(pair.old, Direction.INHERITS)
+        )
 
     def findings(self) -> Iterator[Finding]:
         for name, setting in (self.pair.old | self.pair.new).items():
@@ -146,10 +112,14 @@ class _Review:
 
     def _newly_ignored(self, name: Name, old: list[str], new: list[str]) -> list[str]:
         moved = self.lost.entries(Direction.IGNORES)
-        already = {*old, *_all(self.pair.old, Direction.IGNORES)}
-        entries = [e for e in _checks(name, new) if _scoped(e, name) not in moved and not _covers(already, e)]
+        already = {*old, *_entries_of_lists(self.pair.old, Direction.IGNORES)}
+        entries = [
+            e
+            for e in _entries_that_check(name, new)
+            if scoped(e, name) not in moved and not _covers(already, e)
+        ]
         if self.pair.tool.name == "ruff" and Name("select") in self.pair.old | self.pair.new:
-            was_on = _all(self.pair.old, Direction.ENABLES) or {"E4", "E7", "E9", "F"}
+            was_on = _entries_of_lists(self.pair.old, Direction.ENABLES) or {"E4", "E7", "E9", "F"}
             return [e for e in entries if _covers(was_on, e) or any(_covers({e}, code) for code in was_on)]
         newly_enabled = self.gained.entries(Direction.ENABLES)
         return [entry for entry in entries if not _covers(newly_enabled, entry)]
@@ -159,10 +129,10 @@ class _Review:
     ) -> list[str]:
         if direction is Direction.INHERITS and PARENT in self.pair.new and PARENT not in self.pair.old:
             return []
-        still = {*new, *self.gained.entries(direction), *_all(self.pair.new, direction)}
+        still = {*new, *self.gained.entries(direction), *_entries_of_lists(self.pair.new, direction)}
         if not _starts_from_nothing(self.pair.new):
             still.update(self.pair.tool.standard_rules)
-        return [entry for entry in _checks(name, old) if not _covers(still, entry)]
+        return [entry for entry in _entries_that_check(name, old) if not _covers(still, entry)]
 
     def _newly_excluded(self, name: Name, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
         added = [entry for entry in new if entry not in old and not isinstance(entry, Code)]
@@ -170,7 +140,7 @@ class _Review:
             return
         spared = self._reached(old) | self._reached(sorted(self.lost.entries(Direction.EXCLUDES)))
         spared |= self._reached(sorted(self.gained.entries(Direction.INCLUDES)))  # checked from elsewhere now
-        included = _all(self.pair.old, Direction.INCLUDES)
+        included = _entries_of_lists(self.pair.old, Direction.INCLUDES)
         for entry in added:
             files = self._checked(name, self._reached([entry]) - spared)
             if files and included:
@@ -213,13 +183,13 @@ class _Review:
 
     def _already_excluded(self) -> set[str]:
         # In this order, the patterns that start with "!" come last.
-        return self._reached(sorted(_all(self.pair.old, Direction.EXCLUDES), reverse=True))
+        return self._reached(sorted(_entries_of_lists(self.pair.old, Direction.EXCLUDES), reverse=True))
 
     def _reached(self, patterns: list[str]) -> set[str]:
         return reached(patterns, self.pair.tool, self.folder, self.states) if patterns else set()
 
     def _finding(self, name: Name, entry: str, words: str) -> Finding:
-        key = _scoped(f"{self.pair.label} {name.key}", name)
+        key = scoped(f"{self.pair.label} {name.key}", name)
         subject = f"{key}: {entry}" if entry else key
         path, line = self.pair.path, None
         if (setting := self.pair.new.get(name)) and setting.path in self.states.diff:
@@ -244,13 +214,13 @@ def _starts_from_nothing(settings: Settings) -> bool:
     return is_on(values.get("linters.disable-all")) or values.get("linters.default") == "none"
 
 
-def _all(settings: Settings, direction: Direction) -> set[str]:
+def _entries_of_lists(settings: Settings, direction: Direction) -> set[str]:
     """The entries of all such lists, without overrides."""
     lists = (s.value for name, s in settings.items() if s.option.direction is direction and not name.scope)
     return {entry for entries in lists for entry in entries}
 
 
-def _checks(name: Name, entries: list[str]) -> list[str]:
+def _entries_that_check(name: Name, entries: list[str]) -> list[str]:
     for key, pattern in _ENTRIES_THAT_CHECK.items():
         if re.fullmatch(key, name.key):
             return [entry for entry in entries if re.match(pattern, entry)]

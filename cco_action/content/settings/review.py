@@ -1,10 +1,10 @@
 """Every way in which a change makes the checks' own settings ask less."""
 
 from collections.abc import Iterator
-from importlib import import_module
 
 from cco_action.content.comparison import Comparison
-from cco_action.content.settings import configs, exemptions, pairs, phrases, runs, scripts
+from cco_action.content.settings import configs, exemptions, pairs, phrases
+from cco_action.content.settings.commands import scripts, successors
 from cco_action.content.settings.files import folder_of, holds_settings, name_of
 from cco_action.content.settings.model import clipped, weakened
 from cco_action.content.settings.state import States, is_written_by_hand
@@ -21,8 +21,10 @@ def findings(comparison: Comparison) -> list[Finding]:
 
     states = States(comparison)
     found = [*_in_settings(settings, states), *_in_sources(sources, states)]
-    if hooks:  # that module loads a parser
-        found += import_module("cco_action.content.settings.hooks").findings(hooks, states)
+    if hooks:
+        from cco_action.content.settings import runner_hooks  # it loads a parser
+
+        found += runner_hooks.findings(hooks, states)
     found += _unreadable([*settings, *sources], states)
     first_of_each = {finding.key: finding for finding in reversed(found)}
     return list(reversed(first_of_each.values()))
@@ -33,7 +35,7 @@ def _may_hold_hooks(path: str) -> bool:
 
 
 def _in_settings(paths: list[str], states: States) -> Iterator[Finding]:
-    found, flags = runs.compare(paths, states)
+    found, flags = successors.compare(paths, states)
     yield from found
     yield from pairs.findings([*configs.pairs(paths, states), *flags], states)
     for path in paths:

@@ -1,6 +1,6 @@
 """Each tool's settings files and options. An option that is not listed here is not compared."""
 
-from cco_action.content.settings.files import data_files, scripts
+from cco_action.content.settings.files import data_files, script_files
 from cco_action.content.settings.model import Direction, Home, Option, Tool
 
 FLOOR, CEILING, STRICT, LAX = Direction.FLOOR, Direction.CEILING, Direction.STRICT, Direction.LAX
@@ -105,7 +105,7 @@ _JAVASCRIPT = (
         Option(FILTER, "_t|(__)?testNamePattern|__testPathPatterns?"),
         Option(LAX, "(__)?passWithNoTests|__onlyChanged|__listTests|_u|__updateSnapshot"),
         Option(INHERITS, "preset|projects"),
-    ), (Home((*scripts("jest.config"), "jest.config.json")), _package("jest"))),
+    ), (Home((*script_files("jest.config"), "jest.config.json")), _package("jest"))),
     Tool("vitest", "test", _JS, (
         Option(FLOOR, rf"(__)?coverage\.(thresholds\..*)?{_PERCENTAGES}"),
         Option(EXCLUDES, r"(__|coverage\.)?exclude"),
@@ -113,23 +113,23 @@ _JAVASCRIPT = (
         Option(FILTER, "_t|(__)?testNamePattern"),
         Option(LAX, "(__)?(passWithNoTests|dangerouslyIgnoreUnhandledErrors|allowOnly)|_u|__update"),
         Option(INHERITS, "projects|workspace"),
-    ), (Home((*scripts("vitest.config"), *scripts("vite.config"))),), r"test\."),
+    ), (Home((*script_files("vitest.config"), *script_files("vite.config"))),), r"test\."),
     Tool("mocha", "test", _JS, (
         Option(EXCLUDES, "(__)?(ignore|exclude)"),
         Option(INCLUDES, "spec|paths"),
         Option(FILTER, "(__)?f?grep|_g"),
         Option(STRICT, "(__)?(forbid_?only|forbid_?pending|recursive)"),
         Option(LAX, "(__)?(dry_?run|pass_on_failing_test_suite)"),
-    ), (Home((*scripts(".mocharc"), *data_files(".mocharc"))), _package("mocha"))),
+    ), (Home((*script_files(".mocharc"), *data_files(".mocharc"))), _package("mocha"))),
     Tool("playwright", "e2e", _JS, (
         Option(EXCLUDES, "testIgnore"), Option(FILTER, "(__)?grep(_?invert)?"), Option(LAX, "__pass_with_no_tests"),
-    ), (Home(scripts("playwright.config")),)),
+    ), (Home(script_files("playwright.config")),)),
     Tool("nyc", "coverage", _JS, (
         Option(FLOOR, f"(__)?{_PERCENTAGES}"),
         Option(STRICT, "(__)?check_?coverage|all"),
         Option(EXCLUDES, "(__)?exclude"),
         Option(INCLUDES, "include"),
-    ), (Home((*data_files(".nycrc"), *scripts("nyc.config"), *data_files(".c8rc"))), _package("nyc"), _package("c8"))),
+    ), (Home((*data_files(".nycrc"), *script_files("nyc.config"), *data_files(".c8rc"))), _package("nyc"), _package("c8"))),
     Tool("eslint", "lint", _JS, (
         Option(LEVEL, r"rules\..+"),
         Option(EXCLUDES, "ignores|ignorePatterns|__ignore_pattern"),
@@ -137,7 +137,7 @@ _JAVASCRIPT = (
         Option(INCLUDES, "paths"),
         Option(INHERITS, "extends"),
     ), (
-        Home((*scripts("eslint.config"), *scripts(".eslintrc"), *data_files(".eslintrc"))), _package("eslintConfig"),
+        Home((*script_files("eslint.config"), *script_files(".eslintrc"), *data_files(".eslintrc"))), _package("eslintConfig"),
     ), r"overrides\."),
     Tool(".eslintignore", "lint", _JS, (Option(EXCLUDES, "lines"),), (Home((".eslintignore",)),)),
     Tool("biome", "lint", _JS, (

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from cco_action.content.formats.document import Code, Document, Key, as_list, as_table
-from cco_action.content.settings import shell
+from cco_action.content.settings.commands import shell
 from cco_action.content.settings.model import Direction, Name, Setting, Settings, Tool
 
 LISTS = {Direction.IGNORES, Direction.ENABLES, Direction.EXCLUDES, Direction.INCLUDES, Direction.INHERITS}

@@ -1,1 +1,1 @@
-"""One file for each language. Each turns a syntax tree into an Inventory."""
+"""One folder for each language. Its `inventory` turns the text of a file into an Inventory."""

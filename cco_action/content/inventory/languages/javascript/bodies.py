@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from cco_action.content.inventory.code import words_of
-from cco_action.content.inventory.languages.javascript.matchers import assertion_of, guard_of
+from cco_action.content.inventory.languages.javascript.assertions import assertion_of, guard_of
 from cco_action.content.inventory.languages.javascript.nodes import (
     FUNCTIONS,
     arguments_of,

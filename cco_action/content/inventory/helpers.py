@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cco_action.content.inventory.files import Pair, Placed, State
+from cco_action.content.inventory.files import Pair, PlacedTest, State
 from cco_action.content.inventory.model import Helper
 
 Helpers = dict[str, Helper]
@@ -19,11 +19,11 @@ def helpers_of(pair: Pair, before: State, after: State) -> tuple[Helpers, Helper
     return _reached(old, old_helpers, out_of_sight), _reached(new, new_helpers, out_of_sight)
 
 
-def _calls(each: Placed, helpers: Helpers) -> frozenset[str]:
+def _calls(each: PlacedTest, helpers: Helpers) -> frozenset[str]:
     return each.test.calls.union(*(helper.calls for helper in helpers.values()))
 
 
-def _with_those_elsewhere(each: Placed, calls: Iterable[str], state: State) -> Helpers:
+def _with_those_elsewhere(each: PlacedTest, calls: Iterable[str], state: State) -> Helpers:
     helpers = each.helpers
     for name in sorted(calls):
         if name not in helpers:
@@ -31,7 +31,7 @@ def _with_those_elsewhere(each: Placed, calls: Iterable[str], state: State) -> H
     return helpers
 
 
-def _reached(each: Placed, helpers: Helpers, not_through: frozenset[str]) -> Helpers:
+def _reached(each: PlacedTest, helpers: Helpers, not_through: frozenset[str]) -> Helpers:
     reached: Helpers = {}
     todo = sorted(each.test.calls)
     for name in todo:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cco_action.content.inventory.code import normalised
-from cco_action.content.inventory.languages.python_code import Spot, arguments, bare, callee, parts
+from cco_action.content.inventory.languages.python.nodes import Spot, arguments, bare, callee, parts
 from cco_action.content.inventory.model import Assertion, Matcher
 from cco_action.content.syntax import Node, line_of, text_of
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from cco_action.content.formats.document import line_holding
 from cco_action.content.settings import values
-from cco_action.content.settings.commands import Run
+from cco_action.content.settings.commands.recognition import Run
+from cco_action.content.settings.commands.removals import Removals
+from cco_action.content.settings.commands.scripts import Scripts
 from cco_action.content.settings.model import Pair, Settings, clipped, weakened
-from cco_action.content.settings.removals import Removals
-from cco_action.content.settings.scripts import Scripts
 from cco_action.content.settings.state import States
 from cco_action.content.settings.tools import TOOLS
 from cco_action.model.finding import Finding

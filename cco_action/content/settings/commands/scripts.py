@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from cco_action.content.settings.commands import Run, runs_in
+from cco_action.content.settings.commands.recognition import Run, runs_in
+from cco_action.content.settings.commands.steps import Step, steps_of
 from cco_action.content.settings.files import name_of
 from cco_action.content.settings.state import State, States
-from cco_action.content.settings.steps import Step, steps_of
 
 _MAX_COMMANDS = 2000  # in one file
 

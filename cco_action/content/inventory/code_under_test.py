@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison
 from cco_action.content.inventory.edits import Edits
-from cco_action.content.inventory.files import File, Placed, State
+from cco_action.content.inventory.files import File, PlacedTest, State
 from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.sources import language_of, may_hold_tests
 
@@ -40,7 +40,7 @@ class _Losses(NamedTuple):
     lines: Counter[str]  # how many fewer times each stands in the code
 
 
-class Product:
+class CodeUnderTest:
     def __init__(self, comparison: Comparison, before: State, after: State) -> None:
         self._comparison = comparison
         self._before = before
@@ -52,16 +52,16 @@ class Product:
     def is_rewritten(self) -> bool:
         return self._lines_changed >= _LINES_OF_A_REWRITE
 
-    def reworked_what_it_tested(self, gone: Placed) -> bool:
+    def reworked_what_it_tested(self, gone: PlacedTest) -> bool:
         """Several lines changed, and some are in what the test calls or hold a name that it uses."""
         if self._lines_changed < _LINES_OF_A_FEATURE:
             return False
         return self.is_rewritten or self._edits.changes_any(_calls(gone)) or self.edits_a_name_of(gone)
 
-    def edits_a_name_of(self, gone: Placed) -> bool:
+    def edits_a_name_of(self, gone: PlacedTest) -> bool:
         return not self._edits.names.isdisjoint(_names(gone.test.words))
 
-    def lost_what_it_tested(self, gone: Placed) -> bool:
+    def lost_what_it_tested(self, gone: PlacedTest) -> bool:
         if _stem(gone.file.path) in self._deleted_stems:
             return True
         if self._cut_what_it_ran(gone) and not self._explains_another(gone.file):
@@ -95,7 +95,7 @@ class Product:
     def lost_any_of(self, texts: Iterable[str]) -> bool:
         return not self._losses.names.isdisjoint(_names(texts))
 
-    def _cut_what_it_ran(self, gone: Placed) -> bool:
+    def _cut_what_it_ran(self, gone: PlacedTest) -> bool:
         """Its module was rewritten, or lost a branch of a function that the test reaches."""
         lost = self._lines_lost_by_stem[_stem(gone.file.path)]
         if lost >= _LINES_OF_A_REWRITE:
@@ -110,7 +110,7 @@ class Product:
             self._names_explain[file] = not calls.isdisjoint(self._losses.names)
         return self._names_explain[file]
 
-    def _own_topics(self, gone: Placed) -> set[str]:
+    def _own_topics(self, gone: PlacedTest) -> set[str]:
         """What its name is about, other than a function that is still there, or what most remaining tests are about."""
         file = self._after.file(gone.file.path)
         if file not in self._topic_counts:
@@ -123,7 +123,7 @@ class Product:
 
     @cached_property
     def _paths(self) -> list[str]:
-        paths = [path for path in self._comparison.diff if _is_product(path)]
+        paths = [path for path in self._comparison.diff if _is_code_under_test(path)]
         self._comparison.expect(paths)
         return paths
 
@@ -174,7 +174,7 @@ class Product:
         return _Losses(set(+names), _thinned_topics(lines), kept, lines)
 
 
-def _calls(each: Placed) -> frozenset[str]:
+def _calls(each: PlacedTest) -> frozenset[str]:
     return each.test.calls.union(*(helper.calls for helper in each.helpers.values()))
 
 
@@ -192,7 +192,7 @@ def _topics(text: str) -> set[str]:
     return {part[:_TOPIC_LETTERS] for part in name_parts(text) - _COMMON if len(part) > 2}
 
 
-def _is_product(path: str) -> bool:
+def _is_code_under_test(path: str) -> bool:
     if language_of(path) == "rust":
         return not re.search(r"(^|/)tests(/|\.rs$)", path)
     return language_of(path) is not None and not may_hold_tests(path)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from cco_action.content.settings import scripts
-from cco_action.content.settings.commands import Run, kind_by_name
+from cco_action.content.settings.commands import scripts
+from cco_action.content.settings.commands.recognition import Run, kind_by_name
 from cco_action.content.settings.files import folder_of, name_of
 from cco_action.content.settings.model import clipped, weakened
 from cco_action.content.settings.state import States

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cco_action.content.settings import shell
-from cco_action.content.settings.steps import Step
+from cco_action.content.settings.commands import shell
+from cco_action.content.settings.commands.steps import Step
 
 _LAUNCHERS = (
     r"((uv|poetry|pdm|hatch|pipenv|coverage) run|uvx|npx|bunx|(pnpm|yarn|npm) exec|pnpm|yarn|nyc|c8|xvfb-run"

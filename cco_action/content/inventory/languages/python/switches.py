@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cco_action.content.inventory.code import normalised, unquoted, words_of
-from cco_action.content.inventory.languages.python_code import (
+from cco_action.content.inventory.languages.python.nodes import (
     Spot,
     all_of,
     arguments,

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cco_action.content.inventory.code import unquoted, words_of
-from cco_action.content.inventory.languages.python_assertions import assertions_at
-from cco_action.content.inventory.languages.python_code import Spot, all_of, arguments, callee, parts, walk
-from cco_action.content.inventory.languages.python_switches import Names, marked_rows, marks, stops_at
+from cco_action.content.inventory.languages.python.assertions import assertions_at
+from cco_action.content.inventory.languages.python.nodes import Spot, all_of, arguments, callee, parts, walk
+from cco_action.content.inventory.languages.python.switches import Names, marked_rows, marks, stops_at
 from cco_action.content.inventory.model import Assertion, Helper, Inventory, Switch, Test
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, line_of, parse, text_of

@@ -1,96 +1,29 @@
-"""Go: the testing package with its subtests and tables, and testify."""
+"""What one Go function checks, skips and runs as subtests."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cco_action.content.inventory.bodies import Body, Branch, Place
 from cco_action.content.inventory.claims import Claim, parts_of
-from cco_action.content.inventory.code import STRINGS, clipped, last_name, normalised, unquoted, words_of
-from cco_action.content.inventory.languages.go_assertions import (
+from cco_action.content.inventory.code import STRINGS, normalised, words_of
+from cco_action.content.inventory.languages.go.assertions import (
     TESTER,
     TESTIFY_OBJECT,
     call_parts,
     library_claims,
     predicate,
 )
-from cco_action.content.inventory.model import Helper, Inventory, Matcher, Switch, Test
-from cco_action.content.sources import Language
-from cco_action.content.syntax import Node, descendants, line_of, parse, text_of
+from cco_action.content.inventory.model import Matcher, Switch
+from cco_action.content.syntax import Node, text_of
 
-_TEST_NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
-_EXAMPLE_OUTPUT = re.compile(r"//\s*(unordered )?output:", re.IGNORECASE)
 _ERROR_NAME = re.compile(r"err\w*|\w+Err")
 _FLAG = re.compile(r'(\w+)\.(\w+)(!=""|!=nil)?')
-_ROW_NAME = re.compile(r"(test|case)?_?(name|desc|description|title|scenario)", re.IGNORECASE)
-
-_DEEPEST_SUBTEST = 10  # each level reads the words of all below it
 _FAILURES = {"Fatal", "Fatalf", "Error", "Errorf", "Fail", "FailNow"}
 _LOGS = {"Log", "Logf"}
 _SKIPS = {"Skip", "Skipf", "SkipNow"}
-_SUITE_SETUP = ("SetupSuite", "SetupTest", "BeforeTest")
 
 
-def inventory(text: str, language: Language) -> Inventory:
-    root = parse(language, text)
-    kinds = ("function_declaration", "method_declaration")
-    functions = [node for node in descendants(root, not_into=kinds) if node.type in kinds]
-    file = _File(root, {text_of(node.child_by_field_name("name")) for node in functions})
-    for function in functions:
-        if not _is_test(function):
-            file.add_helper(function)
-    for function in filter(_is_test, functions):
-        file.add_test(function)
-    return Inventory(file.tests, file.helpers, file.has_errors)
-
-
-class _File:
-    def __init__(self, root: Node, functions: set[str]) -> None:
-        self.functions = functions
-        self.constraints = list(_build_constraints(root))
-        self.tests: list[Test] = []
-        self.helpers: dict[str, Helper] = {}
-        self.has_errors = root.has_error
-
-    def add_helper(self, function: Node) -> None:
-        name = text_of(function.child_by_field_name("name"))
-        self.helpers[name] = self._read(function).as_helper(self.helpers.get(name))
-
-    def add_test(self, function: Node) -> None:
-        name = function.child_by_field_name("name") or function
-        suite = last_name(function.child_by_field_name("receiver"))
-        switches = list(self.constraints)
-        if suite:
-            setup = (self.helpers[step] for step in _SUITE_SETUP if step in self.helpers)
-            switches += [switch for helper in setup for switch in helper.switches]
-        self._add_with_subtests(function, name, (suite,) if suite else (), switches)
-
-    def _add_with_subtests(
-        self, function: Node, name: Node, scope: tuple[str, ...], outer: list[Switch]
-    ) -> None:
-        if len(scope) > _DEEPEST_SUBTEST:
-            self.has_errors = True
-            return
-        body = self._read(function)
-        by_flag = body.take_switches_of_rows()
-        test = body.as_test(name, scope, outer)._replace(name=unquoted(name))
-        self.tests.append(test)
-        inner = (*scope, test.name)
-        for title, subtest in body.subtests:
-            earlier = [switch for switch in test.switches if switch.line <= line_of(title) or switch in outer]
-            self._add_with_subtests(subtest, title, inner, earlier)
-        # A condition on a table is reported once, for the test that runs it.
-        always = [switch for switch in test.switches if not switch.condition]
-        for table in body.tables_run():
-            self.tests += _rows(table, inner, always, by_flag)
-
-    def _read(self, function: Node) -> "_Body":
-        body = _Body(function.child_by_field_name("body"), self.functions)
-        body.read()
-        self.has_errors |= body.is_too_deep
-        return body
-
-
-class _Body(Body):
+class GoBody(Body):
     def __init__(self, node: Node | None, functions: set[str]) -> None:
         super().__init__(node, predicate)
         self.functions = functions
@@ -198,56 +131,6 @@ class _Body(Body):
         if source and source.type == "composite_literal":
             self._loops.append((loop, source))
             self._row_names.update(words_of(loop.named_children[0].child_by_field_name("left")))
-
-
-def _is_test(function: Node) -> bool:
-    name = text_of(function.child_by_field_name("name"))
-    if not _TEST_NAME.match(name) or name == "TestMain":
-        return False
-    # An example with no output is compiled and never run.
-    return not name.startswith("Example") or _EXAMPLE_OUTPUT.search(text_of(function)) is not None
-
-
-def _build_constraints(root: Node) -> Iterator[Switch]:
-    """One switch for each term of `a && b`, so that dropping a term adds none."""
-    for node in root.children:
-        if node.type != "comment":
-            return
-        if constraint := re.fullmatch(r"//go:build\s(.*)", text_of(node)):
-            expression = "".join(constraint[1].split())
-            terms = [expression] if "||" in expression else expression.split("&&")
-            for term in terms:
-                yield Switch(clipped(text_of(node)), line_of(node), "" if term == "ignore" else f"!({term})")
-
-
-def _rows(
-    table: Node, scope: tuple[str, ...], always: Sequence[Switch], by_flag: dict[str, Switch]
-) -> Iterator[Test]:
-    """The rows that have a name. What they check stands in the test that runs them."""
-    for row in parts_of(table.child_by_field_name("body")):
-        title = _row_title(row)
-        if title:
-            switches = [*always, *_flags_set(row, by_flag)]
-            yield Test(unquoted(title), scope, line_of(title), words_of(row), (), switches, frozenset())
-
-
-def _flags_set(row: Node, by_flag: dict[str, Switch]) -> Iterator[Switch]:
-    for field in descendants(row) if by_flag else ():
-        flag = text_of(field.child_by_field_name("key"))
-        if flag in by_flag and text_of(field.child_by_field_name("value")) not in ("false", '""', "nil"):
-            yield Switch(clipped(text_of(field)), line_of(field), by_flag[flag].condition)
-
-
-def _row_title(row: Node) -> Node | None:
-    fields = parts_of(row)
-    if row.type == "keyed_element":  # of a map
-        candidates = parts_of(fields[0])
-    else:
-        fields = parts_of(fields[0]) if fields else []
-        named = [field for field in fields if _ROW_NAME.fullmatch(text_of(field.child_by_field_name("key")))]
-        values = [field.child_by_field_name("value") for field in named]
-        candidates = [part for value in [*values, *fields[:1]] for part in parts_of(value)]
-    return next((node for node in candidates if node.type in STRINGS and unquoted(node)), None)
 
 
 def _only_logs(block: Node) -> bool:

@@ -1,0 +1,1 @@
+"""The commands that run checks, in CI files and task runners, and what became of each."""
