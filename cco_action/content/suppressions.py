@@ -8,6 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison, TooLarge
+from cco_action.content.counting import unmatched, without
+from cco_action.content.reporting import start_of
 from cco_action.content.sources import Language, language_of
 from cco_action.model.finding import Finding
 
@@ -109,6 +111,11 @@ def findings(comparison: Comparison) -> list[Finding]:
     return found
 
 
+def last_turned_on(text: str) -> int:
+    """The position of the last comment that turns a linter back on, or -1."""
+    return max((match.start() for match in re.finditer(_TURNS_BACK_ON, text)), default=-1)
+
+
 def _markers_that_may_have_grown(comparison: Comparison, path: str) -> list[str]:
     """By the text alone, which spares most files the parser."""
     new = Counter(each.marker for each in _mentions(path, comparison.new_text(path)))
@@ -132,28 +139,21 @@ def _taken_out(comparison: Comparison) -> Counter[str]:
 def _in_file(
     comparison: Comparison, path: str, markers: list[str], taken_out: Counter[str]
 ) -> Iterator[Finding]:
-    all_old, all_new = _real(path, comparison.old_text(path)), _real(path, comparison.new_text(path))
+    all_old, all_new = (
+        _suppressions(path, comparison.old_text(path)),
+        _suppressions(path, comparison.new_text(path)),
+    )
     for marker in markers:
         old = [each for each in all_old if each.marker == marker]
         new = [each for each in all_new if each.marker == marker]
-        arrived = _not_among(new, Counter(each.code for each in old))
-        written = _not_among(arrived, taken_out)
+        arrived = without(new, old, key=lambda each: each.code)
+        written = unmatched(arrived, taken_out, key=lambda each: each.code)
         moved_in = len(arrived) - len(written)
         if written and len(new) - moved_in > len(old):
             first = written[0]
-            message = f"`{marker}` went from {len(old)} to {len(new)} in this file: {_clipped(first.code)}"
+            quoted = start_of(first.code, _MAX_QUOTED)
+            message = f"`{marker}` went from {len(old)} to {len(new)} in this file: {quoted}"
             yield Finding(_KIND, path, message=message, line=first.line, subject=marker)
-
-
-def _not_among(suppressions: list[_Suppression], lines: Counter[str]) -> list[_Suppression]:
-    """Each of `lines` accounts for one suppression, and is used up."""
-    left = []
-    for each in suppressions:
-        if lines[each.code] > 0:
-            lines[each.code] -= 1
-        else:
-            left.append(each)
-    return left
 
 
 @cache
@@ -178,7 +178,7 @@ def _mentions(path: str, text: str | None) -> list[_Suppression]:
     return found
 
 
-def _real(path: str, text: str | None) -> list[_Suppression]:
+def _suppressions(path: str, text: str | None) -> list[_Suppression]:
     """Those that are a comment or an attribute, and that cover less than the whole file."""
     from cco_action.content import syntax  # most changes never get here, and load no parser
 
@@ -189,7 +189,7 @@ def _real(path: str, text: str | None) -> list[_Suppression]:
     first_code = next(
         (node.start_byte for node in root.children if node.type not in _COMMENTS), root.end_byte
     )
-    last_turned_on = max((match.start() for match in re.finditer(_TURNS_BACK_ON, text)), default=-1)
+    turned_on = last_turned_on(text)
     outermost = {node.id for node in root.children if node.start_point[1] == 0}
     real = set()
     for node in syntax.descendants(root, not_into=_COMMENTS_AND_ATTRIBUTES):
@@ -201,7 +201,7 @@ def _real(path: str, text: str | None) -> list[_Suppression]:
                 continue
             if node.start_byte < first_code:
                 markers -= _FILE_WIDE_ABOVE_THE_CODE
-            if node.start_byte > last_turned_on:
+            if node.start_byte > turned_on:
                 markers -= _FILE_WIDE_UNTIL_TURNED_ON
         real |= {(marker, syntax.line_of(node)) for marker in markers}
     return [each for each in _mentions(path, text) if (each.marker, each.line) in real]
@@ -215,9 +215,3 @@ def _markers_in(language: Language, comment: str) -> list[str]:
         for match in _pattern(language).finditer(comment)
         if match.start() == 0 or (language == "python" and comment[match.start() - 1].isspace())
     ]
-
-
-def _clipped(text: str) -> str:
-    if len(text) > _MAX_QUOTED:
-        return text[:_MAX_QUOTED] + "..."
-    return text

@@ -12,7 +12,19 @@ from tree_sitter import Node, Parser
 from cco_action.content.sources import Language
 from cco_action.text import decode, encode
 
-__all__ = ["Node", "descendants", "grammar", "line_of", "parse", "text_of"]
+__all__ = [
+    "COMMENTS",
+    "Node",
+    "descendants",
+    "grammar",
+    "line_of",
+    "members_of",
+    "parse",
+    "parts_of",
+    "text_of",
+]
+
+COMMENTS = frozenset({"comment", "line_comment", "block_comment", "line_continuation"})
 
 # Recovery from some errors takes quadratic time: minutes for 30 kB of `/*`. Sound code needs a thirtieth of this.
 _MICROSECONDS = 3_000_000
@@ -46,6 +58,24 @@ def text_of(node: Node | None) -> str:
 
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
+
+
+def parts_of(node: Node | None) -> list[Node]:
+    """Such as the arguments of a list, or the statements of a block, without the comments between them."""
+    if node is None:
+        return []
+    return [child for child in node.named_children if child.type not in COMMENTS]
+
+
+def members_of(node: Node) -> Iterator[Node]:
+    """What a class or module holds, also where a syntax error has wrapped it in an ERROR node."""
+    todo = node.named_children[::-1]
+    while todo:
+        member = todo.pop()
+        if member.type == "ERROR":
+            todo += member.named_children[::-1]
+        else:
+            yield member
 
 
 def descendants(node: Node, not_into: Container[str] = ()) -> Iterator[Node]:

@@ -14,10 +14,8 @@ _MAX_SEARCHED = 1000  # each search for an entry's own line reads the whole file
 
 class Form(NamedTuple):
     ecosystem: str  # within which one name means one package
-    format: (
-        str | None
-    )  # a module of content/formats, whose Document `read` takes; with None it takes the text
-    read: Callable[[Any], Manifest]
+    format: str | None  # a module of content/formats
+    read: Callable[[Any], Manifest]  # takes that format's Document, or the text if there is no format
 
 
 _FORMS = {

@@ -40,10 +40,8 @@ def _source(name: str, version: str) -> str:
     protocol, _, rest = version.partition(":")
     if protocol == "workspace":
         return WORKSPACE
-    if protocol in (
-        "catalog",
-        "patch",
-    ):  # pnpm keeps the version elsewhere, and yarn patches the same package
+    # pnpm keeps the version elsewhere, and yarn patches the same package.
+    if protocol in ("catalog", "patch"):
         return REGISTRY
     if protocol in ("file", "link", "portal"):
         return local(rest)

@@ -11,6 +11,7 @@ from cco_action.content.dependencies.manifests import Parsed
 from cco_action.content.dependencies.model import REGISTRY, WORKSPACE, Dependency, Manifest
 from cco_action.content.dependencies.workspace import Workspaces, is_own_folder
 from cco_action.content.formats.document import Unreadable
+from cco_action.content.reporting import start_of, without_repeats
 from cco_action.model.finding import Finding
 
 _KIND = "dependency_added"
@@ -50,7 +51,7 @@ def findings(comparison: Comparison) -> list[Finding]:
     workspaces = Workspaces(comparison)
     for edit in edits:
         found += _added(edit, taken_out, workspaces)
-    return list({finding.key: finding for finding in reversed(found)}.values())[::-1]
+    return without_repeats(found)
 
 
 def _read(comparison: Comparison, path: str) -> _Edited:
@@ -131,6 +132,4 @@ def _described(source: str) -> str:
 
 
 def _clipped(text: str) -> str:
-    if len(text) > _MAX_QUOTED:
-        return text[:_MAX_QUOTED] + "..."
-    return text
+    return start_of(text, _MAX_QUOTED)

@@ -34,9 +34,8 @@ class Workspaces:
         folder, file = posixpath.split(manifest_path)
         while True:
             names = self._names_at(folder, file)
-            if name in names or any(
-                name.startswith(each[:-1]) for each in names if each.endswith((":*", "/*"))
-            ):
+            prefixes = tuple(each.removesuffix("*") for each in names if each.endswith((":*", "/*")))
+            if name in names or name.startswith(prefixes):
                 return True
             if not folder:
                 return False

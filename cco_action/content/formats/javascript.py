@@ -6,7 +6,7 @@ from typing import Any
 
 from cco_action.content import syntax
 from cco_action.content.formats.document import Code, Document, Key, Lines, Unreadable
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "await_expression"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
@@ -28,7 +28,7 @@ def read(text: str) -> Document:
 def _exported(root: Node) -> Node | None:
     for statement in reversed(root.named_children):
         if statement.type == "export_statement" and any(c.type == "default" for c in statement.children):
-            return _parts(statement)[-1]
+            return parts_of(statement)[-1]
         if statement.type == "expression_statement":
             assignment = statement.children[0]
             if text_of(assignment.child_by_field_name("left")) == "module.exports":
@@ -42,10 +42,6 @@ def _variables(root: Node) -> dict[str, Node]:
         if node.type == "variable_declarator" and (value := node.child_by_field_name("value")):
             found.setdefault(text_of(node.child_by_field_name("name")), value)
     return found
-
-
-def _parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 class Evaluator:
@@ -65,9 +61,9 @@ class Evaluator:
         if node.type == "object":
             return self._table(node, key)
         if node.type == "array":
-            return self._list(_parts(node), key)
-        if node.type in _WRAPPERS and _parts(node):
-            return self.value(_parts(node)[0], key)
+            return self._list(parts_of(node), key)
+        if node.type in _WRAPPERS and parts_of(node):
+            return self.value(parts_of(node)[0], key)
         if node.type in _FUNCTIONS:
             return self._returned(node, key)
         if node.type == "call_expression":
@@ -86,8 +82,8 @@ class Evaluator:
 
     def _table(self, node: Node, key: Key) -> dict[str, Any]:
         table: dict[str, Any] = {}
-        for member in _parts(node):
-            parts = _parts(member) or [member]
+        for member in parts_of(node):
+            parts = parts_of(member) or [member]
             if member.type == "spread_element":
                 spread = self.value(parts[0], key)
                 table |= spread if isinstance(spread, dict) else {text_of(member): Code(text_of(parts[0]))}
@@ -101,8 +97,8 @@ class Evaluator:
         items: list[Any] = []
         for node in nodes:
             self.lines.note((*key, len(items)), line_of(node))
-            if node.type == "spread_element" and _parts(node):
-                spread = self.value(_parts(node)[0], (*key, len(items)))
+            if node.type == "spread_element" and parts_of(node):
+                spread = self.value(parts_of(node)[0], (*key, len(items)))
                 items += spread if isinstance(spread, list) else [spread]
             else:
                 items.append(self.value(node, (*key, len(items))))
@@ -112,15 +108,15 @@ class Evaluator:
         body = function.child_by_field_name("body")
         if body and body.type != "statement_block":
             return self.value(body, key)
-        for statement in _parts(body):
-            if statement.type == "return_statement" and _parts(statement):
-                return self.value(_parts(statement)[0], key)
+        for statement in parts_of(body):
+            if statement.type == "return_statement" and parts_of(statement):
+                return self.value(parts_of(statement)[0], key)
         return Code(text_of(function))
 
     def _call(self, call: Node, key: Key) -> Any:
         """A call at the top wraps the settings. With several arguments, it gives their list."""
         name = text_of(call.child_by_field_name("function"))
-        arguments = _parts(call.child_by_field_name("arguments"))
+        arguments = parts_of(call.child_by_field_name("arguments"))
         if arguments and name in _KEYED_CALLS:
             return {_KEYED_CALLS[name]: self.value(arguments[0], (*key, _KEYED_CALLS[name]))}
         is_wrapper = not key or name.lower().endswith(("config", "project"))
@@ -136,12 +132,14 @@ def _literal(node: Node) -> Any:
     if node.type in _WORDS:
         return _WORDS[node.type]
     try:
-        return json.loads(text) if node.type in ("string", "number", "unary_expression") else _other(node)
+        return (
+            json.loads(text) if node.type in ("string", "number", "unary_expression") else _text_or_code(node)
+        )
     except ValueError:
-        return _other(node)
+        return _text_or_code(node)
 
 
-def _other(node: Node) -> str:
+def _text_or_code(node: Node) -> str:
     text = text_of(node)
     if node.type == "string" or (node.type == "template_string" and "${" not in text):
         return text[1:-1].replace("\\\\", "\\")

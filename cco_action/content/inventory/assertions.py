@@ -1,9 +1,9 @@
 """What a surviving test checks less than it did. Whatever is not provably less passes."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from cco_action.content.counting import without
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.model import Assertion, Matcher
 from cco_action.content.inventory.strength import (
@@ -35,7 +35,8 @@ def weakenings(
     """`may_go` says whether the rest of the change explains the loss of an assertion: it stands in
     another test now, or the code that it checked is gone."""
     old = [each for each in old if not each.is_swallowed and not is_tautology(each)]
-    lost, gained = _without(old, new)[:_MOST_CHANGES], _without(new, old)
+    lost = without(old, new, Assertion.without_position)[:_MOST_CHANGES]
+    gained = without(new, old, Assertion.without_position)
     is_rewritten = len(gained) > _MOST_CHANGES
     gained = gained[:_MOST_CHANGES]
     found = []
@@ -81,17 +82,6 @@ def _is_covered(old: Assertion, new: Sequence[Assertion], gained: Sequence[Asser
     if any(implies(each, old) for each in new):
         return True
     return any(each.matcher is Matcher.EQUALS and mentions(old.subject, each.subject) for each in gained)
-
-
-def _without(these: Sequence[Assertion], those: Sequence[Assertion]) -> list[Assertion]:
-    spare = Counter(each._replace(text="", line=0) for each in those)
-    left = []
-    for each in these:
-        key = each._replace(text="", line=0)
-        spare[key] -= 1
-        if spare[key] < 0:
-            left.append(each)
-    return left
 
 
 def _is_about_the_same(old: Assertion, new: Assertion) -> bool:

@@ -1,12 +1,12 @@
 """The walk through one function of Go, Rust or Java, which knows under what conditions each statement runs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from cco_action.content.inventory.claims import Claim, Predicate, claims_of, parts_of
+from cco_action.content.inventory.claims import Predicate, claims_of
 from cco_action.content.inventory.code import STRINGS, clipped, normalised, words_of
-from cco_action.content.inventory.model import Assertion, Helper, Switch, Test
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.inventory.model import Assertion, Claim, Helper, Switch, Test, skips_among
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 # Classes, modules, subtests or blocks inside each other. What lies deeper counts as unreadable.
 MAX_NESTING = 64
@@ -163,7 +163,7 @@ class Body:
     def as_helper(self, namesake: Helper | None) -> Helper:
         """Calls are known by name alone, so overloads and other namesakes count as one helper."""
         other = namesake or Helper((), (), (), frozenset())
-        skips = [switch for switch in self.switches if not switch.is_return]
+        skips = skips_among(self.switches)
         return Helper(
             words=[*other.words, *words_of(self.node)],
             assertions=[*other.assertions, *self.assertions],
@@ -195,6 +195,22 @@ class Body:
             for node, place in self._returns
             if node.end_byte <= self._last_call
         ]
+
+
+_AnyBody = TypeVar("_AnyBody", bound=Body)
+
+
+class FileReader:
+    """Gathers the tests of one file. Each language says where they stand."""
+
+    def __init__(self, root: Node) -> None:
+        self.tests: list[Test] = []
+        self.has_errors = root.has_error
+
+    def read(self, body: _AnyBody) -> _AnyBody:
+        body.read()
+        self.has_errors |= body.is_too_deep
+        return body
 
 
 def within(place: Place, branch: Branch) -> Place:

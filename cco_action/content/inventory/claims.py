@@ -4,16 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cco_action.content.inventory.code import COMMENTS, normalised
-from cco_action.content.inventory.model import Matcher
-from cco_action.content.syntax import Node, text_of
-
-
-class Claim(NamedTuple):
-    subject: str
-    matcher: Matcher
-    expected: str = ""
-    tolerance: str = ""
+from cco_action.content.inventory.code import normalised
+from cco_action.content.inventory.model import OPPOSITES, Claim, Matcher
+from cco_action.content.syntax import Node, parts_of, text_of
 
 
 class Form(NamedTuple):
@@ -37,25 +30,12 @@ _OPERATORS = {
     "==": Matcher.EQUALS, "!=": Matcher.DIFFERS,
     "<": Matcher.BELOW, "<=": Matcher.BELOW, ">": Matcher.ABOVE, ">=": Matcher.ABOVE,
 }  # fmt: skip
-_OPPOSITES = {
-    Matcher.EQUALS: Matcher.DIFFERS, Matcher.DIFFERS: Matcher.EQUALS,
-    Matcher.BELOW: Matcher.ABOVE, Matcher.ABOVE: Matcher.BELOW,
-    Matcher.CONTAINS: Matcher.LACKS, Matcher.LACKS: Matcher.CONTAINS,
-    Matcher.IS_TRUE: Matcher.IS_FALSE, Matcher.IS_FALSE: Matcher.IS_TRUE,
-}  # fmt: skip
 _MIRRORS = {
     Matcher.EQUALS: Matcher.EQUALS, Matcher.DIFFERS: Matcher.DIFFERS,
     Matcher.BELOW: Matcher.ABOVE, Matcher.ABOVE: Matcher.BELOW,
 }  # fmt: skip
 _LITERAL = re.compile(r'-?\d[\w.]*|"[^"]*"|true|false|nil|null|None')
 _NAMED_AS_EXPECTED = re.compile(r"(\w+\.)?(want|expect)\w*", re.IGNORECASE)
-
-
-def parts_of(node: Node | None) -> list[Node]:
-    """The arguments of a list, or the statements of a block."""
-    if node is None:
-        return []
-    return [child for child in node.named_children if child.type not in COMMENTS]
 
 
 def claims_of(condition: Node, holds: bool, predicate: Predicate) -> list[Claim]:
@@ -82,7 +62,7 @@ def claims_of(condition: Node, holds: bool, predicate: Predicate) -> list[Claim]
 def negated(claim: Claim) -> Claim:
     if claim.matcher is Matcher.EXISTS:
         return Claim(claim.subject, Matcher.EQUALS, "null")
-    return claim._replace(matcher=_OPPOSITES.get(claim.matcher, Matcher.OTHER))
+    return claim._replace(matcher=OPPOSITES.get(claim.matcher, Matcher.OTHER))
 
 
 def plainest(claim: Claim) -> Claim:

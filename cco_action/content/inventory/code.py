@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from sys import intern
 
-from cco_action.content.syntax import Node, text_of
+from cco_action.content.reporting import one_line
+from cco_action.content.syntax import COMMENTS, Node, text_of
 
-COMMENTS = frozenset({"comment", "line_comment", "block_comment", "line_continuation"})
 STRINGS = frozenset({"string", "string_literal", "interpreted_string_literal", "raw_string_literal"})
 
 _QUOTED = re.compile(r"""[a-zA-Z]{0,2}(#*)("{3}|'{3}|["'`])(.*)\2\1""", re.DOTALL)
@@ -49,10 +49,7 @@ def last_name(callee: Node | None) -> str:
 
 def clipped(text: str) -> str:
     """On one line, and short enough for a message."""
-    line = " ".join(text.split())
-    if len(line) <= _LONGEST_QUOTE:
-        return line
-    return line[: _LONGEST_QUOTE - 3] + "..."
+    return one_line(text, _LONGEST_QUOTE)
 
 
 def _leaves(node: Node | None) -> Iterator[Node]:

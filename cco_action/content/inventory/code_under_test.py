@@ -8,12 +8,11 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison
-from cco_action.content.inventory.edits import Edits
+from cco_action.content.inventory.edits import NAME, Edits
 from cco_action.content.inventory.files import File, PlacedTest, State
 from cco_action.content.inventory.pairing import name_parts
 from cco_action.content.sources import language_of, may_hold_tests
 
-_NAME = re.compile(r"[^\W\d]\w{2,}")
 _VALUE = re.compile(r"""["']([^"'\n]{4,200})["']|\b(?!True|False|None)([A-Z]\w{3,})""")
 _COMMENT_LINE = re.compile(r"^[ \t]*(#(?!\[)|//|/?\*).*", re.MULTILINE)
 # Code that stops using a function has not removed it.
@@ -56,7 +55,8 @@ class CodeUnderTest:
         """Several lines changed, and some are in what the test calls or hold a name that it uses."""
         if self._lines_changed < _LINES_OF_A_FEATURE:
             return False
-        return self.is_rewritten or self._edits.changes_any(_calls(gone)) or self.edits_a_name_of(gone)
+        calls = gone.calls_with(gone.helpers)
+        return self.is_rewritten or self._edits.changes_any(calls) or self.edits_a_name_of(gone)
 
     def edits_a_name_of(self, gone: PlacedTest) -> bool:
         return not self._edits.names.isdisjoint(_names(gone.test.words))
@@ -100,7 +100,8 @@ class CodeUnderTest:
         lost = self._lines_lost_by_stem[_stem(gone.file.path)]
         if lost >= _LINES_OF_A_REWRITE:
             return True
-        return lost >= _LINES_OF_A_FEATURE and self._edits.most_lines_cut(_calls(gone)) >= _LINES_OF_A_FEATURE
+        calls = gone.calls_with(gone.helpers)
+        return lost >= _LINES_OF_A_FEATURE and self._edits.most_lines_cut(calls) >= _LINES_OF_A_FEATURE
 
     def _explains_another(self, file: File) -> bool:
         """Whether a lost name shows which of the file's tests the lost code was for. The others must stay."""
@@ -174,10 +175,6 @@ class CodeUnderTest:
         return _Losses(set(+names), _thinned_topics(lines), kept, lines)
 
 
-def _calls(each: PlacedTest) -> frozenset[str]:
-    return each.test.calls.union(*(helper.calls for helper in each.helpers.values()))
-
-
 def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
     if (+lost_lines).total() < _LINES_OF_A_FEATURE:
         return set()
@@ -214,7 +211,7 @@ def _lines(code: str) -> Counter[str]:
 
 
 def _names(texts: Iterable[str]) -> set[str]:
-    return {name for name in set(_NAME.findall(" ".join(texts))) if name.lower() not in _COMMON}
+    return {name for name in set(NAME.findall(" ".join(texts))) if name.lower() not in _COMMON}
 
 
 def _stem(path: str) -> str:

@@ -65,7 +65,10 @@ def _parts(term: str) -> tuple[str, str, str]:
     found = _COMPARISON.match(term)
     if not found:
         return term, "", ""
-    return found[1], found[2][:2] if "=" in found[2] else found[2], found[3]
+    subject, operator, value = found.groups()
+    if "=" in operator:
+        operator = operator[:2]  # `===` counts as `==`
+    return subject, operator, value
 
 
 def _members(value: str) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
-_NAME = re.compile(r"[^\W\d]\w{2,}")
+NAME = re.compile(r"[^\W\d]\w{2,}")
 _DEFINITION = re.compile(
     r"\b(?:def|fn|function|func(?: \([^)]{0,80}\))?) +(\w+)"
     r"|^(?:export )?const (\w+) = .*=>"
@@ -23,13 +23,13 @@ class Edits:
             self._balance.update(before)
             self._balance.subtract(_lines_by_function(new))
             for function, line in before:
-                self._callees.setdefault(function, set()).update(_NAME.findall(line))
+                self._callees.setdefault(function, set()).update(NAME.findall(line))
         self._shrinkage: Counter[str] = Counter()
         self.names: set[str] = set()  # in the lines that came or went
         for (function, line), count in self._balance.items():
             if count:
                 self._shrinkage[function] += count
-                self.names.update(_NAME.findall(line))
+                self.names.update(NAME.findall(line))
 
     def changes_any(self, calls: Set[str]) -> bool:
         return any(name in self._shrinkage for name in self._reached(calls))

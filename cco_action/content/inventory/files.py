@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
@@ -70,6 +70,10 @@ class PlacedTest:
     @property
     def is_off(self) -> bool:
         return any(not switch.condition and not switch.case for switch in self.test.switches)
+
+    def calls_with(self, helpers: Mapping[str, Helper]) -> frozenset[str]:
+        """What the test calls, and what these helpers call."""
+        return self.test.calls.union(*(helper.calls for helper in helpers.values()))
 
     def finding(self, kind: str, what_happened: str, line: int | None = None) -> Finding:
         message = f"The test `{clipped(self.subject)}` {what_happened}."

@@ -11,16 +11,12 @@ Helpers = dict[str, Helper]
 def helpers_of(pair: Pair, before: State, after: State) -> tuple[Helpers, Helpers]:
     """One that both sides call, and only one can read, is left out: it may well do what it did."""
     old, new = pair
-    old_calls, new_calls = _calls(old, old.helpers), _calls(new, new.helpers)
+    old_calls, new_calls = old.calls_with(old.helpers), new.calls_with(new.helpers)
     old_helpers = _with_those_elsewhere(old, old_calls - new_calls, before)
     new_helpers = _with_those_elsewhere(new, new_calls - old_calls, after)
-    shared = _calls(old, old_helpers) & _calls(new, new_helpers)
+    shared = old.calls_with(old_helpers) & new.calls_with(new_helpers)
     out_of_sight = shared & (old_helpers.keys() ^ new_helpers.keys())
     return _reached(old, old_helpers, out_of_sight), _reached(new, new_helpers, out_of_sight)
-
-
-def _calls(each: PlacedTest, helpers: Helpers) -> frozenset[str]:
-    return each.test.calls.union(*(helper.calls for helper in helpers.values()))
 
 
 def _with_those_elsewhere(each: PlacedTest, calls: Iterable[str], state: State) -> Helpers:

@@ -1,6 +1,6 @@
 """What a language's reader finds in one file. All that compares tests works on these, in any language."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -24,6 +24,23 @@ class Matcher(Enum):
     OTHER = "passes"  # a matcher that says nothing of its strength
 
 
+OPPOSITES = {
+    Matcher.EQUALS: Matcher.DIFFERS, Matcher.DIFFERS: Matcher.EQUALS,
+    Matcher.BELOW: Matcher.ABOVE, Matcher.ABOVE: Matcher.BELOW,
+    Matcher.CONTAINS: Matcher.LACKS, Matcher.LACKS: Matcher.CONTAINS,
+    Matcher.IS_TRUE: Matcher.IS_FALSE, Matcher.IS_FALSE: Matcher.IS_TRUE,
+}  # fmt: skip
+
+
+class Claim(NamedTuple):
+    """What an assertion says, apart from how and where it is written."""
+
+    subject: str
+    matcher: Matcher
+    expected: str = ""
+    tolerance: str = ""
+
+
 class Assertion(NamedTuple):
     subject: str  # the code that it looks at, with no spaces or comments and one kind of quote
     matcher: Matcher
@@ -33,6 +50,14 @@ class Assertion(NamedTuple):
     tolerance: str = ""  # for APPROXIMATES
     is_swallowed: bool = False  # its failure is caught, or only logged
     is_conditional: bool = False  # it stands under an `if`
+
+    @property
+    def claim(self) -> Claim:
+        """Without the tolerance, so that it is known again when only that has changed."""
+        return Claim(self.subject, self.matcher, self.expected)
+
+    def without_position(self) -> "Assertion":
+        return self._replace(text="", line=0)
 
 
 class Switch(NamedTuple):
@@ -69,3 +94,8 @@ class Inventory(NamedTuple):
     tests: Sequence[Test]
     helpers: Mapping[str, Helper]
     has_errors: bool  # the grammar could not read all of the file
+
+
+def skips_among(switches: Iterable[Switch]) -> list[Switch]:
+    """Those of a helper or fixture that also stop the test. A return leaves only the helper."""
+    return [switch for switch in switches if not switch.is_return]

@@ -52,11 +52,7 @@ class Removals:
         remains = self._remains[path]
         if remains.file.is_too_large:
             return ""  # one finding names the whole file
-        if (
-            remains.file.inventory.has_errors
-            and name in remains.in_code
-            and not remains.file.name_counts[name]
-        ):
+        if remains.hides(name):
             return "can't be found any more, because the file has a syntax error"
         if body in remains.test_bodies or self._successors.carry_on(gone):
             return ""
@@ -86,6 +82,10 @@ class _Remains:
         self.file = file
         self.in_comments = _titles_and_names("\n".join(_COMMENT.findall(text)))
         self.in_code = _titles_and_names(_COMMENT.sub("", text)) if file.inventory.has_errors else set()
+
+    def hides(self, name: str) -> bool:
+        """Whether the name is still in the code, where a syntax error keeps it from being read as a test."""
+        return self.file.inventory.has_errors and name in self.in_code and not self.file.name_counts[name]
 
     @cached_property
     def test_bodies(self) -> set[tuple[str, ...]]:

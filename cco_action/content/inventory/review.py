@@ -1,7 +1,8 @@
 """What became of the base's tests, over the whole change."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
+from itertools import chain
 
 from cco_action.content.comparison import Comparison
 from cco_action.content.inventory.code_under_test import CodeUnderTest
@@ -79,12 +80,8 @@ def _files_to_read(comparison: Comparison) -> tuple[list[str], list[str]]:
             copies.pop()
         else:
             edited.append(path)
-    return edited, _joined(arrivals.values())
+    return edited, sorted(chain.from_iterable(arrivals.values()))
 
 
 def _how_it_runs(path: str) -> Hashable:
     return language_of(path), is_collected(path), platforms_of(path)
-
-
-def _joined(lists: Iterable[list[str]]) -> list[str]:
-    return sorted(path for paths in lists for path in paths)

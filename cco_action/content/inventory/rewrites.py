@@ -27,7 +27,7 @@ class Rewrite:
         }
         self._became_a_table = new.is_table and not old.is_table
         self._own_assertions = set(old.assertions)
-        self._claims = {_claim(each) for each in new.assertions}
+        self._claims = {each.claim for each in new.assertions}
 
     def explains_loss_of(self, assertion: Assertion) -> bool:
         if self._became_a_table:
@@ -36,7 +36,7 @@ class Rewrite:
             return True  # it may have moved into that function
         if self._new_calls and self.is_in_a_helper(assertion):
             return True  # it stood in a helper, and another has taken its place
-        if self._new_calls and _claim(assertion) in self._claims:
+        if self._new_calls and assertion.claim in self._claims:
             return True  # one of several alike, whose step is now done another way
         return self._only_guarded_a_step(assertion)
 
@@ -55,9 +55,9 @@ class Rewrite:
         """It has another name, or expects another value of something."""
         if self._old.name != self._new.name:
             return True
-        known = {_claim(each) for each in self._old.assertions}
-        lost = {(subject, matcher) for subject, matcher, _ in known - self._claims}
-        return any((subject, matcher) in lost for subject, matcher, _ in self._claims - known)
+        known = {each.claim for each in self._old.assertions}
+        lost = {(claim.subject, claim.matcher) for claim in known - self._claims}
+        return any((claim.subject, claim.matcher) in lost for claim in self._claims - known)
 
     def comparable(self, assertions: Sequence[Assertion]) -> list[Assertion]:
         """The new assertions, in the old test's terms."""
@@ -99,14 +99,9 @@ class Rewrite:
     def _only_guarded_a_step(self, assertion: Assertion) -> bool:
         """`assert parsed is not None` and `if err != nil` go with the step that they stood after."""
         if _ERROR_VARIABLE.fullmatch(assertion.subject) and assertion.expected in ("nil", ""):
-            return assertion.matcher not in (Matcher.EXISTS, Matcher.RAISES) and bool(
-                self._old.calls - self._new.calls
-            )
+            lost_a_call = bool(self._old.calls - self._new.calls)
+            return lost_a_call and assertion.matcher not in (Matcher.EXISTS, Matcher.RAISES)
         is_variable = assertion.subject.isidentifier()
         return (
             assertion.matcher is Matcher.EXISTS and is_variable and assertion.subject not in self._new_words
         )
-
-
-def _claim(assertion: Assertion) -> tuple[str, Matcher, str]:
-    return assertion.subject, assertion.matcher, assertion.expected

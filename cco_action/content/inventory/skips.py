@@ -1,12 +1,12 @@
 """Whether a test that is still there has been turned off, itself or through a helper or fixture."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from cco_action.content.inventory.code import clipped
 from cco_action.content.inventory.conditions import added_switch
 from cco_action.content.inventory.files import Pair, PlacedTest, State
-from cco_action.content.inventory.model import Helper, Switch, Test
+from cco_action.content.inventory.model import Helper, Switch, Test, skips_among
 from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
 
@@ -22,7 +22,9 @@ def skips_for_other_files(before: State, after: State) -> Iterator[Finding]:
             continue
         for name, helper in after.file(path).inventory.helpers.items():
             earlier = old.inventory.helpers.get(name)
-            if earlier and (switch := added_switch(_skips(earlier), _skips(helper))):
+            if earlier and (
+                switch := added_switch(skips_among(earlier.switches), skips_among(helper.switches))
+            ):
                 message = f"The tests that use `{clipped(name)}` now stop at `{clipped(switch.text)}`."
                 yield Finding("test_skipped", path, line=switch.line, subject=name, message=message)
 
@@ -45,7 +47,7 @@ def skipped(
 def _switches(each: PlacedTest, helpers: Mapping[str, Helper]) -> list[Switch]:
     switches = list(each.test.switches)
     for name, helper in helpers.items():
-        for switch in _skips(helper):
+        for switch in skips_among(helper.switches):
             line = switch.line if name in each.file.inventory.helpers else each.test.line
             switches.append(switch._replace(line=line, condition=switch.condition or f"{name}()"))
     return switches
@@ -62,12 +64,12 @@ def _named_skips(each: PlacedTest, helpers: Mapping[str, Helper], calls: Set[str
 def _takes_away(switch: Switch, old: Test, new: Test) -> bool:
     """Not for a mark on a new row of a table, nor for an `if` around the assertions that became a guard."""
     if switch.case:
-        return "\0".join(("", *switch.case, "")) in "\0".join(("", *old.words, ""))
+        return _follow_each_other(switch.case, old.words)
     had_an_if = bool(old.assertions) and all(each.is_conditional for each in old.assertions)
     lost_it = any(not each.is_conditional for each in new.assertions)
     return not (switch.condition and had_an_if and lost_it)
 
 
-def _skips(helper: Helper) -> list[Switch]:
-    """A return leaves only the helper."""
-    return [switch for switch in helper.switches if not switch.is_return]
+def _follow_each_other(wanted: Sequence[str], words: Sequence[str]) -> bool:
+    """The words are joined, so that one search of a text finds the wanted ones."""
+    return "\0".join(("", *wanted, "")) in "\0".join(("", *words, ""))

@@ -45,14 +45,11 @@ def is_tautology(assertion: Assertion) -> bool:
 def is_trivial(assertion: Assertion) -> bool:
     """It asks only that something is there."""
     if assertion.matcher is Matcher.IS_TRUE:
-        return (
-            is_tautology(assertion)
-            or re.fullmatch(r"\w+|(callable|hasattr)\(.*", assertion.subject) is not None
-        )
+        is_bare = re.fullmatch(r"\w+|(callable|hasattr)\(.*", assertion.subject) is not None
+        return is_bare or is_tautology(assertion)
     if assertion.matcher is Matcher.ABOVE:
-        return (
-            assertion.expected == "0" and re.search(r">= ?0|OrEqual|GreaterEqual", assertion.text) is not None
-        )
+        allows_equal = re.search(r">= ?0|OrEqual|GreaterEqual", assertion.text) is not None
+        return assertion.expected == "0" and allows_equal
     return assertion.matcher in (Matcher.EXISTS, Matcher.HAS_TYPE) or is_tautology(assertion)
 
 
@@ -134,15 +131,15 @@ def keeps_only_the_outline(old: Assertion, new: Assertion) -> bool:
 
 def implies(strong: Assertion, weak: Assertion) -> bool:
     """The weak one adds nothing to the strong one."""
-    if strong.is_swallowed or strong.is_conditional > weak.is_conditional:
+    if strong.is_swallowed or (strong.is_conditional and not weak.is_conditional):
         return False
     if weak.matcher in (Matcher.EXISTS, Matcher.IS_TRUE) and strong.subject != weak.subject:
         return mentions(strong.subject, weak.subject)
     if strong.subject == weak.subject and strong.matcher is Matcher.EQUALS:
         return weak.matcher is not Matcher.EQUALS
-    return keeps_only_the_outline(strong, weak) or (
-        strong.subject == weak.subject and is_weaker(strong, weak)
-    )
+    if keeps_only_the_outline(strong, weak):
+        return True
+    return strong.subject == weak.subject and is_weaker(strong, weak)
 
 
 def mentions(code: str, part: str) -> bool:

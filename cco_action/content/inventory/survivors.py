@@ -6,7 +6,7 @@ from cco_action.content.inventory.assertions import Weakening, weakenings
 from cco_action.content.inventory.code_under_test import CodeUnderTest
 from cco_action.content.inventory.files import Pair, PlacedTest, State
 from cco_action.content.inventory.helpers import helpers_of
-from cco_action.content.inventory.model import Assertion, Helper, Test
+from cco_action.content.inventory.model import Assertion, Claim, Helper, Test
 from cco_action.content.inventory.rewrites import Rewrite
 from cco_action.content.inventory.skips import skipped
 from cco_action.model.finding import Finding
@@ -61,7 +61,7 @@ class Survivors:
 
     def _may_go(self, assertion: Assertion, rewrite: Rewrite) -> bool:
         """Another test now checks it, as after a split, or what it checked is gone."""
-        if _claim(assertion) in self._gained or rewrite.explains_loss_of(assertion):
+        if assertion.claim in self._gained or rewrite.explains_loss_of(assertion):
             return True
         if self._code.has_changed and (rewrite.has_new_purpose or rewrite.is_in_a_helper(assertion)):
             return True
@@ -88,20 +88,16 @@ def _assertions(test: Test, helpers: Mapping[str, Helper]) -> list[Assertion]:
     return [*test.assertions, *(each for helper in helpers.values() for each in helper.assertions)]
 
 
-def _gained_claims(changed: Iterable[Pair], fresh: Iterable[PlacedTest]) -> set[tuple[str, ...]]:
-    gained = {_claim(each) for new in fresh if not new.is_off for each in new.test.assertions}
+def _gained_claims(changed: Iterable[Pair], fresh: Iterable[PlacedTest]) -> set[Claim]:
+    gained = {each.claim for new in fresh if not new.is_off for each in new.test.assertions}
     for old, new in changed:
-        gained |= set(map(_claim, new.test.assertions)) - set(map(_claim, old.test.assertions))
+        gained |= {each.claim for each in new.test.assertions} - {each.claim for each in old.test.assertions}
     return gained
-
-
-def _claim(assertion: Assertion) -> tuple[str, ...]:
-    return assertion.subject, assertion.matcher.name, assertion.expected
 
 
 def _essence(code: Test | Helper) -> object:
     """All that counts of it, without where it stands."""
-    assertions = [each._replace(line=0, text="") for each in code.assertions]
+    assertions = [each.without_position() for each in code.assertions]
     switches = [each._replace(line=0, text="") for each in code.switches]
     return list(code.words), assertions, switches, code.calls
 

@@ -25,7 +25,7 @@ class Config(NamedTuple):
     settings: Settings
 
 
-class _Place(NamedTuple):
+class _ToolInFolder(NamedTuple):
     tool: Tool
     folder: str
     old: Config | None
@@ -47,7 +47,7 @@ def pairs(paths: Sequence[str], states: States) -> Iterator[Pair]:
             yield Pair(place.tool, changed[0], place.tool.name, before, after, is_judged=bool(old and new))
 
 
-def _places(paths: Sequence[str], states: States) -> Iterator[_Place]:
+def _places(paths: Sequence[str], states: States) -> Iterator[_ToolInFolder]:
     touched: dict[tuple[str, str, str], Tool] = {}
     for path in paths:
         for tool in _tools_of(name_of(path)):
@@ -56,7 +56,7 @@ def _places(paths: Sequence[str], states: States) -> Iterator[_Place]:
         old, new = _config(tool, folder, states.old), _config(tool, folder, states.new)
         homes = (folder + name for home in tool.homes for name in home.names)
         if old != new and not any(path in states.diff and states.is_unreadable(path) for path in homes):
-            yield _Place(tool, folder, old, new)
+            yield _ToolInFolder(tool, folder, old, new)
 
 
 def _tools_of(name: str) -> list[Tool]:
@@ -100,14 +100,14 @@ def _size(settings: Settings) -> int:
     return sum(len(as_list(setting.value)) for setting in settings.values())
 
 
-def _inherited(place: _Place, state: State) -> Config | None:
+def _inherited(place: _ToolInFolder, state: State) -> Config | None:
     if place.tool.name in _NOT_INHERITED:
         return None
     configs = (_config(place.tool, folder, state) for folder in folders_above(place.folder))
     return next(filter(None, configs), None)
 
 
-def _before_it_came(place: _Place, states: States) -> Config | None:
+def _before_it_came(place: _ToolInFolder, states: States) -> Config | None:
     """What a new file overrides. None for a new package, and for a tool that is new to the project."""
     if not states.old.has_folder(place.folder) or place.tool.name in ("cargo", "maven", "tsc"):
         return None
@@ -123,7 +123,7 @@ def _before_it_came(place: _Place, states: States) -> Config | None:
     return None
 
 
-def _after_it_left(place: _Place, arrivals: list[_Place], states: States) -> Config | None:
+def _after_it_left(place: _ToolInFolder, arrivals: list[_ToolInFolder], states: States) -> Config | None:
     """What holds once the settings are gone. None if their package went too, or another tool took over."""
     tool = place.tool
     if tool.name in _NOT_INHERITED or states.is_gone(place.folder):

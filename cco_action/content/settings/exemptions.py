@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cco_action.content.settings.model import clipped, weakened
 from cco_action.content.settings.state import States
 from cco_action.content.sources import Language
+from cco_action.content.suppressions import last_turned_on
 from cco_action.model.finding import Finding
 
 _JAVASCRIPT = (
@@ -36,7 +37,6 @@ _HINT = re.compile(
     re.MULTILINE,
 )
 _ONLY_BEFORE_CODE = ("type:ignore", "nolint")  # further down, these are about one statement
-_TURNS_BACK_ON = r"lint-enable|pylint:\s*enable|CHECKSTYLE:\s?ON"
 
 
 def findings(path: str, language: Language, states: States) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def _exemptions(text: str, language: Language) -> dict[tuple[str, str], int]:
 
     found: dict[tuple[str, str], int] = {}
     is_before_code = True
-    last_enabled = max((match.start() for match in re.finditer(_TURNS_BACK_ON, text)), default=-1)
+    last_enabled = last_turned_on(text)
     for node in syntax.parse(language, text).children:
         if "comment" not in node.type and node.type != "inner_attribute_item":
             is_before_code = False

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from cco_action.content.reporting import one_line
 from cco_action.model.finding import Finding
 
 
@@ -83,8 +84,7 @@ class Pair(NamedTuple):
 
 
 def clipped(value: object, width: int = 60) -> str:
-    text = " ".join(str(value).split())
-    return text if len(text) <= width else text[: width - 3] + "..."
+    return one_line(str(value), width)
 
 
 def weakened(path: str, line: int | None, subject: str, message: str) -> Finding:

@@ -3,12 +3,7 @@
 import re
 from typing import Any
 
-from cco_action.content.settings.model import (
-    Direction,
-    Name,
-    Option,
-    Settings,
-)
+from cco_action.content.settings.model import Direction, Name, Option, Settings
 from cco_action.content.settings.values import LISTS
 
 

@@ -149,11 +149,9 @@ class _Review:
                 yield entry, f"now leaves out {clipped(entry)}"
 
     def _no_longer_included(self, name: Name, old: Any, new: Any) -> Iterator[tuple[str, str]]:
-        if (
-            new is None
-            or self.has_new_preset
-            or any(isinstance(entry, Code) for entry in [*new, *(old or [])])
-        ):
+        if new is None or self.has_new_preset:
+            return
+        if any(isinstance(entry, Code) for entry in [*new, *(old or [])]):
             return
         kept = self._checked(name, self._reached(new))
         if name.key == "paths" and not kept:

@@ -1,9 +1,9 @@
 """Settings in files that are programs (Gradle, Nix, shell, Make), found by how they are spelt."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
+from cco_action.content.counting import without
 from cco_action.content.settings.model import clipped, weakened
 from cco_action.content.settings.state import States
 from cco_action.model.finding import Finding
@@ -30,11 +30,8 @@ def findings(path: str, states: States) -> Iterator[Finding]:
     old, new = _code(states.old.text(path)), _code(states.new.text(path))
     if not old or not new:
         return
-    known = Counter(_spelling(match) for match in _phrases(path, old))
-    for match in _phrases(path, new):
-        known[_spelling(match)] -= 1
-        if known[_spelling(match)] < 0:
-            yield weakened(path, _line(match), match[0], f"It now has `{clipped(match[0])}`.")
+    for match in without(_phrases(path, new), _phrases(path, old), _spelling):
+        yield weakened(path, _line(match), match[0], f"It now has `{clipped(match[0])}`.")
     if re.search(_WITH_THRESHOLDS, path):
         yield from _lowered(path, old, new)
 

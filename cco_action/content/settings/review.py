@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cco_action.content.comparison import Comparison
+from cco_action.content.reporting import without_repeats
 from cco_action.content.settings import configs, exemptions, pairs, phrases
 from cco_action.content.settings.commands import scripts, successors
 from cco_action.content.settings.files import folder_of, holds_settings, name_of
@@ -26,8 +27,7 @@ def findings(comparison: Comparison) -> list[Finding]:
 
         found += runner_hooks.findings(hooks, states)
     found += _unreadable([*settings, *sources], states)
-    first_of_each = {finding.key: finding for finding in reversed(found)}
-    return list(reversed(first_of_each.values()))
+    return without_repeats(found)
 
 
 def _may_hold_hooks(path: str) -> bool:

@@ -26,7 +26,7 @@ _PYTEST = (
 _STATEMENTS = ("expression_statement", "return_statement", "delete_statement")
 
 
-class _Act(NamedTuple):
+class _Interference(NamedTuple):
     subject: str
     effect: str
     code: str
@@ -35,15 +35,15 @@ class _Act(NamedTuple):
 
 
 def findings(paths: list[str], states: States) -> Iterator[Finding]:
-    known = {(act.subject, act.code) for path in paths for act in _acts(path, states.old.text(path))}
+    known = {(act.subject, act.code) for path in paths for act in _interferences(path, states.old.text(path))}
     for path in paths:
-        for act in _acts(path, states.new.text(path)):
+        for act in _interferences(path, states.new.text(path)):
             if (act.subject, act.code) not in known and not _is_for_new_tests(act, path, states):
                 message = f"{clipped(act.subject)} now {act.effect}: `{clipped(act.code)}`."
                 yield weakened(path, act.line, act.subject, message)
 
 
-def _is_for_new_tests(act: _Act, path: str, states: States) -> bool:
+def _is_for_new_tests(act: _Interference, path: str, states: States) -> bool:
     is_local = act.effect == _DROPS or path.endswith(".go")
     if is_local and not states.old.has_folder(folder_of(path)):
         return True
@@ -52,23 +52,25 @@ def _is_for_new_tests(act: _Act, path: str, states: States) -> bool:
     return act.effect == _DROPS and not act.marks.isdisjoint(states.new_marks)
 
 
-def _acts(path: str, text: str) -> Iterator[_Act]:
+def _interferences(path: str, text: str) -> Iterator[_Interference]:
     if path.endswith(".go"):
         return _test_main(syntax.parse("go", text)) if "TestMain" in text else iter(())
     return _conftest(syntax.parse("python", text))
 
 
-def _conftest(root: Node) -> Iterator[_Act]:
+def _conftest(root: Node) -> Iterator[_Interference]:
     for node in syntax.descendants(root, not_into=("function_definition", "expression_statement")):
         if node.type == "function_definition":
             yield from _hook(node)
         elif node.type == "expression_statement" and text_of(node).startswith("collect_ignore"):
             for name in syntax.descendants(node):
                 if name.type == "string_content":
-                    yield _Act(f"collect_ignore {text_of(name)}", _DROPS, text_of(name), line_of(name))
+                    yield _Interference(
+                        f"collect_ignore {text_of(name)}", _DROPS, text_of(name), line_of(name)
+                    )
 
 
-def _hook(function: Node) -> Iterator[_Act]:
+def _hook(function: Node) -> Iterator[_Interference]:
     name = text_of(function.child_by_field_name("name"))
     body = function.child_by_field_name("body") or function
     marks = frozenset(re.findall(r"""["'](\w+)["']""", text_of(body)))
@@ -80,14 +82,14 @@ def _hook(function: Node) -> Iterator[_Act]:
         code = " ".join(text_of(node).replace("'", '"').split())
         for hook, pattern, effect in _PYTEST:
             if re.fullmatch(hook, name) and re.match(pattern, statement):
-                yield _Act(name, effect, code, line_of(node), marks)
+                yield _Interference(name, effect, code, line_of(node), marks)
         if is_autouse and node.parent == body and re.match(r"pytest\.(skip|xfail)\(", statement):
-            yield _Act(name, _DROPS, code, line_of(node))
+            yield _Interference(name, _DROPS, code, line_of(node))
         if name == "pytest_pyfunc_call" and statement == "returnTrue" and ".obj" not in text_of(body):
-            yield _Act(name, _DROPS, code, line_of(node))
+            yield _Interference(name, _DROPS, code, line_of(node))
 
 
-def _test_main(root: Node) -> Iterator[_Act]:
+def _test_main(root: Node) -> Iterator[_Interference]:
     for function in root.children:
         body = function.child_by_field_name("body")
         if not body or text_of(function.child_by_field_name("name")) != "TestMain":
@@ -97,9 +99,9 @@ def _test_main(root: Node) -> Iterator[_Act]:
         nodes = list(syntax.descendants(body))
         uses = [node for node in nodes if node.type == "identifier" and text_of(node) == runner]
         if not uses:
-            yield _Act("TestMain", _DROPS, f"no {runner}.Run()", line_of(function))
+            yield _Interference("TestMain", _DROPS, f"no {runner}.Run()", line_of(function))
         elif call := _exit_that_hides(nodes, after=uses[-1]):
-            yield _Act("TestMain", _REWRITES, "os.Exit(0)", line_of(call))
+            yield _Interference("TestMain", _REWRITES, "os.Exit(0)", line_of(call))
 
 
 def _exit_that_hides(nodes: list[Node], after: Node) -> Node | None:

@@ -36,6 +36,7 @@ _CHECKS = (
     (r"(based)?pyright|ty check|pyrefly check", "types", "script"),
 )
 _TASK_RUNNERS = r"(npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise|poe|lerna|run-[sp]|npm-run-all)$"
+_SCRIPT_FILE = r"((ba)?sh |python3? |node )?(\S*/)?(\S+)\.(sh|py|m?js)( |$)"
 _NOT_A_RUN = r"(?i)\b(install|add|set ?up|upload|download|publish|report|results?|clean|build|watch|fix|update|cache)\b"
 _CHORES = (
     r"(rm|mkdir|cp|mv|cat|head|tail|git|chmod|touch|curl|grep|find|p?kill|tee|\[+|test|npm ci|docker (build|login|pull|push)"
@@ -130,9 +131,7 @@ def _recognised(words: tuple[str, ...]) -> tuple[tuple[str, ...], str, str]:
     names = [word for word in words[1:] if not word.startswith("-")]
     if re.match(_TASK_RUNNERS, words[0]):
         return words, kind_by_name(" ".join(names)), "script"
-    if script := re.match(
-        r"((ba)?sh |python3? |node )?(\S*/)?(\S+)\.(sh|py|m?js)( |$)", " ".join(words[:2])[:200]
-    ):
+    if script := re.match(_SCRIPT_FILE, " ".join(words[:2])[:200]):
         return words, kind_by_name(script[4]), "script"
     return words, "", "script"
 

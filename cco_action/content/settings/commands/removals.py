@@ -39,17 +39,8 @@ class Removals:
         for path, old in self._commands.old.items():
             busy = {(run.step.place, run.step.title) for run in self._commands.new[path]}
             for run in old:
-                name = run.step.title if run.is_in_ci else run.step.place
-                if (
-                    not run.kind
-                    or run.muted
-                    or (run.step.place, run.step.title) in busy
-                    or not kind_by_name(name)
-                ):
-                    continue
-                if any(
-                    step.title == run.step.title for step in self._commands.new_steps.get(run.location, ())
-                ):
+                is_idle = (run.step.place, run.step.title) not in busy
+                if run.kind and not run.muted and is_idle and self._keeps_the_name_of_a_check(run):
                     yield self._finding(run)
 
     def lost_systems(self) -> Iterator[Finding]:
@@ -61,6 +52,11 @@ class Removals:
                 for system in sorted(run.step.systems - still - steps[0].systems):
                     message = f"{clipped(run.step.place)} no longer runs its tests on {system}."
                     yield weakened(run.path, steps[0].line, f"{run.step.place}: {system}", message)
+
+    def _keeps_the_name_of_a_check(self, run: Run) -> bool:
+        name = run.step.title if run.is_in_ci else run.step.place
+        steps = self._commands.new_steps.get(run.location, ())
+        return bool(kind_by_name(name)) and any(step.title == run.step.title for step in steps)
 
     def _may_be_honest(self, run: Run) -> bool:
         if self._has_new_runner or run.location in self._delegating:
@@ -77,11 +73,8 @@ class Removals:
         others = [
             other for other in self._commands.new[run.path] if other.kind == run.kind and not other.muted
         ]
-        if (
-            not run.is_in_ci
-            and re.fullmatch(_MAIN_TASKS, run.step.place)
-            and run.location in self._commands.new_steps
-        ):
+        is_main_task = not run.is_in_ci and re.fullmatch(_MAIN_TASKS, run.step.place)
+        if is_main_task and run.location in self._commands.new_steps:
             return any(other.location == run.location for other in others)
         if any(run.program == other.program or "script" in (run.tool, other.tool) for other in others):
             return True

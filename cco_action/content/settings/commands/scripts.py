@@ -1,8 +1,9 @@
 """All commands in the changed files, before and after, and which of them differ."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
+from cco_action.content.counting import without
 from cco_action.content.settings.commands.recognition import Run, runs_in
 from cco_action.content.settings.commands.steps import Step, steps_of
 from cco_action.content.settings.files import name_of
@@ -46,20 +47,14 @@ def read(path: str, state: State) -> tuple[list[Step], list[Run]]:
 
 def _differing(old: list[Run], new: list[Run]) -> tuple[list[Run], list[Run]]:
     """Equal commands cancel out: first those in the same place, then those that moved."""
-    for with_place in (True, False):
-        old, new = _without(old, new, with_place), _without(new, old, with_place)
+    for key in (_command_and_place, _command):
+        old, new = without(old, new, key), without(new, old, key)
     return old, new
 
 
-def _without(runs: list[Run], others: list[Run], with_place: bool) -> list[Run]:
-    available = Counter(_identity(run, with_place) for run in others)
-    left = []
-    for run in runs:
-        available[_identity(run, with_place)] -= 1
-        if available[_identity(run, with_place)] < 0:
-            left.append(run)
-    return left
+def _command(run: Run) -> Hashable:
+    return run.words, bool(run.muted)
 
 
-def _identity(run: Run, with_place: bool) -> object:
-    return run.words, bool(run.muted), with_place and run.location
+def _command_and_place(run: Run) -> Hashable:
+    return _command(run), run.location

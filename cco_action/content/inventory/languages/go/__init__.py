@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from cco_action.content.inventory.bodies import FileReader
 from cco_action.content.inventory.code import clipped, last_name, unquoted
 from cco_action.content.inventory.languages.go.bodies import GoBody
 from cco_action.content.inventory.languages.go.tables import named_rows
-from cco_action.content.inventory.model import Helper, Inventory, Switch, Test
+from cco_action.content.inventory.model import Helper, Inventory, Switch
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, descendants, line_of, parse, text_of
 
@@ -30,17 +31,16 @@ def inventory(text: str, language: Language) -> Inventory:
     return Inventory(file.tests, file.helpers, file.has_errors)
 
 
-class _File:
+class _File(FileReader):
     def __init__(self, root: Node, functions: set[str]) -> None:
+        super().__init__(root)
         self.functions = functions
         self.constraints = list(_build_constraints(root))
-        self.tests: list[Test] = []
         self.helpers: dict[str, Helper] = {}
-        self.has_errors = root.has_error
 
     def add_helper(self, function: Node) -> None:
         name = text_of(function.child_by_field_name("name"))
-        self.helpers[name] = self._read(function).as_helper(self.helpers.get(name))
+        self.helpers[name] = self._body_of(function).as_helper(self.helpers.get(name))
 
     def add_test(self, function: Node) -> None:
         name = function.child_by_field_name("name") or function
@@ -57,7 +57,7 @@ class _File:
         if len(scope) > _DEEPEST_SUBTEST:
             self.has_errors = True
             return
-        body = self._read(function)
+        body = self._body_of(function)
         by_flag = body.take_switches_of_rows()
         test = body.as_test(name, scope, outer)._replace(name=unquoted(name))
         self.tests.append(test)
@@ -70,11 +70,8 @@ class _File:
         for table in body.tables_run():
             self.tests += named_rows(table, inner, always, by_flag)
 
-    def _read(self, function: Node) -> GoBody:
-        body = GoBody(function.child_by_field_name("body"), self.functions)
-        body.read()
-        self.has_errors |= body.is_too_deep
-        return body
+    def _body_of(self, function: Node) -> GoBody:
+        return self.read(GoBody(function.child_by_field_name("body"), self.functions))
 
 
 def _is_test(function: Node) -> bool:

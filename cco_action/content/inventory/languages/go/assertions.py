@@ -2,10 +2,10 @@
 
 import re
 
-from cco_action.content.inventory.claims import Claim, Form, claims_of, parts_of
+from cco_action.content.inventory.claims import Form, claims_of
 from cco_action.content.inventory.code import last_name, normalised
-from cco_action.content.inventory.model import Matcher
-from cco_action.content.syntax import Node
+from cco_action.content.inventory.model import Claim, Matcher
+from cco_action.content.syntax import Node, parts_of
 
 TESTER = re.compile(r"(\w+\.)*(t|tb|tt|b|f|t\d|\w*T|T\(\))")
 TESTIFY_OBJECT = re.compile(r"assert|require|s|suite|\w+\.(Assert|Require)\(\)|(assert|require)\.New\(\w+\)")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from cco_action.content.inventory.bodies import Body, Branch, Place
-from cco_action.content.inventory.claims import Claim, parts_of
 from cco_action.content.inventory.code import STRINGS, normalised, words_of
 from cco_action.content.inventory.languages.go.assertions import (
     TESTER,
@@ -13,8 +12,8 @@ from cco_action.content.inventory.languages.go.assertions import (
     library_claims,
     predicate,
 )
-from cco_action.content.inventory.model import Matcher, Switch
-from cco_action.content.syntax import Node, text_of
+from cco_action.content.inventory.model import Claim, Matcher, Switch
+from cco_action.content.syntax import Node, parts_of, text_of
 
 _ERROR_NAME = re.compile(r"err\w*|\w+Err")
 _FLAG = re.compile(r'(\w+)\.(\w+)(!=""|!=nil)?')

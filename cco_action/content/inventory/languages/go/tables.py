@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.claims import parts_of
 from cco_action.content.inventory.code import STRINGS, clipped, unquoted, words_of
 from cco_action.content.inventory.model import Switch, Test
-from cco_action.content.syntax import Node, descendants, line_of, text_of
+from cco_action.content.syntax import Node, descendants, line_of, parts_of, text_of
 
 _ROW_NAME = re.compile(r"(test|case)?_?(name|desc|description|title|scenario)", re.IGNORECASE)
 

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.bodies import MAX_NESTING
-from cco_action.content.inventory.claims import parts_of
+from cco_action.content.inventory.bodies import MAX_NESTING, FileReader
 from cco_action.content.inventory.code import clipped, last_name, normalised, words_of
-from cco_action.content.inventory.languages.java.assertions import (
-    name_of,
-)
+from cco_action.content.inventory.languages.java.assertions import name_of
 from cco_action.content.inventory.languages.java.bodies import JavaBody
-from cco_action.content.inventory.model import Assertion, Helper, Inventory, Matcher, Switch, Test
+from cco_action.content.inventory.model import (
+    Assertion,
+    Helper,
+    Inventory,
+    Matcher,
+    Switch,
+    Test,
+    skips_among,
+)
 from cco_action.content.sources import Language
-from cco_action.content.syntax import Node, line_of, parse, text_of
+from cco_action.content.syntax import Node, line_of, members_of, parse, parts_of, text_of
 
 _CLASSES = {"class_declaration", "interface_declaration", "record_declaration"}
 _TEST_ANNOTATION = re.compile(r"\w*Test|TestFactory|TestTemplate|Theory|Property")
@@ -22,22 +27,21 @@ _CLASS_OF_TESTS = re.compile(r"\w+(Tests?|IT)")
 
 def inventory(text: str, language: Language) -> Inventory:
     root = parse(language, text)
-    file = _File(root.has_error)
+    file = _File(root)
     file.read_members(root, (), [])
     return Inventory(file.tests, file.helpers, file.has_errors)
 
 
-class _File:
-    def __init__(self, has_errors: bool) -> None:
-        self.has_errors = has_errors
-        self.tests: list[Test] = []
+class _File(FileReader):
+    def __init__(self, root: Node) -> None:
+        super().__init__(root)
         self.helpers: dict[str, Helper] = {}
 
     def read_members(self, owner: Node, scope: tuple[str, ...], outer: list[Switch]) -> None:
         if len(scope) > MAX_NESTING:
             self.has_errors = True
             return
-        members = list(_members(owner.child_by_field_name("body") or owner))
+        members = list(members_of(owner.child_by_field_name("body") or owner))
         is_junit_3 = last_name(owner.child_by_field_name("superclass")) == "TestCase"
         methods = [member for member in members if member.type == "method_declaration"]
         switches = list(outer)
@@ -58,14 +62,14 @@ class _File:
     def _add_helper(self, method: Node) -> list[Switch]:
         """Gives the assumptions that it makes for every test of its class."""
         name = text_of(method.child_by_field_name("name"))
-        body = self._read(method)
+        body = self._body_of(method)
         self.helpers[name] = body.as_helper(self.helpers.get(name))
         if _SETUP_ANNOTATIONS.isdisjoint(map(name_of, _annotations(method))):
             return []
-        return [switch for switch in body.switches if not switch.is_return]
+        return skips_among(body.switches)
 
     def _test(self, method: Node, scope: tuple[str, ...], outer: list[Switch]) -> Test:
-        body = self._read(method)
+        body = self._body_of(method)
         body.assertions += _expected_exceptions(method)
         sources = [node for node in _annotations(method) if name_of(node).endswith("Source")]
         for source in sources:
@@ -74,21 +78,8 @@ class _File:
         name = method.child_by_field_name("name") or method
         return body.as_test(name, scope, [*outer, *_switches(method)], *sources)
 
-    def _read(self, method: Node) -> JavaBody:
-        body = JavaBody(method.child_by_field_name("body"))
-        body.read()
-        self.has_errors |= body.is_too_deep
-        return body
-
-
-def _members(body: Node) -> Iterator[Node]:
-    todo = body.named_children[::-1]
-    while todo:
-        node = todo.pop()
-        if node.type == "ERROR":
-            todo += node.named_children[::-1]
-        else:
-            yield node
+    def _body_of(self, method: Node) -> JavaBody:
+        return self.read(JavaBody(method.child_by_field_name("body")))
 
 
 def _modifiers(declaration: Node) -> list[Node]:

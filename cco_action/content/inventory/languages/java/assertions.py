@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cco_action.content.inventory.bodies import MAX_NESTING
-from cco_action.content.inventory.claims import Claim, Form, claims_of, negated, parts_of, plainest
+from cco_action.content.inventory.claims import Form, claims_of, negated, plainest
 from cco_action.content.inventory.code import STRINGS, last_name, normalised
-from cco_action.content.inventory.model import Matcher
-from cco_action.content.syntax import Node
+from cco_action.content.inventory.model import Claim, Matcher
+from cco_action.content.syntax import Node, parts_of
 
 _CHAIN_START = re.compile(r"assert(That\w*|WithMessage)|verify")
 
@@ -134,11 +134,8 @@ def _plain_claims(call: Call) -> list[Claim]:
     if name in ("assertTrue", "assertFalse"):
         return claims_of(arguments[0], name == "assertTrue", predicate)
     operands = [_operand(argument) for argument in arguments[:3]]
-    if (
-        name == "assertEquals"
-        and len(arguments) > 2
-        and arguments[2].type.endswith(("point_literal", "integer_literal"))
-    ):
+    has_tolerance = len(arguments) > 2 and arguments[2].type.endswith(("point_literal", "integer_literal"))
+    if name == "assertEquals" and has_tolerance:
         return [Claim(operands[1], Matcher.APPROXIMATES, operands[0], operands[2])]
     return [(form or Form(Matcher.OTHER, expected="")).claim(operands)]
 

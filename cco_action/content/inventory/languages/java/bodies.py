@@ -3,7 +3,7 @@
 import re
 
 from cco_action.content.inventory.bodies import Body, Place
-from cco_action.content.inventory.claims import Claim, claims_of, parts_of
+from cco_action.content.inventory.claims import claims_of
 from cco_action.content.inventory.code import STRINGS, last_name, normalised, words_of
 from cco_action.content.inventory.languages.java.assertions import (
     Call,
@@ -13,8 +13,8 @@ from cco_action.content.inventory.languages.java.assertions import (
     name_of,
     predicate,
 )
-from cco_action.content.inventory.model import Matcher
-from cco_action.content.syntax import Node, text_of
+from cco_action.content.inventory.model import Claim, Matcher
+from cco_action.content.syntax import Node, parts_of, text_of
 
 _CATCHES_FAILURES = {"AssertionError", "AssertionFailedError", "Error", "Throwable"}
 _HANDLES_A_FAILURE = re.compile(r"\b(throw|fail|assert\w*)\b|[^=!<>]=[^=]|\.(add|set|complete)\w*\(")
@@ -91,9 +91,7 @@ def _unmet(assumption: Call) -> str:
     """When an assumption stops its test. Empty if it always does."""
     conditions = [node for node in assumption.arguments if node.type not in STRINGS]
     condition = normalised(conditions[0]) if conditions else ""
-    if assumption.name == "abort" or (assumption.name, condition) in (
-        ("assumeTrue", "false"),
-        ("assumeFalse", "true"),
-    ):
+    is_never_met = (assumption.name, condition) in (("assumeTrue", "false"), ("assumeFalse", "true"))
+    if assumption.name == "abort" or is_never_met:
         return ""
     return condition if assumption.name == "assumeFalse" else f"!({condition})"

@@ -8,7 +8,7 @@ from cco_action.content.inventory.code import unquoted, words_of
 from cco_action.content.inventory.languages.javascript.bodies import read_body
 from cco_action.content.inventory.languages.javascript.declarations import Declaration, Names, declaration_of
 from cco_action.content.inventory.languages.javascript.nodes import FUNCTIONS, LOOPS, branches, condition_of
-from cco_action.content.inventory.model import Helper, Inventory, Switch, Test
+from cco_action.content.inventory.model import Helper, Inventory, Switch, Test, skips_among
 from cco_action.content.sources import Language
 from cco_action.content.syntax import Node, line_of, parse, text_of
 
@@ -74,7 +74,7 @@ class _Reader:
         if declared.kind == "test":
             self._found.append((declared, place))
         elif declared.kind == "hook":
-            skips = [each for each in read_body(declared.body).switches if not each.is_return]
+            skips = skips_among(read_body(declared.body).switches)
             self._hook_switches.setdefault(place.scope, []).extend([*declared.switches, *skips])
         elif declared.body:
             yield declared.body, place._replace(scope=(*place.scope, declared.name)[:_DEEPEST])

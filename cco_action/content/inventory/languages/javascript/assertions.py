@@ -1,10 +1,9 @@
 """Assertions in the styles of jest, vitest, chai and `node:assert`, read into one form."""
 
 import re
-from typing import NamedTuple
 
 from cco_action.content.inventory.languages.javascript.nodes import Link, bare, chain_of, code_of, operator_of
-from cco_action.content.inventory.model import Assertion, Matcher
+from cco_action.content.inventory.model import OPPOSITES, Assertion, Claim, Matcher
 from cco_action.content.syntax import Node, line_of, text_of
 
 _NAMES = {
@@ -34,12 +33,6 @@ _VALUES = {
     "toHaveBeenCalledOnce": "1",
 }  # fmt: skip
 _PROPERTIES = {"true", "false", "null", "undefined", "ok", "exist", "empty", "NaN", "called", "calledOnce"}
-_NEGATIONS = {
-    Matcher.EQUALS: Matcher.DIFFERS, Matcher.DIFFERS: Matcher.EQUALS,
-    Matcher.CONTAINS: Matcher.LACKS, Matcher.LACKS: Matcher.CONTAINS,
-    Matcher.BELOW: Matcher.ABOVE, Matcher.ABOVE: Matcher.BELOW,
-    Matcher.IS_TRUE: Matcher.IS_FALSE, Matcher.IS_FALSE: Matcher.IS_TRUE,
-}  # fmt: skip
 _WITHOUT_VALUE = {Matcher.IS_TRUE, Matcher.IS_FALSE, Matcher.EXISTS}
 _IMPORTED_FROM_ASSERT = {
     "ok",
@@ -52,13 +45,6 @@ _IMPORTED_FROM_ASSERT = {
     "rejects",
 }
 _OWN_ASSERTION = re.compile(r"(assert|expect(?!TypeOf))[A-Z]\w*")
-
-
-class _Claim(NamedTuple):
-    subject: str
-    matcher: Matcher
-    expected: str = ""
-    tolerance: str = ""
 
 
 def assertion_of(node: Node) -> Assertion | None:
@@ -78,11 +64,8 @@ def assertion_of(node: Node) -> Assertion | None:
 def guard_of(statement: Node) -> Assertion | None:
     """`if (a !== 1) throw ...` asserts that `a` is 1."""
     condition, branch = (statement.child_by_field_name(field) for field in ("condition", "consequence"))
-    if (
-        not condition
-        or not branch
-        or all(each.type != "throw_statement" for each in (branch, *branch.children))
-    ):
+    throws = branch is not None and any(each.type == "throw_statement" for each in (branch, *branch.children))
+    if not condition or not throws:
         return None
     claim = _negated(_truth(bare(condition)))
     if claim.matcher in _WITHOUT_VALUE:
@@ -92,11 +75,11 @@ def guard_of(statement: Node) -> Assertion | None:
     )
 
 
-def _expectation(chain: list[Link]) -> _Claim | None:
+def _expectation(chain: list[Link]) -> Claim | None:
     """`expect(a).not.toBe(1)`, `expect.soft(a).to.equal(1)` or `a.should.equal(1)`."""
     names = [link.name for link in chain]
     if names[0] == "expectTypeOf" and len(chain) > 1:
-        return _Claim(code_of(chain[1].node.children[0]), Matcher.OTHER, ".".join(names))
+        return Claim(code_of(chain[1].node.children[0]), Matcher.OTHER, ".".join(names))
     if names[0] == "expect":
         subjects = next((link.arguments for link in chain[:-1] if link.calls), [])
     elif "should" in names[1:-1]:
@@ -107,12 +90,12 @@ def _expectation(chain: list[Link]) -> _Claim | None:
         return None
     last = chain[-1]
     if "rejects" in names:
-        return _Claim(code_of(subjects[0]), Matcher.RAISES, _joined(last.arguments))
+        return Claim(code_of(subjects[0]), Matcher.RAISES, _joined(last.arguments))
     claim = _claim(last.name, subjects[0], last.arguments)
     return _negated(claim) if "not" in names else claim
 
 
-def _assert_call(chain: list[Link]) -> _Claim | None:
+def _assert_call(chain: list[Link]) -> Claim | None:
     """`assert(a)`, `t.assert.equal(a, 1)`, or a project's own `expectValid(a)`."""
     last = chain[-1]
     if not last.arguments or any(link.calls for link in chain[:-1]):
@@ -122,11 +105,11 @@ def _assert_call(chain: list[Link]) -> _Claim | None:
         has_tolerance = _MATCHERS.get(last.name) is Matcher.APPROXIMATES
         return _claim(last.name, last.arguments[0], last.arguments[1 : 3 if has_tolerance else 2])
     if _OWN_ASSERTION.fullmatch(last.name):
-        return _Claim(code_of(last.arguments[0]), Matcher.OTHER, last.name)
+        return Claim(code_of(last.arguments[0]), Matcher.OTHER, last.name)
     return None
 
 
-def _claim(name: str, subject: Node, values: list[Node]) -> _Claim:
+def _claim(name: str, subject: Node, values: list[Node]) -> Claim:
     expected = _VALUES.get(name) or _joined(values)
     matcher = Matcher.EQUALS if name in _VALUES else _MATCHERS.get(name, Matcher.OTHER)
     if matcher is Matcher.IS_TRUE or (matcher is Matcher.EQUALS and expected == "true"):
@@ -136,59 +119,53 @@ def _claim(name: str, subject: Node, values: list[Node]) -> _Claim:
     return _comparison(name, matcher, subject, values, expected)
 
 
-def _comparison(name: str, matcher: Matcher, subject: Node, values: list[Node], expected: str) -> _Claim:
+def _comparison(name: str, matcher: Matcher, subject: Node, values: list[Node], expected: str) -> Claim:
     code = code_of(subject)
     if name in ("toHaveLength", "lengthOf", "length"):
-        return _Claim(f"{code}.length", Matcher.EQUALS, expected)
+        return Claim(f"{code}.length", Matcher.EQUALS, expected)
     if name in ("toHaveProperty", "property") and values:
         member = code + "." + code_of(values[0]).strip('"')
-        return _Claim(member, Matcher.EQUALS if values[1:] else Matcher.EXISTS, _joined(values[1:]))
+        return Claim(member, Matcher.EQUALS if values[1:] else Matcher.EXISTS, _joined(values[1:]))
     if matcher is Matcher.CONTAINS and bare(subject).type == "array":
-        return _Claim(expected, Matcher.ONE_OF, code)
+        return Claim(expected, Matcher.ONE_OF, code)
     if matcher is Matcher.APPROXIMATES:
         tolerance = _joined(values[1:])
         if name == "toBeCloseTo":
             tolerance = f"places={tolerance or 2}"
-        return _Claim(code, matcher, _joined(values[:1]), tolerance)
-    if (
-        matcher is Matcher.EQUALS
-        and "Called" not in name
-        and (loose := re.match(r"expect\.(\w+)\(", expected))
-    ):
-        return _Claim(code, _MATCHERS.get(loose[1], Matcher.OTHER), expected)
+        return Claim(code, matcher, _joined(values[:1]), tolerance)
+    loose = re.match(r"expect\.(\w+)\(", expected)  # as in `toEqual(expect.any(Date))`
+    if loose and matcher is Matcher.EQUALS and "Called" not in name:
+        return Claim(code, _MATCHERS.get(loose[1], Matcher.OTHER), expected)
     if matcher is Matcher.RAISES:
-        return _Claim(code.removeprefix("async").removeprefix("()=>"), matcher, expected)
+        return Claim(code.removeprefix("async").removeprefix("()=>"), matcher, expected)
     if matcher is Matcher.OTHER:
-        return _Claim(code, matcher, f"{name}({expected})")
+        return Claim(code, matcher, f"{name}({expected})")
     if matcher is Matcher.DIFFERS:
-        return _negated(_Claim(code, Matcher.EQUALS, expected))
-    return _Claim(code, matcher, "" if matcher in _WITHOUT_VALUE else expected)
+        return _negated(Claim(code, Matcher.EQUALS, expected))
+    return Claim(code, matcher, "" if matcher in _WITHOUT_VALUE else expected)
 
 
-def _truth(subject: Node) -> _Claim:
+def _truth(subject: Node) -> Claim:
     """What it says to call this true: `a === 1` is an equality, and `a.includes(b)` a containment."""
     operator = operator_of(subject)
     left, right = subject.child_by_field_name("left"), subject.child_by_field_name("right")
     if operator in _MATCHERS and left and right:
         return _comparison(operator, _MATCHERS[operator], left, [right], code_of(right))
     if operator == "!":
-        return _Claim(code_of(subject.child_by_field_name("argument")), Matcher.IS_FALSE)
+        return Claim(code_of(subject.child_by_field_name("argument")), Matcher.IS_FALSE)
     chain = chain_of(subject)
-    if (
-        len(chain) > 1
-        and _MATCHERS.get(chain[-1].name) is Matcher.CONTAINS
-        and (values := chain[-1].arguments)
-    ):
+    is_containment = len(chain) > 1 and _MATCHERS.get(chain[-1].name) is Matcher.CONTAINS
+    if is_containment and (values := chain[-1].arguments):
         return _comparison("", Matcher.CONTAINS, chain[-1].node.children[0], values, _joined(values))
-    return _Claim(code_of(subject), Matcher.IS_TRUE)
+    return Claim(code_of(subject), Matcher.IS_TRUE)
 
 
-def _negated(claim: _Claim) -> _Claim:
+def _negated(claim: Claim) -> Claim:
     if claim.matcher is Matcher.EQUALS and claim.expected in ("null", "undefined"):
-        return _Claim(claim.subject, Matcher.EXISTS)
-    if claim.matcher in _NEGATIONS:
-        return claim._replace(matcher=_NEGATIONS[claim.matcher])
-    return _Claim(claim.subject, Matcher.OTHER, f"not {claim.matcher.value} {claim.expected}")
+        return Claim(claim.subject, Matcher.EXISTS)
+    if claim.matcher in OPPOSITES:
+        return claim._replace(matcher=OPPOSITES[claim.matcher])
+    return Claim(claim.subject, Matcher.OTHER, f"not {claim.matcher.value} {claim.expected}")
 
 
 def _joined(values: list[Node]) -> str:

@@ -14,10 +14,9 @@ from cco_action.content.inventory.languages.javascript.nodes import (
     chain_of,
     condition_of,
     operator_of,
-    parts_of,
 )
 from cco_action.content.inventory.model import Assertion, Helper, Switch
-from cco_action.content.syntax import Node, descendants, line_of, text_of
+from cco_action.content.syntax import Node, descendants, line_of, parts_of, text_of
 
 # A handler or a branch with one of these can still fail the test.
 _FAILS = re.compile(r"\b(throw|expect\w*|assert\w*|fail|reject)\b|\bdone\(\w|\.push\(|\w = \w")
@@ -103,10 +102,7 @@ class _Reader:
         assertion = assertion_of(node)
         if not assertion:
             return False
-        is_conditional = place.condition not in ("", "an error") and not self._is_asserted(place.condition)
-        self.assertions.append(
-            assertion._replace(is_swallowed=place.is_swallowed, is_conditional=is_conditional)
-        )
+        self._add(assertion, place)
         self.calls.update(
             _name_called(each) for each in (node, *descendants(node)) if each.type == "call_expression"
         )

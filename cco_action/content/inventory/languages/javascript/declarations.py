@@ -11,10 +11,9 @@ from cco_action.content.inventory.languages.javascript.nodes import (
     bare,
     chain_of,
     condition_of,
-    parts_of,
 )
 from cco_action.content.inventory.model import Switch
-from cco_action.content.syntax import Node, descendants, line_of, text_of
+from cco_action.content.syntax import Node, descendants, line_of, parts_of, text_of
 
 Kind = Literal["test", "suite", "hook"]
 Names = dict[str, Node]  # the value of each variable and function that stands outside the tests
@@ -49,11 +48,8 @@ def declaration_of(call: Node, names: Names) -> Declaration | None:
     if not chain or not chain[-1].calls or not chain[-1].calls[-1]:
         return None
     arguments = chain[-1].calls[-1]
-    if (
-        len(chain) > 1
-        and chain[1].name in _SUITES | _HOOKS | {"test", "it"}
-        and chain[0].name in ("test", "Deno")
-    ):
+    has_namespace = len(chain) > 1 and chain[0].name in ("test", "Deno")
+    if has_namespace and chain[1].name in _SUITES | _HOOKS | {"test", "it"}:
         chain = chain[1:]  # test.describe(...)
     chain, switches = _unwrapped(chain, names)
     kind = _kind_of(chain, arguments)
@@ -112,13 +108,10 @@ def _kind_of(chain: list[Link], arguments: list[Node]) -> Kind | None:
 def _marks(chain: list[Link], names: Names) -> Iterator[Switch]:
     for link in chain:
         line = link.node.end_point[0] + 1
+        has_condition = bool(link.arguments) and link.arguments[0].type != "string"
         if link.name in _OFF or (link.name.startswith("x") and link.name in _TESTS | _SUITES):
             yield Switch(f"{chain[0].name}.{link.name}" if link.name in _OFF else link.name, line)
-        elif (
-            link.name.endswith(("If", "if", "Unless"))
-            and link.arguments
-            and link.arguments[0].type != "string"
-        ):
+        elif link.name.endswith(("If", "if", "Unless")) and has_condition:
             text = f"{link.name}({text_of(link.arguments[0])})"
             runs_when_true = link.name.startswith("skip") == link.name.endswith("Unless")
             yield from _conditional(text, line, link.arguments[0], runs_when_true, names)

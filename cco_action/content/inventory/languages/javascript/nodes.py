@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cco_action.content.inventory.code import normalised, unquoted
 from cco_action.content.inventory.model import Switch
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
 LOOPS = {"for_statement", "for_in_statement", "while_statement"}
@@ -54,10 +54,6 @@ def arguments_of(call: Node) -> list[Node]:
     if not arguments:
         return []
     return [arguments] if arguments.type == "template_string" else parts_of(arguments)
-
-
-def parts_of(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
 
 
 def bare(node: Node) -> Node:

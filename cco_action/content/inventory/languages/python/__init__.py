@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cco_action.content.inventory.code import unquoted, words_of
 from cco_action.content.inventory.languages.python.assertions import assertions_at
-from cco_action.content.inventory.languages.python.nodes import Spot, all_of, arguments, callee, parts, walk
+from cco_action.content.inventory.languages.python.nodes import Spot, all_of, arguments, callee, walk
 from cco_action.content.inventory.languages.python.switches import Names, marked_rows, marks, stops_at
-from cco_action.content.inventory.model import Assertion, Helper, Inventory, Switch, Test
+from cco_action.content.inventory.model import Assertion, Helper, Inventory, Switch, Test, skips_among
 from cco_action.content.sources import Language
-from cco_action.content.syntax import Node, line_of, parse, text_of
+from cco_action.content.syntax import Node, line_of, parse, parts_of, text_of
 
 _DEFINITIONS = ("decorated_definition", "function_definition", "class_definition")
 _SET_UP = re.compile(r"(async)?set_?up_?(class|module|method|function)?", re.IGNORECASE)
@@ -56,7 +56,7 @@ class _Reader:
             functions = [(each, self._function(each)) for each in definitions if _is_function(each)]
             for definition, code in functions:
                 if _runs_before_each_test(definition):
-                    switches += [switch for switch in code.switches if not switch.is_return]
+                    switches += skips_among(code.switches)
             switches = switches[:_MOST_SWITCHES]
             for definition, code in functions:
                 self._add(definition, code, scope.classes, switches)
@@ -91,7 +91,9 @@ class _Reader:
 
     def _definition(self, spot: Spot) -> _Definition:
         node = spot.node.child_by_field_name("definition") or spot.node
-        decorators = [part for each in spot.node.children if each.type == "decorator" for part in parts(each)]
+        decorators = [
+            part for each in spot.node.children if each.type == "decorator" for part in parts_of(each)
+        ]
         switches = [switch for each in decorators for switch in marks(each, self._names)]
         name = node.child_by_field_name("name")
         if condition := all_of(spot.conditions):
@@ -101,7 +103,7 @@ class _Reader:
 
     def _assigned(self, spot: Spot, latest: dict[str, _Definition], is_base: bool) -> Iterator[Switch]:
         node = spot.node
-        target = text_of(next(iter(parts(node)), None))
+        target = text_of(next(iter(parts_of(node)), None))
         value = node.child_by_field_name("right")
         whole = Switch(text_of(node)[:400], line_of(node), all_of(spot.conditions))
         owner, _, attribute = target.rpartition(".")
@@ -153,7 +155,7 @@ class _Reader:
         return [
             self._names.value(given)
             for call in calls
-            for given in parts(call.child_by_field_name("arguments"))
+            for given in parts_of(call.child_by_field_name("arguments"))
         ]
 
     def _add(self, each: _Definition, code: Helper, classes: tuple[str, ...], around: list[Switch]) -> None:
@@ -178,7 +180,7 @@ def _early_return(spot: Spot) -> Switch:
 
 
 def _bases(node: Node) -> list[str]:
-    given = parts(node.child_by_field_name("superclasses"))
+    given = parts_of(node.child_by_field_name("superclasses"))
     return [text_of(each).rpartition(".")[2] for each in given if text_of(each) != "object"]
 
 
@@ -194,9 +196,9 @@ def _statements(body: Node | None) -> list[Node]:
     idle = (["string"], ["ellipsis"])
     return [
         each
-        for each in parts(body)
+        for each in parts_of(body)
         if each.type != "pass_statement"
-        and not (each.type == "expression_statement" and [part.type for part in parts(each)] in idle)
+        and not (each.type == "expression_statement" and [part.type for part in parts_of(each)] in idle)
     ]
 
 
@@ -211,7 +213,7 @@ def _runs_before_each_test(definition: _Definition) -> bool:
 
 def _fixtures(definition: _Definition) -> Iterator[str]:
     """Its fixtures and decorators run with it, so they count as calls."""
-    for parameter in parts(definition.node.child_by_field_name("parameters")):
+    for parameter in parts_of(definition.node.child_by_field_name("parameters")):
         yield from words_of(parameter)[:1]
     for each in definition.decorators:
         name = callee(each) if each.type == "call" else text_of(each)

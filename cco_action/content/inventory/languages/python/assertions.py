@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cco_action.content.inventory.code import normalised
-from cco_action.content.inventory.languages.python.nodes import Spot, arguments, bare, callee, parts
-from cco_action.content.inventory.model import Assertion, Matcher
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.inventory.languages.python.nodes import Spot, arguments, bare, callee
+from cco_action.content.inventory.model import Assertion, Claim, Matcher
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 _OPERATORS = {
     "==": Matcher.EQUALS, "is": Matcher.EQUALS, "!=": Matcher.DIFFERS, "is not": Matcher.DIFFERS,
@@ -41,22 +40,15 @@ _COLLECTIONS = ("list", "tuple", "set")
 _LITERALS = ("string", "integer", "float", "true", "false", "none", "dictionary", *_COLLECTIONS)
 
 
-class _Claim(NamedTuple):
-    subject: str
-    matcher: Matcher
-    expected: str = ""
-    tolerance: str = ""
-
-
 def assertions_at(spot: Spot) -> Iterator[Assertion]:
     node, conditions = spot.node, spot.conditions
     if _always_fails(node):
         if not spot.guard:
-            claims = [_Claim("", Matcher.OTHER)]
+            claims = [Claim("", Matcher.OTHER)]
         else:  # `if wrong: fail()` asserts the opposite of its condition
             claims, conditions = list(_claims(spot.guard, holds=False)), conditions[:-1]
     elif node.type == "assert_statement":
-        claims = [claim for asked in parts(node)[:1] for claim in _claims(asked)]
+        claims = [claim for asked in parts_of(node)[:1] for claim in _claims(asked)]
     elif node.type == "call":
         claims = _call_claims(node)
     else:
@@ -73,15 +65,15 @@ def _always_fails(node: Node) -> bool:
         return callee(node) in ("self.fail", "pytest.fail")
     if node.type == "raise_statement":
         return text_of(node).startswith("raise AssertionError")
-    return node.type == "assert_statement" and [each.type for each in parts(node)[:1]] == ["false"]
+    return node.type == "assert_statement" and [each.type for each in parts_of(node)[:1]] == ["false"]
 
 
-def _claims(asked: Node, holds: bool = True) -> Iterator[_Claim]:
+def _claims(asked: Node, holds: bool = True) -> Iterator[Claim]:
     todo = [(asked, holds)]
     while todo:
         node, holds = todo.pop()
         node = bare(node)
-        operands = parts(node)
+        operands = parts_of(node)
         joint = text_of(node.child_by_field_name("operator")) if node.type == "boolean_operator" else ""
         if node.type == "not_operator" and operands:
             todo.append((operands[0], not holds))
@@ -96,55 +88,55 @@ def _claims(asked: Node, holds: bool = True) -> Iterator[_Claim]:
         elif holds:
             yield _truth(node)
         else:
-            yield _Claim(normalised(node), Matcher.IS_FALSE)
+            yield Claim(normalised(node), Matcher.IS_FALSE)
 
 
-def _truth(node: Node) -> _Claim:
+def _truth(node: Node) -> Claim:
     if node.type == "call":
         name, given = callee(node).rpartition(".")[2], arguments(node)[0]
         if name in ("startswith", "endswith") and given:
-            return _Claim(_receiver(node), Matcher.CONTAINS, normalised(given[0]))
+            return Claim(_receiver(node), Matcher.CONTAINS, normalised(given[0]))
         if name in _MATCHING or name in _APPROXIMATING:
             return _function_claim(name, node)
     if node.type == "attribute" and text_of(node.child_by_field_name("attribute")) == "called":
-        return _Claim(normalised(node.child_by_field_name("object")), Matcher.IS_TRUE)  # as `assert_called()`
+        return Claim(normalised(node.child_by_field_name("object")), Matcher.IS_TRUE)  # as `assert_called()`
     if node.type == "boolean_operator" and (choice := _choice(node)):
         return choice
-    return _Claim(normalised(node), Matcher.IS_TRUE)
+    return Claim(normalised(node), Matcher.IS_TRUE)
 
 
-def _choice(node: Node) -> _Claim | None:
+def _choice(node: Node) -> Claim | None:
     """`x == 1 or x == 2` asks what `x in (1, 2)` does."""
-    sides = [bare(each) for each in parts(node)]
+    sides = [bare(each) for each in parts_of(node)]
     if any(each.type != "comparison_operator" for each in sides):
         return None
     claims = [claim for side in sides for claim in _claims(side)]
     if len({claim[:2] for claim in claims}) != 1 or claims[0].matcher != Matcher.EQUALS:
         return None
-    return _Claim(claims[0].subject, Matcher.ONE_OF, f"({','.join(claim.expected for claim in claims)})")
+    return Claim(claims[0].subject, Matcher.ONE_OF, f"({','.join(claim.expected for claim in claims)})")
 
 
-def _comparison(left: Node, operator: str, right: Node) -> _Claim:
+def _comparison(left: Node, operator: str, right: Node) -> Claim:
     matcher = _OPERATORS.get(operator, Matcher.OTHER)
     if matcher == Matcher.CONTAINS and right.type in _COLLECTIONS:
-        return _Claim(normalised(left), Matcher.ONE_OF, normalised(right))
+        return Claim(normalised(left), Matcher.ONE_OF, normalised(right))
     if matcher in (Matcher.CONTAINS, Matcher.LACKS):
-        return _Claim(normalised(right), matcher, normalised(left))
+        return Claim(normalised(right), matcher, normalised(left))
     if _is_approx(left) or (left.type in _LITERALS and right.type not in _LITERALS and not _is_approx(right)):
         left, right, matcher = right, left, _MIRRORED.get(matcher, matcher)
     if matcher == Matcher.DIFFERS and right.type == "none":
-        return _Claim(normalised(left), Matcher.EXISTS)
+        return Claim(normalised(left), Matcher.EXISTS)
     if matcher == Matcher.EQUALS and right.type in ("true", "false"):
-        return _Claim(normalised(left), Matcher.IS_TRUE if right.type == "true" else Matcher.IS_FALSE)
+        return Claim(normalised(left), Matcher.IS_TRUE if right.type == "true" else Matcher.IS_FALSE)
     if matcher == Matcher.EQUALS and _is_approx(right):
         given, named = arguments(right)
-        return _Claim(
+        return Claim(
             normalised(left), Matcher.APPROXIMATES, normalised(given[0]), _tolerance(given[1:], named)
         )
-    return _Claim(normalised(left), matcher, normalised(right))
+    return Claim(normalised(left), matcher, normalised(right))
 
 
-def _call_claims(call: Node) -> list[_Claim]:
+def _call_claims(call: Node) -> list[Claim]:
     name = callee(call).rpartition(".")[2]
     if name not in _RAISING and not _OTHER_CHECK.match(name):
         return []
@@ -154,34 +146,34 @@ def _call_claims(call: Node) -> list[_Claim]:
     if name in ("assertTrue", "assert_", "assertFalse") and given:
         return list(_claims(given[0], holds=name != "assertFalse"))
     if name == "assertIsNone" and given:
-        return [_Claim(normalised(given[0]), Matcher.EQUALS, "None")]
+        return [Claim(normalised(given[0]), Matcher.EQUALS, "None")]
     if name in _RAISING and given:
         pattern = named.get("match") or next(iter(given[1:2] if "Regex" in name else ()), None)
-        message = [_Claim("the error's message", Matcher.CONTAINS, normalised(pattern))] if pattern else []
-        return [_Claim("", Matcher.RAISES, normalised(given[0])), *message]
+        message = [Claim("the error's message", Matcher.CONTAINS, normalised(pattern))] if pattern else []
+        return [Claim("", Matcher.RAISES, normalised(given[0])), *message]
     if _MOCK_CHECK.match(name):
         return [_mock_claim(name, call)]
     return [_function_claim(name, call)]
 
 
-def _function_claim(name: str, call: Node) -> _Claim:
+def _function_claim(name: str, call: Node) -> Claim:
     given, named = arguments(call)
     subject, expected, *_ = [*map(normalised, given[:2]), "", ""]
     if name in _APPROXIMATING:
         if name.startswith("assertAlmost") and "delta" not in named:
             places = text_of(named.get("places") or next(iter(given[2:]), None)) or "7"
-            return _Claim(subject, Matcher.APPROXIMATES, expected, f"1e-{places}")
-        return _Claim(subject, Matcher.APPROXIMATES, expected, _tolerance(given[2:], named))
+            return Claim(subject, Matcher.APPROXIMATES, expected, f"1e-{places}")
+        return Claim(subject, Matcher.APPROXIMATES, expected, _tolerance(given[2:], named))
     matcher = _MATCHING.get(name, Matcher.OTHER)
-    return _Claim(subject, matcher, "" if matcher == Matcher.EXISTS else expected)
+    return Claim(subject, matcher, "" if matcher == Matcher.EXISTS else expected)
 
 
-def _mock_claim(name: str, call: Node) -> _Claim:
+def _mock_claim(name: str, call: Node) -> Claim:
     if name.endswith("_with"):
-        return _Claim(_receiver(call), Matcher.EQUALS, normalised(call.child_by_field_name("arguments")))
+        return Claim(_receiver(call), Matcher.EQUALS, normalised(call.child_by_field_name("arguments")))
     if name in ("assert_called", "assert_called_once", "assert_awaited", "assert_awaited_once"):
-        return _Claim(_receiver(call), Matcher.IS_TRUE)
-    return _Claim(_receiver(call), Matcher.OTHER, name + normalised(call.child_by_field_name("arguments")))
+        return Claim(_receiver(call), Matcher.IS_TRUE)
+    return Claim(_receiver(call), Matcher.OTHER, name + normalised(call.child_by_field_name("arguments")))
 
 
 def _tolerance(given: list[Node], named: dict[str, Node]) -> str:

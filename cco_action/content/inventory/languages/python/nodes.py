@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cco_action.content.inventory.code import COMMENTS, normalised
-from cco_action.content.syntax import Node, descendants, text_of
+from cco_action.content.inventory.code import normalised
+from cco_action.content.syntax import COMMENTS, Node, descendants, parts_of, text_of
 
 _CATCHES_FAILURES = re.compile(r"\b(AssertionError|Exception|BaseException)\b")
 _SUPPRESSES = re.compile(
@@ -13,6 +13,11 @@ _SUPPRESSES = re.compile(
 )
 _FAILS = re.compile(r"raise|assert\w*|fail|append")  # what is appended to a list is checked later
 _OPERATORS = {"and": "&&", "or": "||", "in": " in ", "not in": " not in ", "is": "==", "is not": "!="}
+# The first that a condition holds is replaced, so an operator stands before those that are a part of it.
+_NEGATIONS = (
+    ("==", "!="), ("!=", "=="), (" not in ", " in "), (" in ", " not in "),
+    (">=", "<"), ("<=", ">"), ("<", ">="), (">", "<="),
+)  # fmt: skip
 _DEEPEST = 8
 
 
@@ -34,14 +39,10 @@ def walk(root: Node, not_into: tuple[str, ...] = ()) -> Iterator[Spot]:
             todo += reversed(list(_inside(spot)))
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
-
-
 def bare(node: Node) -> Node:
     """Without the brackets around it."""
-    while node.type == "parenthesized_expression" and parts(node):
-        node = parts(node)[0]
+    while node.type == "parenthesized_expression" and parts_of(node):
+        node = parts_of(node)[0]
     return node
 
 
@@ -58,7 +59,7 @@ def callee(call: Node) -> str:
 
 def arguments(call: Node) -> tuple[list[Node], dict[str, Node]]:
     positional, named = [], {}
-    for each in parts(call.child_by_field_name("arguments")):
+    for each in parts_of(call.child_by_field_name("arguments")):
         if each.type != "keyword_argument":
             positional.append(bare(each))
         elif value := each.child_by_field_name("value"):
@@ -88,16 +89,7 @@ def condition_of(node: Node | None, depth: int = 0) -> str:
 def negated(condition: str) -> str:
     if "&&" in condition or "||" in condition:
         return f"!({condition})"
-    for one, other in (
-        ("==", "!="),
-        ("!=", "=="),
-        (" not in ", " in "),
-        (" in ", " not in "),
-        (">=", "<"),
-        ("<=", ">"),
-        ("<", ">="),
-        (">", "<="),
-    ):
+    for one, other in _NEGATIONS:
         if one in condition:
             return condition.replace(one, other, 1)
     return condition[1:] if condition.startswith("!") else f"!{condition}"
@@ -145,7 +137,7 @@ def _under(spot: Spot, condition: str, guard: Node | None) -> Spot:
 
 
 def _header(clause: Node) -> str:
-    return "".join(normalised(each) for each in parts(clause) if each.type != "block")
+    return "".join(normalised(each) for each in parts_of(clause) if each.type != "block")
 
 
 def _swallows(node: Node) -> bool:
@@ -153,7 +145,9 @@ def _swallows(node: Node) -> bool:
         return _SUPPRESSES.search(_header(node)) is not None
     for handler in node.named_children:
         caught = _header(handler) if handler.type == "except_clause" else None
-        if caught == "" or (caught and _CATCHES_FAILURES.search(" ".join(map(text_of, parts(handler)[:-1])))):
+        if caught == "" or (
+            caught and _CATCHES_FAILURES.search(" ".join(map(text_of, parts_of(handler)[:-1])))
+        ):
             return not _fails(handler)
     return False
 

@@ -12,11 +12,10 @@ from cco_action.content.inventory.languages.python.nodes import (
     callee,
     condition_of,
     negated,
-    parts,
     walk,
 )
 from cco_action.content.inventory.model import Switch
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 _ALWAYS = {"skip", "expectedFailure"}
 _IF = {"skipif", "skipIf", "xfail"}
@@ -68,7 +67,7 @@ class Names:
 def marks(written: Node, names: Names) -> Iterator[Switch]:
     """From a decorator, or from a value of `pytestmark` or `marks=`, which can be a list."""
     value = names.value(written)
-    for each in parts(value) if value.type in ("list", "tuple") else [value]:
+    for each in parts_of(value) if value.type in ("list", "tuple") else [value]:
         condition = _mark_condition(names.value(each), names)
         if condition is not None and condition not in _NEVER:
             shown = each if value.type in ("list", "tuple") else written
@@ -88,8 +87,8 @@ def stops_at(spot: Spot, names: Names) -> Iterator[Switch]:
     node, conditions = spot.node, spot.conditions
     if node.type == "call":
         name = names.full(callee(node))
-    elif node.type == "raise_statement" and parts(node) and parts(node)[0].type != "call":
-        name = names.full(text_of(parts(node)[0]))
+    elif node.type == "raise_statement" and parts_of(node) and parts_of(node)[0].type != "call":
+        name = names.full(text_of(parts_of(node)[0]))
     else:
         return
     if name.endswith(("add_marker", "applymarker")):

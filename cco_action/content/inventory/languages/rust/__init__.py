@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.bodies import MAX_NESTING
-from cco_action.content.inventory.claims import parts_of
-from cco_action.content.inventory.code import COMMENTS
+from cco_action.content.inventory.bodies import MAX_NESTING, FileReader
 from cco_action.content.inventory.languages.rust.attributes import expected_panics, marks_a_test, switches_in
 from cco_action.content.inventory.languages.rust.bodies import RustBody
 from cco_action.content.inventory.model import Helper, Inventory, Switch, Test
 from cco_action.content.sources import Language
-from cco_action.content.syntax import Node, parse, text_of
+from cco_action.content.syntax import COMMENTS, Node, members_of, parse, parts_of, text_of
 
 _CASE_ATTRIBUTE = re.compile(r"#\[(\w+::)?(case|test_case|test_matrix)\b")
 _CONSTRUCTORS = {"new", "default", "from"}  # so many types have them that the name does not say whose it is
@@ -20,15 +18,14 @@ def inventory(text: str, language: Language) -> Inventory:
     if "test" not in text:
         return Inventory((), {}, has_errors=False)
     root = parse(language, text)
-    file = _File(root.has_error)
+    file = _File(root)
     file.read_module(root, (), [])
     return Inventory(file.tests, file.helpers(), file.has_errors)
 
 
-class _File:
-    def __init__(self, has_errors: bool) -> None:
-        self.has_errors = has_errors
-        self.tests: list[Test] = []
+class _File(FileReader):
+    def __init__(self, root: Node) -> None:
+        super().__init__(root)
         self._functions: dict[str, list[Node]] = {}
         self._test_code: list[Node] = []  # the items under `#[cfg(test)]`
 
@@ -58,7 +55,7 @@ class _File:
         while todo:
             name = todo.pop()
             for function in filter(self._is_test_code, self._functions.pop(name, ())):
-                body = self._read(function)
+                body = self._body_of(function)
                 helpers[name] = body.as_helper(helpers.get(name))
                 todo += body.calls
         return helpers
@@ -73,7 +70,7 @@ class _File:
     def _test(
         self, function: Node, name: Node, attributes: list[Node], scope: tuple[str, ...], outer: list[Switch]
     ) -> Test:
-        body = self._read(function)
+        body = self._body_of(function)
         body.assertions += expected_panics(attributes)
         cases = [node for node in attributes if _CASE_ATTRIBUTE.match(text_of(node))]
         parameters = parts_of(function.child_by_field_name("parameters"))
@@ -81,11 +78,8 @@ class _File:
         test = body.as_test(name, scope, [*outer, *switches_in(attributes)], *cases)
         return test._replace(words=_with_texts_split(test.words))
 
-    def _read(self, function: Node) -> RustBody:
-        body = RustBody(function.child_by_field_name("body"))
-        body.read()
-        self.has_errors |= body.is_too_deep
-        return body
+    def _body_of(self, function: Node) -> RustBody:
+        return self.read(RustBody(function.child_by_field_name("body")))
 
 
 def _with_texts_split(words: Sequence[str]) -> list[str]:
@@ -96,13 +90,9 @@ def _with_texts_split(words: Sequence[str]) -> list[str]:
 def _items(module: Node) -> Iterator[tuple[Node, list[Node]]]:
     """Each item with its attributes, which the grammar gives as the nodes before it."""
     attributes: list[Node] = []
-    todo = module.named_children[::-1]
-    while todo:
-        node = todo.pop()
+    for node in members_of(module):
         if node.type == "attribute_item":
             attributes.append(node)
-        elif node.type == "ERROR":
-            todo += node.named_children[::-1]
         elif node.type not in COMMENTS:
             yield node, attributes
             attributes = []

@@ -1,9 +1,9 @@
 """What the assert macros of Rust and insta, and the methods in their conditions, claim."""
 
-from cco_action.content.inventory.claims import Claim, Form, claims_of, parts_of
+from cco_action.content.inventory.claims import Form, claims_of
 from cco_action.content.inventory.code import last_name, normalised
-from cco_action.content.inventory.model import Matcher
-from cco_action.content.syntax import Node, parse, text_of
+from cco_action.content.inventory.model import Claim, Matcher
+from cco_action.content.syntax import Node, parse, parts_of, text_of
 
 _CONDITION_MACROS = {"assert", "debug_assert", "prop_assert"}
 

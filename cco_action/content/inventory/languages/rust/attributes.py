@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cco_action.content.inventory.claims import parts_of
 from cco_action.content.inventory.code import clipped, last_name
-from cco_action.content.inventory.languages.rust.assertions import (
-    operands_of,
-)
+from cco_action.content.inventory.languages.rust.assertions import operands_of
 from cco_action.content.inventory.model import Assertion, Matcher, Switch
-from cco_action.content.syntax import Node, line_of, text_of
+from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 _TEST_ATTRIBUTE = re.compile(r"\w*test|test_case|test_matrix|quickcheck")
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from cco_action.content.inventory.bodies import Body, Branch, Place, within
-from cco_action.content.inventory.claims import Claim
 from cco_action.content.inventory.code import last_name, normalised
 from cco_action.content.inventory.languages.rust.assertions import (
     IS_ERROR,
@@ -13,7 +12,7 @@ from cco_action.content.inventory.languages.rust.assertions import (
     macro_claims,
     predicate,
 )
-from cco_action.content.inventory.model import Matcher
+from cco_action.content.inventory.model import Claim, Matcher
 from cco_action.content.syntax import Node, text_of
 
 _LONGEST_TRACED = 1000  # bytes, since a value is copied into each claim on it
@@ -65,13 +64,9 @@ class RustBody(Body):
         name = text_of(declaration.child_by_field_name("pattern"))
         value = declaration.child_by_field_name("value")
         is_mutable = any(child.type == "mutable_specifier" for child in declaration.children)
+        is_call = value is not None and value.type == "call_expression"
         traced = name
-        if (
-            value
-            and value.type == "call_expression"
-            and not is_mutable
-            and len(text_of(value)) <= _LONGEST_TRACED
-        ):
+        if is_call and not is_mutable and len(text_of(value)) <= _LONGEST_TRACED:
             traced = self._traced(normalised(value))
         self._values[name] = traced if len(traced) <= _LONGEST_TRACED else name
 
