@@ -111,6 +111,7 @@ def start_task(project):
     start_on_main(project, {})
     project.write(dict(files(page)))
     replay(project, *blocks(page, "console"))
+    assert "route_order" not in project.cco("doctor", "--project-only", "--summary").ok().stdout
     return blocks(page, "sh")
 
 
