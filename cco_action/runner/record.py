@@ -21,8 +21,7 @@ class Record(NamedTuple):
     process: int
 
     def write(self, run_dir: Path) -> None:
-        fields = {"version": _VERSION, **self._asdict()}
-        write_atomic(run_dir / RECORD, encode(json.dumps(fields, indent=2) + "\n"))
+        write_json(run_dir / RECORD, {"version": _VERSION, **self._asdict()})
 
     @classmethod
     def read(cls, run_dir: Path) -> "Record | None":
@@ -31,6 +30,10 @@ class Record(NamedTuple):
         if fields is None:
             return None
         return cls(**{name: fields[name] for name in cls._fields})
+
+
+def write_json(file: Path, fields: dict[str, Any]) -> None:
+    write_atomic(file, encode(json.dumps(fields, indent=2) + "\n"))
 
 
 def read_versioned(file: Path, version: int, keys: tuple[str, ...]) -> dict[str, Any] | None:

@@ -1,26 +1,23 @@
 """`cco recover`: finish the rollback of a run in place that was killed, or that could not restore everything."""
 
 import contextlib
-import json
 from pathlib import Path
 
 import psutil
 
 from cco_action.errors import CcoError, as_cco_error
-from cco_action.files import write_atomic
 from cco_action.git.shadow import read_refs, shadow_of
 from cco_action.report.progress import Progress
 from cco_action.runner import descendants
 from cco_action.runner.outcome import FORMAT_VERSION, Attempt, Outcome
 from cco_action.runner.processes import Supervisor
-from cco_action.runner.record import read_versioned
+from cco_action.runner.record import read_versioned, write_json
 from cco_action.runner.store import ENVELOPE, Journal, Store
 from cco_action.runner.workspace.in_place import unfinished
 from cco_action.runner.workspace.in_place.remainder import Remainder
 from cco_action.runner.workspace.in_place.rollback import roll_back
 from cco_action.runner.workspace.in_place.snapshot import DAMAGE, SNAPSHOT, Snapshot
 from cco_action.runner.workspace.in_place.workspace import close_attempt, conclude_rollback
-from cco_action.text import encode
 
 _HEAD_HAS_MOVED = (
     "HEAD has moved since the run began, and a rollback would move it back. Fix: If those commits are the "
@@ -114,7 +111,7 @@ def _note_in_envelope(run_dir: Path, outcome: Outcome) -> None:
             envelope.update(
                 state=outcome.state, diagnostic=outcome.diagnostic, message=message, next_command=None
             )
-            write_atomic(run_dir / ENVELOPE, encode(json.dumps(envelope, indent=2) + "\n"))
+            write_json(run_dir / ENVELOPE, envelope)
 
 
 def _end_processes(journal: Journal) -> None:

@@ -1,25 +1,23 @@
 """A whole run: preflight, then attempts up the tiers until one is kept or there is a reason to stop."""
 
 import contextlib
-import json
 from collections.abc import Callable
 from pathlib import Path
 
 from cco_action.errors import CcoError, as_cco_error
-from cco_action.files import write_atomic
 from cco_action.report.progress import Progress
 from cco_action.runner import delivery, preflight, prompt, routing
 from cco_action.runner.attempt import GuardedAttempt
 from cco_action.runner.outcome import Attempt, Outcome, total_cost
 from cco_action.runner.preflight import ContractSource, Plan
 from cco_action.runner.processes import Supervisor
+from cco_action.runner.record import write_json
 from cco_action.runner.routing import Choice
 from cco_action.runner.store import ENVELOPE, PATCH, Store
 from cco_action.runner.workspace.clone.folders import clear_abandoned
 from cco_action.runner.workspace.clone.workspace import Isolated
 from cco_action.runner.workspace.in_place.workspace import InPlace
 from cco_action.runner.workspace.interface import CommitRequest, Workspace
-from cco_action.text import encode
 
 # It may add to the outcome before that is recorded, and say how an isolated run's work is to be committed.
 WhenKept = Callable[[Outcome, Supervisor], CommitRequest | None]
@@ -138,6 +136,6 @@ def _write_envelope(run_dir: Path, outcome: Outcome, plan: Plan, choice: Choice)
         },
     }
     try:
-        write_atomic(run_dir / ENVELOPE, encode(json.dumps(envelope, indent=2) + "\n"))
+        write_json(run_dir / ENVELOPE, envelope)
     except OSError as error:
         outcome.message += f" {ENVELOPE} could not be written: {error.strerror}."

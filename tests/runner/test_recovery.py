@@ -101,6 +101,19 @@ def test_recover_finishes_after_a_fault(repo, fault, stage):
     assert b"work\n" in saved_contents(outcome)
 
 
+def test_a_run_whose_rollback_failed_is_listed_as_rolled_back_once_recovered(repo):
+    blocked = json.loads(with_fault(repo, "ENOSPC", IN_THE_ROLLBACK[0], repo.arguments(BAD_WORK)).stdout)
+    envelope = {**blocked, "goal": "Work", "routing": {}}  # the full disk had no room for it
+    Path(blocked["run_dir"], "execution_envelope.json").write_text(json.dumps(envelope))
+
+    def listed_state():
+        return json.loads(repo.cco("runs", "--json").stdout)["runs"][0]["state"]
+
+    assert listed_state() == "blocked"
+    repo.recover("--force")
+    assert listed_state() == "rolled_back"
+
+
 @pytest.mark.parametrize(
     "stage", [("take_snapshot.take_snapshot", 3), ("scope.check", 0), ("rollback.roll_back", 20)], ids=str
 )

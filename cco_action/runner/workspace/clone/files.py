@@ -35,12 +35,14 @@ class CloneFiles:
         """Take the files on disk into cco's index. Ignored and scratch files stay out."""
         self._require_own_root()
         modified = self._clone.modified()
-        gone = {path for path in modified if not self._is_file_or_link(path)}
+        edited = [path for path in modified if self._is_file_or_link(path)]
+        gone = set(modified) - set(edited)
         self._clone.remove(sorted(gone))  # first, since a folder may have taken a file's place
         new = [path for path in self._clone.new_files() if self._is_work(path)]
         nested = [path.rstrip("/") for path in new if path.endswith("/")]
-        self._clone.add([path for path in modified + new if path not in gone and not path.endswith("/")])
-        self._clone.set_entries(self._only_touched([path for path in modified if path not in gone]))
+        added = [path for path in new if not path.endswith("/") and path not in gone]
+        self._clone.add(edited + added)
+        self._clone.set_entries(self._only_touched(edited))
         return Work(self._clone.write_tree(), nested)
 
     def _only_touched(self, paths: list[str]) -> dict[str, Entry]:

@@ -63,13 +63,12 @@ class Site:
         if not self._settings.setup or not changed_files:
             return
         if self._setup_copies_the_project:
-            self._is_set_up = False
             self._surround_anew()  # an installer may leave an old copy, or a deleted file, in place
-            self._surroundings.drop_changes()
-            self._install(logs, before_agent=False)
-        elif setup.changes_a_manifest(changed_files):
-            self._is_set_up = False
-            self._install(logs, before_agent=False)
+            self._surroundings.drop_changes()  # from here on, one verify command's writes reach the next
+        elif not setup.changes_a_manifest(changed_files):
+            return
+        self._is_set_up = False
+        self._install(logs, before_agent=False)
 
     def _set_up(self, logs: Path) -> None:
         storage = self._surround_anew()
