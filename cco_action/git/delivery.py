@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+from cco_action.git import batch
 from cco_action.git.clone import PrivateClone
 from cco_action.git.process import Git, GitFailed
 from cco_action.git.repo import Repo
@@ -54,10 +55,8 @@ def _free_names(user: Repo, stem: str) -> Iterator[str]:
 @contextlib.contextmanager
 def _objects_held(user: Repo, clone: PrivateClone, commit: str) -> Iterator[None]:
     """Copy the commit's objects. As in a fetch, a .keep file shields them from `git gc` until a ref does."""
-    revisions = [commit, *(f"^{oid}" for oid in _shared_commits(user, clone))]
-    pack = clone.git.run(
-        "pack-objects", "--revs", "--stdout", "-q", stdin=encode("\n".join(revisions) + "\n")
-    )
+    revisions = batch.revisions([commit], _shared_commits(user, clone))
+    pack = clone.git.run("pack-objects", "--revs", "--stdout", "-q", stdin=revisions)
     answer, name = user.git.text("index-pack", "--stdin", "--keep=cco run", stdin=pack).split()
     try:
         yield
@@ -71,6 +70,6 @@ def _shared_commits(user: Repo, clone: PrivateClone) -> list[str]:
     unreached = user.git.run("rev-list", "--max-count=1", "--ignore-missing", clone.start, "--not", "--all")
     if not unreached and user.commit(clone.start):
         return [clone.start]
-    ancestors = clone.git.run("rev-list", clone.start).split()
-    reached = set(user.git.run("rev-list", "--all").split())
-    return [oid.decode() for oid in ancestors if oid in reached]
+    ancestors = clone.git.text("rev-list", clone.start).split()
+    reached = set(user.git.text("rev-list", "--all").split())
+    return [oid for oid in ancestors if oid in reached]

@@ -6,6 +6,7 @@ Both write objects and refs, so `scratch` must be a throw-away repository.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cco_action.git import batch, patches
 from cco_action.git.process import Git
 from cco_action.text import encode
 
@@ -20,15 +21,14 @@ def patch(scratch: Git, before: Sequence[File], after: Sequence[File]) -> bytes:
     if not before and not after:
         return b""
     scratch.run("fast-import", "--quiet", stdin=_commit("before", before) + _commit("after", after))
-    return scratch.run("diff-tree", "-r", "-p", "--binary", "--full-index", "--no-renames", "before", "after")
+    return patches.between(scratch, "before", "after")
 
 
 def _commit(branch: str, files: Iterable[File]) -> bytes:
     """A commit of exactly these files, as input for `git fast-import`."""
     parts = [encode(f"commit refs/heads/{branch}\ncommitter cco <cco> 0 +0000\ndata 0\n")]
     for file in files:
-        octal_path = "".join(f"\\{byte:03o}" for byte in encode(file.path))  # safe for any name
-        header = f'M {file.mode} inline "{octal_path}"\ndata {len(file.content)}\n'
+        header = f'M {file.mode} inline "{batch.octal_path(file.path)}"\ndata {len(file.content)}\n'
         parts += [encode(header), file.content, b"\n"]
     return b"".join(parts)
 
@@ -37,12 +37,9 @@ def bundle(scratch: Git, file: str, refs: Mapping[str, str], known: Iterable[str
     """Bundle the commits that `refs` reach and `known` do not. With none, no file is written."""
     if not refs:
         return
-    revisions = _lines([*refs.values(), *(f"^{oid}" for oid in known)])
+    revisions = batch.revisions(refs.values(), known)
     if not scratch.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=revisions):
         return
-    scratch.run("update-ref", "--stdin", stdin=_lines(f"create {name} {oid}" for name, oid in refs.items()))
+    creations = batch.lines(f"create {name} {oid}" for name, oid in refs.items())
+    scratch.run("update-ref", "--stdin", stdin=creations)
     scratch.run("bundle", "create", "--quiet", file, "--ignore-missing", "--all", "--stdin", stdin=revisions)
-
-
-def _lines(lines: Iterable[str]) -> bytes:
-    return encode("".join(f"{line}\n" for line in lines))

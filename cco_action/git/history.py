@@ -2,11 +2,11 @@
 
 from collections.abc import Generator, Iterable, Sequence
 
-from cco_action.git import parse
+from cco_action.git import batch, parse
 from cco_action.git.repo import DIFF_OPTIONS, Repo
 from cco_action.model.commit import Commit
 from cco_action.model.diff import Diff
-from cco_action.text import encode
+from cco_action.text import decode
 
 _COMMITS = ("--no-commit-header", "--encoding=UTF-8", parse.COMMIT_FORMAT)
 _PARENTS_FIRST = ("--topo-order", "--reverse")
@@ -15,25 +15,17 @@ _PARENTS_FIRST = ("--topo-order", "--reverse")
 DiffRequest = tuple[str, ...]
 
 
-def _lines(lines: Iterable[str]) -> bytes:
-    return encode("".join(f"{line}\n" for line in lines))
-
-
-def _revisions(heads: Iterable[str], known: Iterable[str]) -> bytes:
-    return _lines([*heads, *(f"^{tip}" for tip in known)])
-
-
 def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str], limit: int = -1) -> list[Commit]:
     """What `heads` reach and `known` do not, parents first. A limit keeps the newest."""
     options = (*_PARENTS_FIRST, f"--max-count={limit}", *_COMMITS)
-    output = repo.git.run("rev-list", *options, "--stdin", stdin=_revisions(heads, known))
+    output = repo.git.run("rev-list", *options, "--stdin", stdin=batch.revisions(heads, known))
     return parse.commits(output)
 
 
 def parents_by_commit(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> dict[str, tuple[str, ...]]:
     """The same commits without their messages."""
     output = repo.git.text(
-        "rev-list", *_PARENTS_FIRST, "--parents", "--stdin", stdin=_revisions(heads, known)
+        "rev-list", *_PARENTS_FIRST, "--parents", "--stdin", stdin=batch.revisions(heads, known)
     )
     return {oid: tuple(parents) for oid, *parents in map(str.split, output.splitlines())}
 
@@ -45,7 +37,7 @@ def first_parents(repo: Repo, tip: str, limit: int | None) -> list[Commit]:
 
 
 def count(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> int:
-    return int(repo.git.run("rev-list", "--count", "--stdin", stdin=_revisions(heads, known)))
+    return int(repo.git.run("rev-list", "--count", "--stdin", stdin=batch.revisions(heads, known)))
 
 
 def merge_bases(repo: Repo, tip: str, others: Iterable[str]) -> list[str]:
@@ -62,8 +54,8 @@ def shallow_commits(repo: Repo) -> set[str]:
     """Those whose parents this clone lacks."""
     if not repo.is_shallow:
         return set()
-    with open(repo.path("shallow"), encoding="ascii") as file:
-        return set(file.read().split())
+    with open(repo.path("shallow"), "rb") as file:
+        return set(decode(file.read()).split())
 
 
 def stream_diffs(repo: Repo, requests: Sequence[DiffRequest]) -> Generator[Diff, None, None]:
@@ -74,7 +66,9 @@ def stream_diffs(repo: Repo, requests: Sequence[DiffRequest]) -> Generator[Diff,
     if not requests:
         return
     options = ("--stdin", "--always", "--root", "-r", "-c", *DIFF_OPTIONS)
-    output = repo.git.stream("diff-tree", *options, stdin=_lines(" ".join(request) for request in requests))
+    output = repo.git.stream(
+        "diff-tree", *options, stdin=batch.lines(" ".join(request) for request in requests)
+    )
     try:
         yield from parse.diffs(output, len(requests))
     finally:

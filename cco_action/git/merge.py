@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cco_action.git import batch
 from cco_action.git.parse import Garbled
 from cco_action.git.repo import Repo
-from cco_action.text import decode, encode
+from cco_action.text import decode
 
 _OPTIONS = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
 
@@ -18,7 +19,7 @@ class Merge(NamedTuple):
 def trial_merges(scratch: Repo, pairs: Sequence[tuple[str, str]]) -> list[Merge]:
     """Merge each (base, head). A conflict still gives a tree, with markers in its files."""
     if scratch.version >= (2, 39):
-        lines = encode("".join(f"{base} {head}\n" for base, head in pairs))
+        lines = batch.lines(f"{base} {head}" for base, head in pairs)
         output = decode(scratch.git.run("merge-tree", *_OPTIONS, "--stdin", stdin=lines))
         # For each merge: a status, the tree, the conflicted paths, and an empty field.
         results = [result.split("\0")[1:] for result in output.split("\0\0")[:-1]]

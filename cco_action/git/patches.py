@@ -5,11 +5,11 @@ import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
+from cco_action.git import batch
 from cco_action.git.process import Git, GitFailed, with_config
-from cco_action.git.scratch import empty_repository
+from cco_action.git.scratch import borrow_objects, empty_repository
 from cco_action.text import decode, encode
 
 # The user's settings must not make git alter a patch, or take it where it does not fit.
@@ -98,7 +98,7 @@ def with_new_names(patch: bytes, new_names: Mapping[str, str]) -> bytes:
 
 
 def _renamed(section: bytes, path: str) -> bytes:
-    octal = b"".join(b"\\%03o" % byte for byte in encode(path))  # safe for any name
+    octal = encode(batch.octal_path(path))
     old, new = b'"a/%s"' % octal, b'"b/%s"' % octal
     names = {b"diff --git": old + b" " + new, b"---": old, b"+++": new}
 
@@ -135,7 +135,7 @@ def merged(git: Git, patch: bytes, files: Collection[str]) -> Merged | None:
     None if git cannot merge it, as when a file is gone, or the repository lacks what the patch started from.
     """
     with _with_own_index_and_objects(git) as trial:
-        trial.run("update-index", "--add", "-z", "--stdin", stdin=encode("".join(f"{f}\0" for f in files)))
+        trial.run("update-index", "--add", "-z", "--stdin", stdin=batch.paths(files))
         before = trial.text("write-tree")
         try:
             trial.run(*_APPLY, "--cached", "--3way", stdin=patch)
@@ -153,7 +153,6 @@ def _with_own_index_and_objects(git: Git) -> Iterator[Git]:
     """It has the repository's line-ending rules and filters, so it reads files as `git add` would."""
     objects = git.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
     with tempfile.TemporaryDirectory(prefix="cco-") as folder:
-        os.makedirs(Path(folder, "objects/info"))
-        Path(folder, "objects/info/alternates").write_bytes(encode(objects + "\n"))
+        borrow_objects(folder, objects)
         own = {"GIT_INDEX_FILE": f"{folder}/index", "GIT_OBJECT_DIRECTORY": f"{folder}/objects"}
         yield Git(git.folder, with_config({**git.env, **own}, _NO_SIDE_EFFECTS))

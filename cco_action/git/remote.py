@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from cco_action.errors import CcoError
+from cco_action.git import batch
 from cco_action.git.process import Git, GitFailed, with_config
 from cco_action.git.repo import Ref, Repo
 from cco_action.git.scratch import empty_repository
-from cco_action.text import encode
 
 T = TypeVar("T")
 _RETRY_WAITS = (1, 2, 4)  # seconds
@@ -78,8 +78,7 @@ class Remote:
 
 
 def _fetch(git: Git, refspecs: list[str]) -> None:
-    lines = "".join(f"{refspec}\n" for refspec in refspecs)
-    _contact_server(git, *_FETCH, "origin", "--stdin", stdin=encode(lines))
+    _contact_server(git, *_FETCH, "origin", "--stdin", stdin=batch.lines(refspecs))
 
 
 def _contact_server(git: Git, *args: str, stdin: bytes | None = None) -> str:

@@ -30,12 +30,19 @@ def empty_repository(object_format: str) -> Iterator[Git]:
         yield Git(folder, environment(inherit_repository=False) | {"GIT_DIR": folder})
 
 
+def borrow_objects(git_dir: str, lender: str) -> None:
+    """Let `git_dir` read the objects in the folder `lender`."""
+    info = Path(git_dir, "objects/info")
+    info.mkdir(parents=True, exist_ok=True)
+    (info / "alternates").write_bytes(encode(f"{lender}\n"))
+
+
 @contextmanager
 def borrowing(repo: Repo) -> Iterator[Git]:
     """It reads `repo`'s objects, quarantined ones too, under none of its settings, and writes only to itself."""
     with empty_repository(repo.object_format) as git:
         assert git.folder
-        Path(git.folder, "objects/info/alternates").write_bytes(encode(repo.path("objects") + "\n"))
+        borrow_objects(git.folder, repo.path("objects"))
         if repo.is_shallow:
             Path(git.folder, "shallow").write_bytes(Path(repo.path("shallow")).read_bytes())
         env = without_user_config(git.env)

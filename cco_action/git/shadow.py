@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from cco_action.git import batch
 from cco_action.git.process import Git, without_user_config
 from cco_action.git.repo import Repo
-from cco_action.git.scratch import empty_repository
+from cco_action.git.scratch import borrow_objects, empty_repository
+from cco_action.model.diff import SUBMODULE
 from cco_action.text import decode, encode
 
 STASH = "refs/stash"
@@ -69,7 +71,7 @@ class IndexEntry(NamedTuple):
 
     @property
     def is_submodule(self) -> bool:
-        return self.mode == "160000"
+        return self.mode == SUBMODULE
 
     @property
     def is_watched(self) -> bool:
@@ -132,7 +134,7 @@ def ignored(scratch: Git, work_tree: str, excludes: str, paths: Collection[str])
     assert scratch.folder
     Path(scratch.folder, "info").mkdir(exist_ok=True)
     Path(scratch.folder, "info/exclude").write_bytes(encode(excludes))
-    names = encode("".join(f"./{path}\0" for path in paths))  # "./" keeps a leading colon plain
+    names = batch.paths(f"./{path}" for path in paths)  # "./" keeps a leading colon plain
     git = Git(work_tree, {**scratch.env, "GIT_WORK_TREE": work_tree})
     output = git.run("check-ignore", "--no-index", "--stdin", "-z", stdin=names, ok=(0, 1))
     return {name.removeprefix("./") for name in _records(decode(output), "\0")}
@@ -143,7 +145,7 @@ def objects_of(git_dir: GitDir) -> Iterator[Git]:
     """An empty scratch repository that can read the objects of `git_dir`."""
     with empty_repository(git_dir.object_format) as git:
         assert git.folder
-        Path(git.folder, "objects/info/alternates").write_bytes(encode(f"{git_dir.common}/objects\n"))
+        borrow_objects(git.folder, f"{git_dir.common}/objects")
         _link(git_dir.common, git.folder, "shallow")
         yield Git(git.folder, without_user_config(git.env))
 

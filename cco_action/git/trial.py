@@ -6,9 +6,10 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 
+from cco_action.git import batch
 from cco_action.git.process import Git
 from cco_action.git.repo import Repo
-from cco_action.text import decode, encode
+from cco_action.text import decode
 
 # git refuses to commit without an identity, and the user may have none.
 _IDENTITY = {
@@ -62,5 +63,4 @@ def _list_files(git: Git, *options: str) -> list[str]:
 
 def _update_index(git: Git, paths: Sequence[str], *options: str) -> None:
     if paths:
-        listing = "".join(f"{path}\0" for path in paths)
-        git.run("update-index", *options, "-z", "--stdin", stdin=encode(listing))
+        git.run("update-index", *options, "-z", "--stdin", stdin=batch.paths(paths))

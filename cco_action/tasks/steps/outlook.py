@@ -5,10 +5,11 @@ from typing import Any
 
 from cco_action.errors import CcoError
 from cco_action.evidence import layout, pins
+from cco_action.git import batch
 from cco_action.git.process import Git
 from cco_action.policy.tasks import OPEN_STATUSES, Task
 from cco_action.tasks.project import Project
-from cco_action.text import decode, encode
+from cco_action.text import decode
 
 
 def default_branch_warnings(project: Project, task: Task, pinned: Mapping[str, Any]) -> list[str]:
@@ -55,11 +56,11 @@ def ignored_evidence_warnings(project: Project, run_id: str) -> list[str]:
 
 def _rule_that_hides(project: Project, paths: list[str]) -> str | None:
     """The file, line and pattern of the first rule that makes git ignore one of the paths."""
-    listing = "".join(f"{path}\0" for path in paths)
     options = ("--no-index", "--verbose", "--stdin", "-z")
     git = Git(str(project.root), project.repo.git.env)
     # The status is 1 if nothing is ignored, and 128 for a path through a link, which writing refuses.
-    fields = decode(git.run("check-ignore", *options, stdin=encode(listing), ok=(0, 1, 128))).split("\0")
+    output = git.run("check-ignore", *options, stdin=batch.paths(paths), ok=(0, 1, 128))
+    fields = decode(output).split("\0")
     for start in range(0, len(fields) - 1, 4):
         file, line, pattern, _ = fields[start : start + 4]
         if not pattern.startswith("!"):
