@@ -7,7 +7,7 @@ import sys
 from cco_action.errors import as_cco_error
 from cco_action.github import job, pulls
 from cco_action.github.events import Payload, bad_event
-from cco_action.github.judging import judge_push_event
+from cco_action.github.pushes import judge_push_event
 from cco_action.model.verdict import Verdict
 from cco_action.report import annotations, markdown, sarif, text
 

@@ -1,7 +1,6 @@
 """Fetch what an event is about, and put it to the engine."""
 
 import base64
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,20 +8,17 @@ from functools import partial
 from cco_action.engine.actor import Actor, current_actor
 from cco_action.engine.approvals.reviewed import Reviewed, judge_reviewed
 from cco_action.engine.judge.branches import judge_branches
-from cco_action.engine.judge.push import Update, judge_push
 from cco_action.engine.judge.queued import judge_queued
 from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import HEADS, Trust, find_trust
-from cco_action.errors import CcoError
 from cco_action.git.remote import Remote, blobless_copy, retry_lazy_fetches
-from cco_action.git.repo import Ref
 from cco_action.github import job
 from cco_action.github.comments import Conversation
-from cco_action.github.events import Payload, PullRequest
+from cco_action.github.events import PullRequest
 from cco_action.github.queue import Entry
 from cco_action.github.rest import Client
 from cco_action.github.reviews import Reviews
-from cco_action.model.verdict import Verdict, worst
+from cco_action.model.verdict import Verdict
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.text import decode, encode
@@ -82,11 +78,11 @@ class PullRequestJudge:
         self._fetch(head)
         request = BranchRequest(
             branch=pull.branch,
-            actor=_actor(pull.author),
+            actor=actor_for(pull.author),
             stage="merge",
             head=head,
             base=base,
-            task_id=_task_id(),
+            task_id=task_id_input(),
             is_pull_request=True,
         )
         reviews = Reviews(self._api, pull, policy, partial(self._judge_reviewed, request))
@@ -120,60 +116,11 @@ def _notes_for_the_author(pull: PullRequest, policy: Policy) -> list[str]:
     ]
 
 
-def judge_push_event(event: Payload) -> Verdict:
-    default_branch = event.ref("repository.default_branch")
-    update = Update(event.ref("ref"), _commit_or_none(event, "before"), _commit_or_none(event, "after"))
-    pusher = _actor(_pusher(event))
-    with repository_copy(event.commit("after")) as remote:
-        trust = fetch_trust(remote, default_branch)
-        if update.new:
-            remote.fetch_commit(update.new, update.ref)
-        update = _rewind_ref(remote, trust, update)
-        verdicts = retry_lazy_fetches(
-            lambda: judge_push(remote.repo, [update], pusher, HEADS + default_branch, _task_id())
-        )
-    if not verdicts:
-        return Verdict(reason="this update brings no commits to a branch", branch=update.name, skipped=True)
-    return worst(verdicts)
-
-
-def _rewind_ref(remote: Remote, trust: Trust, update: Update) -> Update:
-    """The push has already happened, but it is judged by the refs, and so the policy, from before it."""
-    was_fetched_as_trusted = remote.repo.refs.pop(update.ref, None) is not None
-    is_trusted = was_fetched_as_trusted or trust.policy.trusts(update.ref.removeprefix(HEADS))
-    if not update.old:
-        return update
-    if is_trusted:
-        remote.fetch_commit(update.old)
-        remote.repo.refs[update.ref] = Ref(update.old)
-    elif update.new and update.is_branch:
-        try:
-            remote.fetch_commit(update.old)
-        except CcoError:  # a forced push may have left nothing that reaches it
-            job.warn(
-                f"The commit before the push, {update.old}, could not be fetched. The whole branch is judged."
-            )
-            return update._replace(old=None)
-    return update
-
-
-def _commit_or_none(event: Payload, path: str) -> str | None:
-    """An id of all zeros means that the ref did not exist, or is gone."""
-    oid = event.commit(path)
-    return oid if oid.strip("0") else None
-
-
-def _pusher(event: Payload) -> str:
-    if event.find("sender.login") is None:
-        return os.environ.get("GITHUB_ACTOR", "")
-    return event.get("sender.login", str)
-
-
-def _actor(login: str) -> Actor:
+def actor_for(login: str) -> Actor:
     if job.flag_input("agent", default=False):
         return Actor(login, "the input agent is true")
     return Actor(login, current_actor().declared)
 
 
-def _task_id() -> str | None:
+def task_id_input() -> str | None:
     return job.text_input("task-id") or None

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cco_action.engine.trust import HEADS, Trust
+from cco_action.engine.trust import Trust
 from cco_action.errors import as_cco_error
 from cco_action.git.remote import Remote
-from cco_action.github import job, queue, status
+from cco_action.github import job, status
 from cco_action.github.comments import Conversation
 from cco_action.github.events import Payload, PullRequest, bad_event
 from cco_action.github.judging import PullRequestJudge, fetch_trust, repository_copy
+from cco_action.github.lookup import open_pull_requests, read_pull_request
+from cco_action.github.merge_group import judge_merge_group
 from cco_action.github.rest import Client
 from cco_action.github.wake_up import woken_pull_request
 from cco_action.model.verdict import Verdict, worst
@@ -45,7 +47,8 @@ class PullRequestEvent:
     def _judge(self) -> tuple[Verdict, Verdict]:
         """This pull request's verdict, and the one for its commit's status."""
         if self._name == "merge_group":
-            verdict = self._judge_merge_group()
+            self._commit = self._event.commit("merge_group.head_sha")
+            verdict = judge_merge_group(self._api, self._event)
             return verdict, verdict
         pull = self._pull_request()
         if not pull:
@@ -69,29 +72,6 @@ class PullRequestEvent:
                 return verdict, self._commit_verdict(remote, trust, pull, verdict)
             return verdict, verdict
 
-    def _judge_merge_group(self) -> Verdict:
-        """The verdict on the group's own pull request, unless an entry ahead of it is refused."""
-        self._commit = self._event.commit("merge_group.head_sha")
-        last = queue.Entry.of(self._event)
-        base_branch = self._event.ref("merge_group.base_ref").removeprefix(HEADS)
-        with repository_copy(last.commit) as remote:
-            # List first: an entry that is merged meanwhile is then either listed or on the base branch.
-            listed = queue.list_entries(remote, base_branch)
-            trust = fetch_trust(remote, self._event.ref("repository.default_branch"))
-            own, *ahead = queue.fetch_group(remote, last, base_branch, listed)
-            verdict = self._judge_entry(remote, trust, own)
-            if verdict.exit_code:
-                return verdict
-            for entry in ahead:
-                earlier = self._judge_entry(remote, trust, entry)
-                if earlier.exit_code:
-                    return earlier._replace(branch=f"pull request {entry.number}, ahead in the queue")
-            return verdict
-
-    def _judge_entry(self, remote: Remote, trust: Trust, entry: queue.Entry) -> Verdict:
-        conversation = Conversation(self._api, self._read_pull_request(entry.number))
-        return PullRequestJudge(self._api, remote, trust, conversation).in_the_queue(entry)
-
     def _commit_verdict(self, remote: Remote, trust: Trust, pull: PullRequest, verdict: Verdict) -> Verdict:
         """The worst verdict of all open pull requests with this head.
 
@@ -100,9 +80,8 @@ class PullRequestEvent:
         verdicts = [verdict]
         try:
             for other in self._others_with_the_same_head(pull):
-                judged = PullRequestJudge(
-                    self._api, remote, trust, Conversation(self._api, other)
-                ).on_its_base()
+                conversation = Conversation(self._api, other)
+                judged = PullRequestJudge(self._api, remote, trust, conversation).on_its_base()
                 verdicts.append(judged._replace(branch=f"pull request {other.number}"))
         except Exception as error:
             problem = as_cco_error(error)
@@ -111,7 +90,7 @@ class PullRequestEvent:
         return worst(verdicts)
 
     def _others_with_the_same_head(self, pull: PullRequest) -> list[PullRequest]:
-        listed = map(Payload, self._api.pages("pulls?state=open"))
+        listed = open_pull_requests(self._api)
         same_head = [PullRequest.of(each) for each in listed if each.commit("head.sha") == pull.head]
         return [other for other in same_head if other != pull]
 
@@ -126,10 +105,7 @@ class PullRequestEvent:
     def _commented_pull_request(self) -> PullRequest:
         if self._event.find("issue.pull_request") is None:
             raise bad_event("The comment is on an issue, not on a pull request.")
-        return self._read_pull_request(self._event.get("issue.number", int))
-
-    def _read_pull_request(self, number: int) -> PullRequest:
-        return PullRequest.of(Payload(self._api.get(f"pulls/{number}")))
+        return read_pull_request(self._api, self._event.get("issue.number", int))
 
     def _set_status(self, verdict: Verdict) -> None:
         if not self._commit:

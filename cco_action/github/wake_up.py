@@ -5,6 +5,7 @@ the API lists, and a false hint gets one of them judged once more.
 """
 
 from cco_action.github.events import Payload, PullRequest
+from cco_action.github.lookup import open_pull_requests
 from cco_action.github.rest import Client
 
 
@@ -16,7 +17,7 @@ def woken_pull_request(api: Client, event: Payload) -> PullRequest | None:
     if isinstance(linked, list):
         hints += [("number", Payload(each).find("number")) for each in linked]
 
-    open_pulls = [Payload(each) for each in api.pages("pulls?state=open")]
+    open_pulls = open_pull_requests(api)
     for field, value in hints:
         for pull in open_pulls:
             if str(pull.find(field)) == str(value):
