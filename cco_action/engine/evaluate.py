@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cco_action.engine import fixes, standing
+from cco_action.engine.advisory import Advisory, advisory_for
 from cco_action.engine.approvals.ids import ApprovalRequest, FindApprover, request_for
 from cco_action.engine.approvals.lifting import ask_approvers
 from cco_action.errors import CcoError
@@ -39,7 +40,10 @@ def evaluate(change: Change, context: Context, approvers: Sequence[FindApprover]
     )
     if context.authorship.has_agent_work:
         verdict = _judge_agents_work(verdict, whole, approvers)
-    return _with_advisory_findings(verdict, change, context)
+    advisory = advisory_for(context)
+    if advisory:
+        verdict = _with_advisory_findings(verdict, whole, advisory)
+    return verdict
 
 
 def evaluate_task(change: Change, context: Context) -> tuple[Scope, list[Finding]]:
@@ -92,34 +96,28 @@ def _agents_case(whole: Case) -> Case:
     return Case(change, context, whole.change)
 
 
-def _with_advisory_findings(verdict: Verdict, change: Change, context: Context) -> Verdict:
-    """An upgrade refuses nothing new by itself: what only version 2 would refuse is a warning."""
-    whose = context.advisory or context.authorship
-    is_wider = whose.is_wider_than(context.authorship)
-    is_preview = context.policy.version == 1
-    if not whose.has_agent_work or not (is_wider or is_preview):
-        return verdict
-    rules = [rule for rule in _RULES_FOR_AGENTS if is_wider or rule.in_version_1 != "same"]
-    if is_preview and context.stage == "push":
-        rules = [rule for rule in rules if rule.in_version_1 != "absent"]  # an upgrade must not slow a server
+def _with_advisory_findings(verdict: Verdict, whole: Case, advisory: Advisory) -> Verdict:
     if verdict.skipped:
-        verdict = verdict._replace(reason=whose.reason, skipped=False)
-
-    wider = context._replace(policy=context.policy.as_version_2, authorship=whose)
+        verdict = verdict._replace(reason=advisory.context.authorship.reason, skipped=False)
     try:
-        case = _agents_case(Case(change, wider))
-        found = _findings(case, rules)
-        if found and not is_wider:
-            # Leave out what version 1 found too, which an approval may have lifted.
-            known = _findings(_agents_case(Case(change, context)), rules)
-            found = standing.not_among(found, known)
+        findings = _advisory_findings(whole, advisory)
     except CcoError as error:
-        return verdict._replace(notes=[*verdict.notes, f"Checks that only warn were left out. {error}"])
-    found = standing.not_among(standing.first_on_each_path(found), verdict.findings)
-    verdict = verdict._replace(findings=[*verdict.findings, *map(Finding.as_warning, found)])
-    if is_preview and any(finding.severity == "error" for finding in found):
-        return verdict._replace(notes=[*verdict.notes, HOW_TO_ENFORCE])
+        return verdict.with_note(f"Checks that only warn were left out. {error}")
+    new = standing.not_among(standing.first_on_each_path(findings), verdict.findings)
+    verdict = verdict._replace(findings=[*verdict.findings, *map(Finding.as_warning, new)])
+    would_block = any(finding.severity == "error" for finding in new)
+    if advisory.previews_version_2 and would_block:
+        return verdict.with_note(HOW_TO_ENFORCE)
     return verdict
+
+
+def _advisory_findings(whole: Case, advisory: Advisory) -> list[Finding]:
+    rules = [rule for rule in _RULES_FOR_AGENTS if advisory.needs_rule(rule.in_version_1)]
+    findings = _findings(_agents_case(Case(whole.change, advisory.context)), rules)
+    if not findings or advisory.sees_more_work:
+        return findings
+    # Leave out what version 1 found too, which an approval may have lifted.
+    return standing.not_among(findings, _findings(_agents_case(whole), rules))
 
 
 def _findings(case: Case, rules: Iterable[Rule]) -> list[Finding]:

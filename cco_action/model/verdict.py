@@ -44,6 +44,9 @@ class Verdict(NamedTuple):
     def exit_code(self) -> int:
         return {"error": 2, "fail": 1}.get(self.outcome, 0)
 
+    def with_note(self, note: str) -> "Verdict":
+        return self._replace(notes=[*self.notes, note])
+
     def as_json(self) -> dict[str, Any]:
         keys = ("reason", "branch", "task", "route", "base", "base_ref", "head", "approval_id", "approved_by")
         return {

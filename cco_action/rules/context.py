@@ -16,6 +16,9 @@ from cco_action.policy.tasks import Route, Task, Tasks
 Stage = Literal["write", "run", "commit", "push", "merge"]
 ALL_STAGES: tuple[Stage, ...] = ("write", "run", "commit", "push", "merge")
 
+# How much of a rule a policy of version 1 enforces. What only version 2 would find is a warning there.
+InVersion1 = Literal["same", "narrower", "absent"]
+
 
 class Authorship(NamedTuple):
     """How much of a change is an agent's."""

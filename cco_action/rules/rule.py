@@ -1,7 +1,7 @@
 """What a rule is."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from cco_action.model.change import Role, Step
 from cco_action.model.finding import Finding
@@ -9,7 +9,7 @@ from cco_action.model.paths import PathSet
 from cco_action.policy.model import Policy, Response
 from cco_action.policy.patterns import Pattern
 from cco_action.rules.case import Case
-from cco_action.rules.context import ALL_STAGES, Stage
+from cco_action.rules.context import ALL_STAGES, InVersion1, Stage
 
 _ONLY_IN_HISTORY = "A later commit takes it back, but it stays in the history."
 _ONLY_IN_THE_MERGE = "Files have moved on the base, so the merge would write here. Rebase on the base, then take this path out."
@@ -26,8 +26,7 @@ class Rule(NamedTuple):
     check: Callable[[Case], Iterable[Finding]]
     response: Response = "refuse"
     is_configurable: bool = False  # `findings` in the policy may choose another response
-    # A policy of version 1 gets what only version 2 would find as warnings.
-    in_version_1: Literal["same", "narrower", "absent"] = "same"
+    in_version_1: InVersion1 = "same"
     stages: Sequence[Stage] = ALL_STAGES
     # The paths that it could object to in a change with no task and no route. Audit skips all others.
     watches: Callable[[PathSet, Policy], Iterable[str]] = _no_paths
