@@ -1,6 +1,6 @@
-"""What the rules on content share: which two states of the files they compare at each stage."""
+"""What the rules on content share: their settings, and which two states of the files they compare."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
@@ -10,10 +10,16 @@ from cco_action.model.diff import Diff
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
 from cco_action.model.tree import FileTree, diff_between
-from cco_action.policy.model import Policy
+from cco_action.policy.model import Policy, Response
 from cco_action.policy.patterns import BUILT_IN
 from cco_action.rules.case import Case
+from cco_action.rules.context import ALL_STAGES, Stage
 from cco_action.rules.rule import Rule
+
+# For rules that one planned write, which is often half of an edit, would set off wrongly.
+AFTER_THE_WRITE: tuple[Stage, ...] = ("run", "commit", "push", "merge")
+
+_Compare = Callable[[Comparison], list[Finding]]
 
 
 class Reader(NamedTuple):
@@ -27,7 +33,35 @@ class Reader(NamedTuple):
         return [*filter(self.reads_changed, paths.paths), *self.reads_added(paths)]
 
 
-def findings_of(rule: Rule, reader: Reader, case: Case) -> Iterator[Finding]:
+def content_rule(
+    reader: Reader,
+    *,
+    kind: str,
+    summary: str,
+    advice: str,
+    response: Response,
+    stages: Sequence[Stage] = ALL_STAGES,
+) -> Rule:
+    """A rule that reports the reader's findings of one kind. It is enforced from version 2 of the policy on."""
+
+    def check(case: Case) -> Iterator[Finding]:
+        return _findings_of(rule, reader, case)
+
+    rule = Rule(
+        kind=kind,
+        summary=summary,
+        advice=advice,
+        check=check,
+        response=response,
+        is_configurable=True,
+        in_version_1="absent",
+        stages=stages,
+        watches=reader.watches,
+    )
+    return rule
+
+
+def _findings_of(rule: Rule, reader: Reader, case: Case) -> Iterator[Finding]:
     if reader.module not in case.content_findings:  # several rules share one reader
         case.content_findings[reader.module] = _read(reader, case)
     source = BUILT_IN
@@ -45,26 +79,33 @@ def _read(reader: Reader, case: Case) -> list[Finding]:
     change, judged = case.whole_change, case.change.result.diff
     if not any(map(reader.reads_changed, judged.existing())) and not reader.reads_added(case.change.paths):
         return []
-    compare: Callable[[Comparison], list[Finding]] = import_module(reader.module).findings
+    compare: _Compare = import_module(reader.module).findings
 
     if case.context.stage == "run":
         # The base is the run's start, so a test that the user has just written is protected too.
-        return compare(_comparison(change.on_disk or change.result.parents[0], change.head, judged))
-    if not change.step(Role.PENDING):
-        found = compare(Comparison(change.fork, change.head, change.result.diff))
-        return [finding for finding in found if finding.path in judged]
+        return compare(_comparison(_files_before(change), change.head, judged))
+    if change.step(Role.PENDING):
+        return _brought_by_pending_step(change, compare)
+    found = compare(Comparison(change.fork, change.head, change.result.diff))
+    return [finding for finding in found if finding.path in judged]
 
-    # The early entries see half-done work, so they report only what this one commit or write brings.
-    after = _comparison(change.fork, change.head, diff_between(change.fork, change.head))
-    found = compare(after)
+
+def _brought_by_pending_step(change: Change, compare: _Compare) -> list[Finding]:
+    """The early entries see half-done work, so they report only what this one commit or write brings."""
+
+    def findings_since_fork(files: FileTree) -> list[Finding]:
+        return compare(_comparison(change.fork, files, diff_between(change.fork, files)))
+
+    found = findings_since_fork(change.head)
     if not found:
         return []
-    earlier = change.on_disk or change.result.parents[0]
-    known = {
-        finding.key
-        for finding in compare(_comparison(change.fork, earlier, diff_between(change.fork, earlier)))
-    }
+    known = {finding.key for finding in findings_since_fork(_files_before(change))}
     return [finding for finding in found if finding.key not in known]
+
+
+def _files_before(change: Change) -> FileTree:
+    """As they were just before the run, the write or the commit."""
+    return change.on_disk or change.result.parents[0]
 
 
 def _comparison(before: FileTree, after: FileTree, diff: Diff) -> Comparison:

@@ -3,11 +3,9 @@
 Most changes hold no run, so what needs hashlib or PyYAML, both slow to import, is imported late.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cco_action.errors import InvalidFile
 from cco_action.evidence import layout
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.diff import FOLDER, Entry
@@ -16,8 +14,8 @@ from cco_action.model.tree import FileTree
 from cco_action.policy import names
 from cco_action.policy.patterns import Pattern
 from cco_action.policy.stored import Remember
-from cco_action.policy.tasks import OPEN_STATUSES
 from cco_action.rules.context import Scope
+from cco_action.rules.evidence.task_status import StatusEdits, content_of
 
 if TYPE_CHECKING:
     from cco_action.evidence.ledger import Run
@@ -116,19 +114,12 @@ class Runs:
     def _belongs(self, run: "Run") -> bool:
         return bool(run.task_id) and (self._any_task or run.task_id == self._task_id)
 
-    def _content(self, entry: Entry | None) -> bytes | None:
-        from cco_action.evidence.ledger import unix_lines
-
-        if not entry or not entry.is_file:
-            return None
-        return unix_lines(self._change.head.objects.blob(entry.oid))
-
     def _is_as_a_command_left_it(self, step: Step, path: str) -> bool:
         run_id, name = path.split("/")[-2:]
-        new = self._content(step.new(path))
+        new = content_of(self._change, step.new(path))
         if new is None:
             return False
-        if name in layout.LEDGERS and not new.startswith(self._content(step.old(path)) or b""):
+        if name in layout.LEDGERS and not new.startswith(content_of(self._change, step.old(path)) or b""):
             return False
         return self._run(run_id).once_had(name, new)
 
@@ -140,73 +131,30 @@ class Runs:
             if layout.LEDGER not in had and had.keys() & layout.EVIDENCE:
                 return False
             for name in had.keys() & layout.LEDGERS:
-                old = self._content(had[name])
-                new = self._content(change.head.entry(f"{folder}/{name}"))
+                old = content_of(change, had[name])
+                new = content_of(change, change.head.entry(f"{folder}/{name}"))
                 if not old or not new or not new.startswith(old):
                     return False
         return True
 
-    # Beside a run's folder, its commands set the task's status and keep copies of the latest notes.
-
     def _is_written_beside_a_run(self, path: str) -> bool:
+        """Beside a run's folder, its commands set the task's status and keep copies of the latest notes."""
         if (path != names.TASKS and path not in layout.LATEST) or not self.sound:
             return False
         steps = self._change.touching(path)
         if path == names.TASKS:
-            return all(self._only_sets_a_status(step) for step in steps)
+            edits = StatusEdits(self._change, self.sound, self._remember)
+            return all(map(edits.only_sets_a_status, steps))
         return all(self._is_a_runs_copy(step, path) for step in steps)
 
     def _is_a_runs_copy(self, step: Step, path: str) -> bool:
-        copy = self._content(step.new(path))
+        copy = content_of(self._change, step.new(path))
         if copy is None:
             return False
         originals = (f"{layout.RUNS}/{run.id}/{layout.LATEST[path]}" for run in self.sound)
-        return any(self._content(self._change.head.entry(original)) == copy for original in originals)
-
-    def _only_sets_a_status(self, step: Step) -> bool:
-        new = step.new(names.TASKS)
-        content = self._content(new)
-        if not new or not content:
-            return False
-        if step.role is Role.MERGED and self._change.conflicted and b"\n<<<<<<< " in content:
-            return True  # another task's status is on the next line; the commit that resolves that is judged
-        for parent in self._trusted_parents(step) or step.parents:
-            old = parent.entry(names.TASKS)
-            if not old or old.mode != new.mode:
-                continue
-            if any(self._sets_status(old, new, *status) for status in self._statuses_borne_out(step)):
-                return True
-        return False
-
-    def _sets_status(self, old: Entry, new: Entry, task_id: str, status: str) -> bool:
-        from cco_action.evidence.ledger import digest
-
-        def compare() -> bool:
-            from cco_action.policy.editing import with_status
-
-            try:
-                return with_status(self._content(old) or b"", task_id, status) == self._content(new)
-            except InvalidFile:
-                return False
-
-        question = ascii([old.oid, new.oid, task_id, status]).encode()
-        return bool(self._remember(f"status-{digest(question)}", compare))
-
-    def _trusted_parents(self, step: Step) -> list[FileTree]:
-        own = {commit.id for commit in self._change.commits}
-        return [parent for parent in step.parents if parent.root not in own]
-
-    def _statuses_borne_out(self, step: Step) -> Iterator[tuple[str, str]]:
-        """Each task and status that the runs bear out. In the end, only a task's latest run counts."""
-        runs = self.sound
-        if step.final:
-            runs = list({run.task_id: run for run in runs}.values())
-        for run in runs:
-            task_id = run.task_id or ""
-            if run.is_completed:
-                yield task_id, "completed"
-            for status in OPEN_STATUSES:
-                yield task_id, status
+        return any(
+            content_of(self._change, self._change.head.entry(original)) == copy for original in originals
+        )
 
 
 def _run_folders(files: FileTree) -> dict[str, Entry]:
