@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from cco_action.git.repo import Repo
+from cco_action.text import decode
 
 # Where git servers name the user who pushes, and last our own variable.
 _ACTOR_VARIABLES = (
@@ -31,12 +32,19 @@ class Actor(NamedTuple):
 
 
 def current_actor(actor: str | None = None, agent: bool = False) -> Actor:
-    actor = actor or next((os.environ[name] for name in _ACTOR_VARIABLES if os.environ.get(name)), None)
+    login = actor or _login_from_environment()
     if agent:
-        return Actor(actor, "--agent was given")
+        return Actor(login, "--agent was given")
     if os.environ.get("CCO_AGENT", "").strip().lower() in ("1", "true", "yes", "on"):
-        return Actor(actor, "CCO_AGENT is set")
-    return Actor(actor)
+        return Actor(login, "CCO_AGENT is set")
+    return Actor(login)
+
+
+def _login_from_environment() -> str | None:
+    for variable in _ACTOR_VARIABLES:
+        if os.environ.get(variable):
+            return os.environ[variable]
+    return None
 
 
 def current_branch(repo: Repo) -> str | None:
@@ -48,7 +56,7 @@ def current_branch(repo: Repo) -> str | None:
             contextlib.suppress(OSError),
             open(os.path.join(repo.git_dir, folder, "head-name"), "rb") as file,
         ):
-            name = os.fsdecode(file.read().strip())
+            name = decode(file.read().strip())
             return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
     return None
 

@@ -29,7 +29,7 @@ class PolicyReader:
         entries = stored.policy_entries(files)
         documents, errors = stored.read_all(files, entries, self.remember)
         if names.CONFIG in entries and names.CONFIG not in documents:
-            documents |= _who_is_an_agent(files)
+            documents |= _salvaged_config(files)
 
         def find_links() -> list[Link]:
             return self._denied_links(commit, Policy(documents))
@@ -76,7 +76,7 @@ class PolicyReader:
             return []
         files, blobs = self._repo.files(commit), self._repo.links(commit)
         denials = (policy.protected, policy.human_gated)
-        denied = [path for path in blobs if any(denial.match(path, True) for denial in denials)]
+        denied = [path for path in blobs if any(denial.match(path, link=True) for denial in denials)]
         files.objects.expect(blobs[path] for path in denied)
         found = []
         for path in denied:
@@ -87,15 +87,14 @@ class PolicyReader:
         return found
 
 
-def _who_is_an_agent(files: FileTree) -> dict[str, Document]:
+def _salvaged_config(files: FileTree) -> dict[str, Document]:
     """Only a person may repair a broken config, so read what can still be read about who is one."""
     from cco_action.policy.reader import read_document
 
     settings = {}
     with contextlib.suppress(InvalidFile):
         data = files.read(names.CONFIG) or b""
-        settings = read_document(names.CONFIG, data, only=("agents", "trusted_branches")).data | {
-            "version": 1
-        }
+        agents = read_document(names.CONFIG, data, only=("agents", "trusted_branches")).data
+        settings = agents | {"version": 1}  # this stands if the version is what cannot be read
         settings |= read_document(names.CONFIG, data, only=("version",)).data
     return {names.CONFIG: Document(names.CONFIG, settings, {})}

@@ -100,6 +100,7 @@ class Undo:
         return [f"git restore {options} -- {_pathspecs(paths)}"]
 
     def _guard(self, or_else: str | None) -> list[str]:
+        """Shell tests for the branch and its commit. `or_else` is a test that may pass in place of the second."""
         at_the_head = _head_is(self._head)
         if or_else and self._branch:
             at_the_head = f"{{ {at_the_head} || {or_else}; }}"

@@ -7,7 +7,6 @@ from cco_action.engine.collect.index import being_merged
 from cco_action.evidence import pins
 from cco_action.git import history, trial
 from cco_action.model.tree import FileTree
-from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.tasks.project import Project
 
 
@@ -42,6 +41,5 @@ def current_work(project: Project, base_name: str | None = None) -> Work:
 
 
 def _tree_without_scratch(project: Project) -> str:
-    patterns = project.trust.require_policy().runner.scratch
-    scratch = PatternList(map(Pattern, patterns), Dialect.ALLOW)
+    scratch = project.trust.require_policy().runner.scratch_patterns
     return trial.tree_of_work_tree(project.repo, lambda path: bool(scratch.match(path)))

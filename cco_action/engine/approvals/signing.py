@@ -33,21 +33,23 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
     trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
     shown: list[str] = []
 
-    def look(approval: ApprovalRequest) -> None:
+    def show_now(approval: ApprovalRequest) -> None:
         """The change can be read only while it is being judged."""
         shown.append(show(approval))
 
-    verdict = judge_local(trust, request._replace(head=trial, stage="merge", approvers=[look]))
+    verdict = judge_local(trust, request._replace(head=trial, stage="merge", approvers=[show_now]))
     staged = [finding for finding in verdict.findings if finding.commit == trial]
     # The approving commit passes the hook, so it must not bring in what no approval lifts.
     if any(not finding.approvable and finding.severity == "error" for finding in staged):
         refusal = judge_local(trust, request._replace(head=None, stage="commit"))
         return Proposal(refusal._replace(approval_id=None), tree, "", to_commit)
-    verdict = _without_the_persons_part(verdict, trust, request._replace(head=trial, stage="merge"))
+    verdict = _without_refusals_of_persons_commits(
+        verdict, trust, request._replace(head=trial, stage="merge")
+    )
     return Proposal(verdict, tree, "".join(shown), to_commit)
 
 
-def _without_the_persons_part(verdict: Verdict, trust: Trust, request: BranchRequest) -> Verdict:
+def _without_refusals_of_persons_commits(verdict: Verdict, trust: Trust, request: BranchRequest) -> Verdict:
     """An approval is for a whole branch, but on a person's branch only the marked commits can be refused."""
     request = request._replace(actor=request.actor._replace(declared=None))
     if not verdict.approval_id or not request.branch or request.authorship(trust).is_agent:
@@ -70,7 +72,7 @@ def prepared_message(repo: Repo) -> str | None:
 
 
 def record(trust: Trust, proposal: Proposal, key: str, message: str, task_id: str | None) -> tuple[str, str]:
-    """Returns the approver's name and the new commit."""
+    """Sign the proposal and commit it. Returns the approver's name and the new commit."""
     approval_id, repo = proposal.verdict.approval_id, trust.repo
     assert approval_id
     value = signatures.sign(approval_id, key)

@@ -10,6 +10,7 @@ from cco_action.git.repo import Repo
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.diff import NO_EDITS, Diff
 from cco_action.model.tree import FileTree, Objects
+from cco_action.text import decode
 
 
 def pending_change(
@@ -52,5 +53,5 @@ def being_merged(repo: Repo) -> list[str]:
     """A clean merge has no MERGE_HEAD yet when its hook runs; git names the commit in a variable."""
     names = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     with contextlib.suppress(OSError), open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
-        names = os.fsdecode(file.read()).split()
+        names = decode(file.read()).split()
     return [commit for commit in map(repo.commit, names) if commit]

@@ -24,7 +24,7 @@ def judge_local(trust: Trust, request: BranchRequest) -> Verdict:
     local_default = unpushed_policy(trust)
     if local_default and local_default != verdict.branch:
         note = f"Your local {local_default} has another policy: to use it, push it to the default branch's remote first."
-        return verdict._replace(notes=[*verdict.notes, note])
+        return verdict.with_note(note)
     return verdict
 
 

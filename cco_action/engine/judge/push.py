@@ -55,17 +55,17 @@ def judge_push(
 
     agent_reason = actor.declared or trust.policy.agent_actor(actor.login)
     if agent_reason:
-        verdicts, left = _judge_refs(trust, updates, trusted_refs, Authorship(agent_reason))
+        verdicts, remaining = _judge_refs(trust, updates, trusted_refs, Authorship(agent_reason))
     else:
         trusted = [each for each in updates if each.ref in trusted_refs]
-        left = [each for each in updates if each.is_branch and each.ref not in trusted_refs]
-        verdicts = _judge_trusted_updates(trust, trusted, left, actor)
+        remaining = [each for each in updates if each.is_branch and each.ref not in trusted_refs]
+        verdicts = _judge_trusted_updates(trust, trusted, remaining, actor)
         if any(verdict.exit_code for verdict in verdicts):
             return verdicts
         if trusted:  # the other branches go by the policy that this push leaves
             trust = find_trust(repo, policy_ref, _refs_after(repo, trusted))
 
-    to_judge = [each for each in left if each.new]
+    to_judge = [each for each in remaining if each.new]
     if trust.broken and len(to_judge) < len(updates):
         trust.require_policy()  # only a repair may pass, and a deletion or a tag is none
     requests = [
@@ -97,15 +97,15 @@ def _judge_refs(
     nothing = trust.repo.files(None)
     no_content = Change.between(nothing, nothing)
     context = Context(trust.require_policy(), "push", authorship, scope=Scope())
-    verdicts, left = [], []
+    verdicts, remaining = [], []
     for update in updates:
         pushed_ref = PushedRef(update.ref, update.ref in trusted_refs)
         verdict = evaluate(no_content, context._replace(branch=update.name, pushed_ref=pushed_ref))
         if verdict.findings:
             verdicts.append(verdict._replace(base=update.old, head=update.new, notes=trust.notes))
         else:
-            left.append(update)
-    return verdicts, left
+            remaining.append(update)
+    return verdicts, remaining
 
 
 def _judge_trusted_updates(

@@ -8,7 +8,7 @@ from cco_action.policy.patterns.glob import Dialect, Glob
 from cco_action.policy.patterns.lists import Pattern, PatternList
 from cco_action.policy.patterns.syntax import ANY_DEPTH, alternatives, is_wild
 
-_ODD = "\x01"  # a character that only a wildcard matches
+_WILD_ONLY = "\x01"  # a character that only a wildcard matches
 _MAX_CHOICES = 32  # of one pattern's braces, when two patterns are compared
 _WILDCARD = re.compile(r"[*?\[\]]")
 
@@ -56,15 +56,15 @@ def _segments(glob: Glob) -> list[str]:
 
 def _examples(segments: Segments) -> Iterator[str]:
     """A short and a long path that match, with nothing in them that another pattern could name."""
-    for depth, run in ((0, ""), (3, _ODD * 40)):
+    for depth, run in ((0, ""), (3, _WILD_ONLY * 40)):
         names = []
         for name in segments:
             if name == ANY_DEPTH:
-                names += [_ODD] * depth
+                names += [_WILD_ONLY] * depth
             else:
-                names.append(name.replace("*", run).replace("?", _ODD) or _ODD)
+                names.append(name.replace("*", run).replace("?", _WILD_ONLY) or _WILD_ONLY)
         if segments[-1] == ANY_DEPTH:
-            names.append(_ODD)
+            names.append(_WILD_ONLY)
         yield "/".join(names)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from cco_action.evidence import layout
 from cco_action.tasks.record.recorder import Recorder
 
 
@@ -36,8 +35,7 @@ def next_step(recorder: Recorder) -> str | None:
     if planning_step == "plan-task":
         return recorder.command("plan-task", "--summary", "PLAN")
 
-    recorded_phases = [entry["phase"] for entry in recorder.entries(layout.PHASES)]
-    phase = first_step_due(run.pins["phases"], recorded_phases)
+    phase = first_step_due(run.pins["phases"], recorder.recorded_phases)
     if phase:
         return phase_command(recorder, phase)
 

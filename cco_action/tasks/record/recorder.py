@@ -53,6 +53,10 @@ class Recorder:
     def event_types(self) -> list[str]:
         return [record["event_type"] for record in self.run.records]
 
+    @property
+    def recorded_phases(self) -> list[str]:
+        return [entry["phase"] for entry in self.entries(layout.PHASES)]
+
     def entries(self, name: str) -> list[Record]:
         """The entries of a side ledger, such as the phases. None count unless a command wrote the file."""
         if not self.run.vouches_for(name):

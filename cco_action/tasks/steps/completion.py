@@ -77,7 +77,7 @@ def _complete_after_hook(
 
 def _review(recorder: Recorder, work: Work | None = None, allow_new_files: bool = False) -> _Review:
     if recorder.run.is_completed:
-        recorder.require_open()
+        recorder.require_open()  # raises; an open run's tampering is listed with the other findings
     effects = check_effects(recorder)
     context = context_findings(recorder)
     lifecycle = lifecycle_findings(recorder)

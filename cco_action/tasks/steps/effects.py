@@ -9,6 +9,7 @@ from cco_action.errors import Refused
 from cco_action.evidence import layout
 from cco_action.evidence.settings import covers_outputs
 from cco_action.model.finding import Finding
+from cco_action.policy import names
 from cco_action.tasks import outputs
 from cco_action.tasks.answer import Answer, findings_as_json
 from cco_action.tasks.record import guidance
@@ -19,7 +20,7 @@ from cco_action.tasks.steps.notes import entry_answer, marker_line, new_entry_id
 _MISSING_DOWNGRADE_REASON = Finding(
     "missing_downgrade_reason",
     message="Effect checks are off, and the policy gives no reason.",
-    advice="Have a person give downgrade_reason in .agent-os/effect-policy.yaml, then start a new run.",
+    advice=f"Have a person give downgrade_reason in {names.EFFECT_POLICY}, then start a new run.",
 )
 
 

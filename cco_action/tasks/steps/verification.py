@@ -68,7 +68,7 @@ def lifecycle_findings(recorder: Recorder) -> list[Finding]:
 
 def _phases_due(recorder: Recorder) -> list[Finding]:
     required = recorder.run.pins["phases"]
-    recorded = [entry["phase"] for entry in recorder.entries(layout.PHASES)]
+    recorded = recorder.recorded_phases
     due = first_step_due(required, recorded)
     if not due:
         return []
