@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from cco_action.engine.evaluate import without_rules_on_content
 from cco_action.engine.judge.replay import Merged, as_all_an_agents, judge_merged, with_merged_commits
 from cco_action.engine.policies import PolicyReader
 from cco_action.engine.request import Attribution
@@ -15,6 +16,9 @@ from cco_action.model.commit import Commit
 from cco_action.model.finding import Finding
 from cco_action.policy.model import Policy
 
+# Reading tests takes about a tenth of a second for each change, and matching paths next to nothing.
+_CONTENT_LIMIT = 100
+_BATCH_WITH_CONTENT = 50
 _BATCH = 500
 
 
@@ -52,6 +56,7 @@ class Audit(NamedTuple):
     is_cut_short: bool  # by a shallow clone
     examined: int = 0  # with the people's changes that were left out
     policy_version: int = 1
+    content_read: int = 0  # in how many of the newest changes tests and settings were read too
 
     def totals(self) -> Totals:
         changes = self.changes
@@ -74,7 +79,9 @@ def audit(
     agents_only: bool,
     policy_ref: str | None,
     progress: Callable[[int, int], None],
+    content_limit: int | None = None,
 ) -> Audit:
+    """`content_limit` is in how many changes to read content. Under version 2, `last` is its default."""
     policy, errors = PolicyReader(repo).load_work_tree()
     if errors:
         raise errors[0]
@@ -88,11 +95,16 @@ def audit(
     chosen = [(merged, merged.attribute(policy)) for merged in recent]
     if agents_only:
         chosen = [(merged, whose) for merged, whose in chosen if whose.widest.has_agent_work]
+    if content_limit is None:
+        content_limit = last if last and policy.version > 1 else _CONTENT_LIMIT
+    newest, older = chosen[:content_limit], chosen[content_limit:]
     changes: list[Replayed] = []
-    for start in range(0, len(chosen), _BATCH):
-        progress(start, len(chosen))
-        changes += _replay(repo, policy, chosen[start : start + _BATCH], agents_only)
-    return Audit(short_name(ref or tip), changes, is_cut_short, len(recent), policy.version)
+    parts = [(newest, policy, _BATCH_WITH_CONTENT), (older, without_rules_on_content(policy), _BATCH)]
+    for part, its_policy, size in parts:
+        for start in range(0, len(part), size):
+            progress(len(changes), len(chosen))
+            changes += _replay(repo, its_policy, part[start : start + size], agents_only)
+    return Audit(short_name(ref or tip), changes, is_cut_short, len(recent), policy.version, len(newest))
 
 
 def recent_changes(repo: Repo, tip: str, last: int | None) -> tuple[list[Merged], bool]:

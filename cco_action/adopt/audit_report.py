@@ -49,6 +49,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
         "version": 1,
         "branch": audit.branch,
         "shallow": audit.is_cut_short,
+        "content_read": audit.content_read,
         "totals": audit.totals()._asdict(),
         "changes": [_change_as_json(change) for change in audit.changes],
     }
@@ -157,6 +158,11 @@ def _notes(audit: Audit) -> list[str]:
     if audit.is_cut_short:
         notes.append(
             "This clone is shallow, so older changes are left out; git fetch --unshallow brings them."
+        )
+    if audit.content_read < len(audit.changes):
+        notes.append(
+            f"Weakened tests and checks were looked for only in the newest {audit.content_read:,} of these. "
+            "Under policy version 2, --last N reads all N."
         )
     if audit.policy_version == 1 and audit.totals().warned:
         notes.append(HOW_TO_ENFORCE)

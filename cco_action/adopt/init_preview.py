@@ -7,13 +7,14 @@ from cco_action.errors import CcoError
 from cco_action.git.repo import Repo
 from cco_action.model.finding import Finding
 
+_CHANGES_READ = 30  # for weakened tests, which is slow
 _RECENT_CHANGES = 1000
 _RULES_SHOWN = 3
 
 
 def preview(repo: Repo) -> list[str]:
     try:
-        result = audit(repo, _RECENT_CHANGES, True, None, lambda done, total: None)
+        result = audit(repo, _RECENT_CHANGES, True, None, lambda done, total: None, _CHANGES_READ)
     except CcoError as error:  # the files are written, so init itself has not failed
         return [f"The policy was not tried on the history: {error.cause}"]
     span = f"Recent history of {result.branch} (up to {_RECENT_CHANGES} changes)"

@@ -54,7 +54,14 @@ def evaluate_task(change: Change, context: Context) -> tuple[Scope, list[Finding
 
 def watched_paths(paths: PathSet, policy: Policy) -> set[str]:
     """With no task and no route, no rule objects to any other path, whatever its content."""
-    return {path for rule in RULES for path in rule.watches(paths, policy.as_version_2)}
+    policy = policy.as_version_2
+    rules = [rule for rule in RULES if rule.response_under(policy) != "off"]
+    return {path for rule in rules for path in rule.watches(paths, policy)}
+
+
+def without_rules_on_content(policy: Policy) -> Policy:
+    off = {rule.kind: "off" for rule in RULES if rule.reads_content}
+    return policy.with_settings(findings={**policy.responses, **off})
 
 
 def rule_summaries() -> dict[str, str]:

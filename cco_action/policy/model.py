@@ -51,7 +51,11 @@ class Policy:
         """The same settings under version 2, to warn of what that would refuse."""
         if self.version == 2:
             return self
-        config = self.config._replace(data={**self.config.data, "version": 2})
+        return self.with_settings(version=2)
+
+    def with_settings(self, **settings: Any) -> "Policy":
+        """A copy with other values for these keys of the config."""
+        config = self.config._replace(data={**self.config.data, **settings})
         return Policy({**self.documents, names.CONFIG: config}, self.links)
 
     # Who is an agent

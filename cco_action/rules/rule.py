@@ -31,6 +31,7 @@ class Rule(NamedTuple):
     # The paths that it could object to in a change with no task and no route. Audit skips all others.
     watches: Callable[[PathSet, Policy], Iterable[str]] = _no_paths
     spares_evidence: bool = False  # it passes over files that a run's ledger vouches for
+    reads_content: bool = False  # it parses files, which takes far longer than matching paths
     for_everyone: bool = False  # it also binds people, and warn mode does not soften it
     needs_work: bool = True  # it passes over a branch that has nothing on it yet
 

@@ -6,6 +6,10 @@ import random
 import pytest
 from support import RUN, Executable, GitShim, Link, Repo, Submodule
 
+from cco_action.adopt.audit import audit as replay
+from cco_action.git.process import Git
+from cco_action.git.repo import Repo as OpenRepo
+
 BOT = "--author=Bot <1+claude[bot]@users.noreply.github.com>"
 
 
@@ -191,3 +195,19 @@ def test_audit_finds_what_check_finds_in_the_same_change(repo, seed):
     assert audit(repo, "--last", len(expected)) == expected
     assert len({kind for found in expected.values() for kind, _ in found}) >= 3
     assert set() in expected.values()
+
+
+@pytest.mark.parametrize(
+    ("version", "options", "read"), [(1, ["--last=3"], 1), (2, [], 1), (2, ["--last=3"], 3)]
+)
+def test_tests_are_read_in_the_newest_changes_unless_more_are_asked_for(
+    repo, monkeypatch, version, options, read
+):
+    monkeypatch.setattr("cco_action.adopt.audit._CONTENT_LIMIT", 1)
+    repo.commit({"tests/test_a.py": "def test_a():\n    assert a() == 1\n"})
+    repo.commit({"tests/test_a.py": None, "AGENTS.md": "x\n"})
+    repo.commit({".cco.yaml": f"version: {version}\n"})
+    with OpenRepo(Git(str(repo.path), repo.sandbox.env)) as opened:
+        result = replay(opened, 3 if options else None, False, None, lambda done, total: None)
+    kinds = {finding.kind for finding in result.changes[1].findings}
+    assert (result.content_read, "protected_path" in kinds, "test_removed" in kinds) == (read, True, read > 1)

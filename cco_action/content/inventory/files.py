@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -135,6 +135,7 @@ def terms(words: Iterable[str]) -> set[str]:
     return found.difference(texts).union(re.findall(r"\w+", " ".join(texts)))
 
 
+@lru_cache(maxsize=32)  # what one change leaves, the next one starts from
 def _inventory(path: str, text: str | None) -> Inventory:
     language = language_of(path)
     if not language or not text:

@@ -55,6 +55,7 @@ def content_rule(
         response=response,
         is_configurable=True,
         in_version_1="absent",
+        reads_content=True,
         stages=stages,
         watches=reader.watches,
     )
