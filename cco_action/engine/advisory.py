@@ -6,6 +6,8 @@ The same goes for agents' commits in a push that a person answers for.
 
 from typing import NamedTuple
 
+from cco_action.model.paths import PathSet
+from cco_action.policy.builtin import NAMES_GATED_FROM_VERSION_2
 from cco_action.rules.context import Context, InVersion1
 
 
@@ -14,9 +16,11 @@ class Advisory(NamedTuple):
     sees_more_work: bool  # it takes more of the change for an agent's than the enforced view does
     previews_version_2: bool
 
-    def needs_rule(self, in_version_1: InVersion1) -> bool:
+    def needs_rule(self, in_version_1: InVersion1, paths: PathSet) -> bool:
         if in_version_1 == "same":
             return self.sees_more_work  # on the same work, it would find the same again
+        if in_version_1 == "narrower" and not self.sees_more_work:
+            return not paths.names.isdisjoint(NAMES_GATED_FROM_VERSION_2)
         if in_version_1 == "absent" and self.previews_version_2:
             return self.context.stage != "push"  # an upgrade must not slow a server
         return True

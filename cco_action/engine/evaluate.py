@@ -119,7 +119,9 @@ def _with_advisory_findings(verdict: Verdict, whole: Case, advisory: Advisory) -
 
 
 def _advisory_findings(whole: Case, advisory: Advisory) -> list[Finding]:
-    rules = [rule for rule in _RULES_FOR_AGENTS if advisory.needs_rule(rule.in_version_1)]
+    rules = [rule for rule in _RULES_FOR_AGENTS if advisory.needs_rule(rule.in_version_1, whole.change.paths)]
+    if not rules:
+        return []
     findings = _findings(_agents_case(Case(whole.change, advisory.context)), rules)
     if not findings or advisory.sees_more_work:
         return findings

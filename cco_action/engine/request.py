@@ -50,7 +50,9 @@ def attribute(trust: Trust, request: BranchRequest, commits: Sequence[Commit]) -
         return Attribution(without_marks)
     if policy.version == 1:
         newer = policy.as_version_2
-        in_version_2 = _without_marks(trust, newer, request, commits)
+        in_version_2 = without_marks
+        if not without_marks.is_agent:  # version 2 knows more branches and logins
+            in_version_2 = _without_marks(trust, newer, request, commits)
         return Attribution(without_marks, _with_marks(trust, newer, request, commits, in_version_2))
     marked = _with_marks(trust, policy, request, commits, without_marks)
     if request.is_trusted and request.head and not without_marks.is_agent:

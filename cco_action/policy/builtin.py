@@ -42,3 +42,9 @@ def in_version(version: int, entries: Iterable[str]) -> list[str]:
         return [entry for entry in entries if entry in _IN_VERSION_1]
     # In a list the last match decides, so put the wide ones first: a finding then cites the plainest entry.
     return sorted(entries, key=lambda entry: not entry.startswith("**/"))
+
+
+# A path that only version 2 gates has one of these names as a segment.
+NAMES_GATED_FROM_VERSION_2 = frozenset(
+    name.lower() for entry in HUMAN_GATED if entry not in _IN_VERSION_1 for name in entry.split("/") if name
+)

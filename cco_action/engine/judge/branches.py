@@ -25,7 +25,7 @@ def judge_branches(
     """`trust_by_base` is for branches that are judged by the policy of an earlier moment."""
     trusts = [(trust_by_base or {}).get(request.base, trust) for request in requests]
     for request, its_trust in zip(requests, trusts, strict=True):
-        if request.authorship(its_trust).is_agent:
+        if (its_trust.broken or its_trust.is_lost) and request.authorship(its_trust).is_agent:
             its_trust.require_policy()
 
     jobs = []
