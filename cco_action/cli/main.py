@@ -15,12 +15,8 @@ from cco_action.errors import CcoError, UsageError, as_cco_error
 _PLAIN_HOOK_CALLS = (["hook", "pre-commit"], ["hook", "pre-receive"], ["hook", "pre-write"])
 _TASKS = "tasks"  # a page of help, so it has no row in COMMANDS
 
-# Nearly all that a command builds lives to its end, so collecting as often as Python would only costs time.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 
 def main() -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
