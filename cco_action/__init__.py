@@ -3,5 +3,5 @@
 The public interface is the command line. Every module below this one is internal.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["__version__"]

@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 GENERATED_BY = "knowledgeos"  # what existing .agent-os/ projects look for
 FIRST_EVENT, LAST_EVENT = "run-task", "complete-task"
 
-Record = dict[str, Any]
+LedgerRecord = dict[str, Any]
 _FIELD_TYPES = {
     "task_id": str,
     "run_id": str,
@@ -24,7 +24,7 @@ _LISTABLE = layout.WRITTEN - {layout.LEDGER}  # the ledger cannot hold its own d
 
 
 def unix_lines(data: bytes) -> bytes:
-    """Git may turn line ends on the way in or out; cco itself never writes a CR."""
+    """The data with LF line ends. Git may turn them on the way in or out; cco itself never writes a CR."""
     return data.replace(b"\r\n", b"\n")
 
 
@@ -36,11 +36,11 @@ def line_of(record: Mapping[str, Any]) -> bytes:
     return json.dumps(record, sort_keys=True).encode() + b"\n"
 
 
-def _hash(record: Record) -> str:
+def _hash(record: LedgerRecord) -> str:
     return digest(line_of({key: value for key, value in record.items() if key != "hash"}))
 
 
-def chained(records: list[Record], fields: Record, written: Mapping[str, bytes]) -> Record:
+def chained(records: list[LedgerRecord], fields: LedgerRecord, written: Mapping[str, bytes]) -> LedgerRecord:
     """The next record. Files that this command did not write keep the digest that they had."""
     files, previous = {}, None
     if records:
@@ -56,19 +56,21 @@ def chained(records: list[Record], fields: Record, written: Mapping[str, bytes])
     return record | {"hash": _hash(record)}
 
 
-class Problem(NamedTuple):
+class LedgerProblem(NamedTuple):
+    """A place where a run's files are not as its commands wrote them."""
+
     file: str
     line: int
     text: str
 
 
-class Run(NamedTuple):
+class RecordedRun(NamedTuple):
     """A run's files, and what its ledger says of them."""
 
     id: str
     files: Mapping[str, bytes]
-    records: list[Record]  # none unless the chain is whole
-    problems: list[Problem]
+    records: list[LedgerRecord]  # none unless the chain is whole
+    problems: list[LedgerProblem]
 
     @property
     def task_id(self) -> str | None:
@@ -78,15 +80,15 @@ class Run(NamedTuple):
         return task_id
 
     @property
-    def pins(self) -> Record:
-        pins: Record = self.records[0]["pins"]
+    def pins(self) -> LedgerRecord:
+        pins: LedgerRecord = self.records[0]["pins"]
         return pins
 
     @property
     def is_completed(self) -> bool:
         return bool(self.records) and self.records[-1]["event_type"] == LAST_EVENT
 
-    def events(self, event_type: str) -> list[Record]:
+    def events(self, event_type: str) -> list[LedgerRecord]:
         return [record for record in self.records if record["event_type"] == event_type]
 
     def vouches_for(self, name: str) -> bool:
@@ -104,35 +106,38 @@ class Run(NamedTuple):
         return digest(data) in (record["files"].get(name) for record in self.records)
 
 
-def verify(run_id: str, files: Mapping[str, bytes]) -> Run:
-    """`files` are the regular files in the run's folder, by name, from a disk or from git."""
+def verify(run_id: str, files: Mapping[str, bytes]) -> RecordedRun:
+    """Check a run's files against its ledger.
+
+    `files` are the regular files in the run's folder, by name, from a disk or from git.
+    """
     records = _read_chain(run_id, files.get(layout.LEDGER, b""))
-    if isinstance(records, Problem):
-        return Run(run_id, files, records=[], problems=[records])
-    return Run(run_id, files, records, _file_problems(records, files))
+    if isinstance(records, LedgerProblem):
+        return RecordedRun(run_id, files, records=[], problems=[records])
+    return RecordedRun(run_id, files, records, _file_problems(records, files))
 
 
-def _file_problems(records: list[Record], files: Mapping[str, bytes]) -> list[Problem]:
+def _file_problems(records: list[LedgerRecord], files: Mapping[str, bytes]) -> list[LedgerProblem]:
     digests = records[-1]["files"]
     problems = []
     for name in digests:
         if name not in files:
-            problems.append(Problem(layout.LEDGER, len(records), f"It lists {name}, which is missing."))
+            problems.append(LedgerProblem(layout.LEDGER, len(records), f"It lists {name}, which is missing."))
     for name in sorted(files.keys() & _LISTABLE):
         if name not in digests:
-            problems.append(Problem(name, 1, "No command wrote it."))
+            problems.append(LedgerProblem(name, 1, "No command wrote it."))
         elif digests[name] != digest(files[name]):
-            problems.append(Problem(name, 1, "It is not as a command wrote it."))
+            problems.append(LedgerProblem(name, 1, "It is not as a command wrote it."))
     return problems
 
 
-def _read_chain(run_id: str, data: bytes) -> list[Record] | Problem:
+def _read_chain(run_id: str, data: bytes) -> list[LedgerRecord] | LedgerProblem:
     *lines, unfinished_line = unix_lines(data).split(b"\n")
     if unfinished_line:
-        return Problem(layout.LEDGER, len(lines) + 1, "The last record is cut short.")
+        return LedgerProblem(layout.LEDGER, len(lines) + 1, "The last record is cut short.")
     if not lines:
-        return Problem(layout.LEDGER, 1, "The ledger is missing or empty.")
-    records: list[Record] = []
+        return LedgerProblem(layout.LEDGER, 1, "The ledger is missing or empty.")
+    records: list[LedgerRecord] = []
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line)
@@ -140,7 +145,7 @@ def _read_chain(run_id: str, data: bytes) -> list[Record] | Problem:
         except (ValueError, RecursionError):
             fault = "This line is not JSON."
         if fault:
-            return Problem(layout.LEDGER, number, fault)
+            return LedgerProblem(layout.LEDGER, number, fault)
         records.append(record)
     return records
 
@@ -159,7 +164,7 @@ def _fault_in_record(record: Any, line: bytes) -> str | None:
     return None
 
 
-def _fault_in_chain(record: Record, earlier: list[Record], run_id: str) -> str | None:
+def _fault_in_chain(record: LedgerRecord, earlier: list[LedgerRecord], run_id: str) -> str | None:
     """Whether a well-formed record can follow the earlier ones."""
     first, previous_hash = record, None
     if earlier:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from cco_action.evidence import layout
-from cco_action.evidence.ledger import Run, unix_lines
+from cco_action.evidence.ledger import RecordedRun, unix_lines
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Task
@@ -14,7 +14,7 @@ from cco_action.text import fingerprinted_text
 SPEC_FILES = ("spec.md", "acceptance.md", "non-goals.md")
 NO_SPEC = "none"
 
-Read = Callable[[str], bytes | None]
+ReadFromRoot = Callable[[str], bytes | None]
 
 
 def task_pins(policy: Policy, task: Task) -> dict[str, Any]:
@@ -26,21 +26,21 @@ def task_pins(policy: Policy, task: Task) -> dict[str, Any]:
     }
 
 
-def changed_pins(run: Run, policy: Policy, task: Task) -> list[str]:
+def changed_pins(run: RecordedRun, policy: Policy, task: Task) -> list[str]:
     """In words, what the policy now has otherwise than when the run began."""
     current = task_pins(policy, task)
     return [key.replace("_", " ") for key in current if run.pins.get(key) != current[key]]
 
 
 def verify_commands(pins: Mapping[str, Any]) -> list[str]:
-    """The task's, then its eval profile's, each once."""
+    """The task's verify commands, then its eval profile's, each once."""
     profile = pins["eval_profile"]["settings"] or {}
     commands = [*pins["task"].get("verify_commands", ()), *profile.get("verify_commands", ())]
     return list(dict.fromkeys(commands))
 
 
-def spec_texts(policy: Policy, read: Read) -> list[str]:
-    """One for each of SPEC_FILES, empty where the file is missing."""
+def spec_texts(policy: Policy, read: ReadFromRoot) -> list[str]:
+    """The active spec's text for each of SPEC_FILES, empty where the file is missing."""
     if not policy.active_spec:
         return []
     texts = []
@@ -50,7 +50,7 @@ def spec_texts(policy: Policy, read: Read) -> list[str]:
     return texts
 
 
-def spec_pin(policy: Policy, read: Read) -> dict[str, str]:
+def spec_pin(policy: Policy, read: ReadFromRoot) -> dict[str, str]:
     if not policy.active_spec:
         return {"id": NO_SPEC, "fingerprint": NO_SPEC}
     whole_spec = "\n\n".join(spec_texts(policy, read))
@@ -58,14 +58,17 @@ def spec_pin(policy: Policy, read: Read) -> dict[str, str]:
 
 
 def is_work(path: str) -> bool:
-    """As opposed to what the task commands write, which changes after the eval."""
+    """Whether a path is work, and not something that the task commands write after the eval."""
     return not path.startswith(layout.RUNS + "/") and path not in (names.TASKS, *layout.LATEST)
 
 
 def changed_since_eval(
-    run: Run, changed: Iterable[str], version: Callable[[str], str | None]
+    run: RecordedRun, changed: Iterable[str], version: Callable[[str], str | None]
 ) -> list[str] | None:
-    """`changed` is the branch's net change now. None if the run's last eval did not pass."""
+    """The files that differ from what the last eval saw, or None if that eval did not pass.
+
+    `changed` is the branch's net change now.
+    """
     evals = run.events("eval-task")
     if not evals or evals[-1].get("status") != "passed":
         return None

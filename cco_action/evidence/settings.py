@@ -52,26 +52,28 @@ def _has_postflight(pinned: dict[str, Any], required: dict[str, Any]) -> bool:
     return not required["required"] or pinned == required
 
 
-class Setting(NamedTuple):
+class PinnedSetting(NamedTuple):
+    """One kind of setting: its key in the pins, its file, and the test of whether a pinned value is enough."""
+
     pin: str
     file: str
     is_enough: Callable[[Any, Any], bool]
 
 
 _SETTINGS = (
-    Setting("phases", names.PHASE_POLICY, _has_phases),
-    Setting("stages", f"{names.DISPATCH_POLICY} with {names.TOOL_REGISTRY}", _has_stages),
-    Setting("effects", names.EFFECT_POLICY, _has_effects),
-    Setting("postflight", names.FABRIC_LINK, _has_postflight),
+    PinnedSetting("phases", names.PHASE_POLICY, _has_phases),
+    PinnedSetting("stages", f"{names.DISPATCH_POLICY} with {names.TOOL_REGISTRY}", _has_stages),
+    PinnedSetting("effects", names.EFFECT_POLICY, _has_effects),
+    PinnedSetting("postflight", names.FABRIC_LINK, _has_postflight),
 )
 
 
-def looser_settings(pinned: Mapping[str, Any], required: Mapping[str, Any]) -> list[Setting]:
-    """Those in which `pinned` asks for less than `required`. To ask for more is fine."""
+def looser_settings(pinned: Mapping[str, Any], required: Mapping[str, Any]) -> list[PinnedSetting]:
+    """The settings in which `pinned` asks for less than `required`. To ask for more is fine."""
     return [setting for setting in _SETTINGS if not _is_enough(setting, pinned, required)]
 
 
-def _is_enough(setting: Setting, pinned: Mapping[str, Any], required: Mapping[str, Any]) -> bool:
+def _is_enough(setting: PinnedSetting, pinned: Mapping[str, Any], required: Mapping[str, Any]) -> bool:
     try:
         return setting.is_enough(pinned[setting.pin], required[setting.pin])
     except (LookupError, TypeError, ValueError):  # a ledger that cco did not write may hold anything

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cco_action.git.process import Git, GitFailed, Running, environment, with_config, without_user_config
 from cco_action.git.repo import Repo
-from cco_action.model.diff import Entry
+from cco_action.model.diff import TreeEntry
 from cco_action.text import decode, encode
 
 # The user's settings that decide how files look on disk, who commits, and the default branch. None names a program.
@@ -33,9 +33,11 @@ _LOCAL_TRIES = 3
 
 
 class PrivateClone:
-    def __init__(self, folder: Path, name: str, start: str) -> None:
+    """A clone in which untrusted commands may run."""
+
+    def __init__(self, folder: Path, work_tree: Path, start: str) -> None:
         self.start = start
-        self.work_tree = folder / "tree" / name  # some tools name a project after its folder
+        self.work_tree = work_tree
         self.git_dir = folder / "cco.git"
         self.fresh_dot_git = folder / "agent.git"  # the work tree's .git is a copy of this
         self._outside = Git(str(folder), without_user_config(environment(inherit_repository=False)))
@@ -43,15 +45,15 @@ class PrivateClone:
         self.git = Git(str(self.work_tree), {**self._outside.env, **location})
         self._filters: set[str] = set()  # the user's, as in "filter.crypt"
 
-    def create(self, source: Repo, excludes: str, may_link_objects: bool) -> None:
+    def create(self, source: Repo, branch: str | None, excludes: str, may_link_objects: bool) -> None:
         """Check out the start commit. Hard links are only for a clone whose objects nothing can write to."""
         _mirror(source, self.git_dir, may_link_objects)
-        self.work_tree.mkdir(parents=True)
+        self.work_tree.mkdir(parents=True, exist_ok=True)
         self._configure(self.git_dir, source, excludes)
         self._filters = {key.rpartition(".")[0] for key, _ in source.settings if key.startswith("filter.")}
         checkout = self._start_checkout(self.start)  # the longest step, and it reads no refs
         try:
-            self._set_head(source.head_ref)
+            self._set_head(branch)
             self._make_agents_git_dir(source, excludes)
         finally:
             checkout.finish()
@@ -96,16 +98,23 @@ class PrivateClone:
         in_parallel = Git(self.git.folder, with_config(self.git.env, [("checkout.workers", "0")]))
         return in_parallel.start("read-tree", "--reset", "-u", tree)
 
-    def tracked(self) -> list[str]:
-        return self._list_files()
-
-    def modified(self) -> list[str]:
-        """The paths of the index that differ on disk, or are gone."""
-        return self._list_files("--modified")
+    def modified_and_new(self) -> tuple[list[str], list[str]]:
+        """The paths of the index that differ on disk or are gone, and the `new_files`. Both are looked for at once."""
+        modified = self.git.start("ls-files", "-z", "--modified")
+        try:
+            new = self.new_files()
+        finally:
+            listing = modified.finish()
+        return decode(listing).split("\0")[:-1], new
 
     def new_files(self) -> list[str]:
         """Those that are neither in the index nor ignored. A nested repository ends in a slash."""
         return self._list_files("--others", "--exclude-standard")
+
+    def ignored(self) -> list[str]:
+        """A folder that is ignored as a whole stands for its content."""
+        listed = self._list_files("--others", "--ignored", "--exclude-standard", "--directory")
+        return [path.rstrip("/") for path in listed]
 
     def untracked(self) -> list[str]:
         """All that is not in the index, ignored or not. A folder with no tracked file stands for its content."""
@@ -117,7 +126,7 @@ class PrivateClone:
     def add(self, paths: Sequence[str]) -> None:
         self._update_index(paths, "--add", "--replace")
 
-    def set_entries(self, entries: Mapping[str, Entry]) -> None:
+    def set_entries(self, entries: Mapping[str, TreeEntry]) -> None:
         if entries:
             rows = (f"{entry.mode} {entry.oid}\t{path}" for path, entry in entries.items())
             self.git.run("update-index", "-z", "--index-info", stdin=_nul_separated(rows))
@@ -132,9 +141,9 @@ class PrivateClone:
     def write_tree(self) -> str:
         return self.git.text("write-tree")
 
-    def patch(self, tree: str) -> bytes:
+    def patch(self, tree: str, since: str | None = None) -> bytes:
         options = ("-r", "-p", "--binary", "--full-index", "--no-renames")
-        return self.git.run("diff-tree", *options, self.start, tree)
+        return self.git.run("diff-tree", *options, since or self.start, tree)
 
     def apply(self, patch: Path) -> None:
         """If HEAD has moved since the patch was made, the two are merged. A conflict raises GitFailed."""
@@ -145,6 +154,20 @@ class PrivateClone:
     def lfs_files(self) -> list[str]:
         return self._list_files("--", ":(attr:filter=lfs)")
 
+    def hide_from_the_agents_git(self, paths: Sequence[str]) -> None:
+        """Its git has no filters, and would call these files modified."""
+        if paths:
+            agents = Git(self.git.folder, {**self.git.env, "GIT_DIR": str(self.fresh_dot_git)})
+            agents.run("update-index", "--assume-unchanged", "-z", "--stdin", stdin=_nul_separated(paths))
+
+    def object_folders(self) -> list[Path]:
+        """All that the agent's git reads its objects from. The user's repository may borrow some too."""
+        own = self.git_dir / "objects"
+        if not (own / "info/alternates").exists():
+            return [own]
+        counts = self.git.text("-c", "core.quotePath=false", "count-objects", "--verbose")
+        return [own, *map(Path, re.findall(r"^alternate: (.*)$", counts, re.MULTILINE))]
+
     def filters(self, paths: Sequence[str]) -> Mapping[str, str]:
         """For the paths that the user's git would store through a filter, its name."""
         if not paths:
@@ -153,11 +176,6 @@ class PrivateClone:
         fields = decode(output).split("\0")  # path, attribute, value
         pairs = zip(fields[0::3], fields[2::3], strict=False)
         return {path: name for path, name in pairs if name == "lfs" or f"filter.{name}" in self._filters}
-
-
-def submodules(repo: Repo, commit: str) -> list[str]:
-    listing = b"\0" + repo.git.run("ls-tree", "-r", "-d", "-z", "--full-tree", commit)
-    return [decode(path) for path in re.findall(rb"\x00160000 commit \w+\t([^\0]*)", listing)]
 
 
 def lacks_files(repo: Repo, commit: str) -> bool:
@@ -175,13 +193,13 @@ def _mirror(source: Repo, target: Path, may_link_objects: bool) -> None:
     for _ in range(_LOCAL_TRIES):
         packs = _packs(source)
         try:
-            _clone(source.work_tree, target, *options)
+            _clone(source.git_dir, target, *options)
         except GitFailed:
             continue
         if _packs(source) == packs:
             return
         shutil.rmtree(target)
-    _clone(source.work_tree, target, "--no-local")  # slower, and safe from a repack
+    _clone(source.git_dir, target, "--no-local")  # slower, and safe from a repack
 
 
 def _clone(source: str, target: Path, *options: str) -> None:

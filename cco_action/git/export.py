@@ -12,6 +12,8 @@ from cco_action.text import encode
 
 
 class File(NamedTuple):
+    """One file of a tree, with its content."""
+
     path: str
     mode: str
     content: bytes

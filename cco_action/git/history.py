@@ -15,9 +15,9 @@ _PARENTS_FIRST = ("--topo-order", "--reverse")
 DiffRequest = tuple[str, ...]
 
 
-def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str], limit: int = -1) -> list[Commit]:
-    """What `heads` reach and `known` do not, parents first. A limit keeps the newest."""
-    options = (*_PARENTS_FIRST, f"--max-count={limit}", *_COMMITS)
+def new_commits(repo: Repo, heads: Iterable[str], known: Iterable[str]) -> list[Commit]:
+    """What `heads` reach and `known` do not, parents first."""
+    options = (*_PARENTS_FIRST, *_COMMITS)
     output = repo.git.run("rev-list", *options, "--stdin", stdin=batch.revisions(heads, known))
     return parse.commits(output)
 

@@ -12,6 +12,8 @@ _OPTIONS = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-h
 
 
 class Merge(NamedTuple):
+    """The result of a trial merge."""
+
     tree: str
     conflicted: bool
 

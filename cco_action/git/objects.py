@@ -7,26 +7,40 @@ from typing import IO
 from cco_action.errors import CcoError
 from cco_action.git import parse
 from cco_action.git.process import Git, GitFailed, Running
-from cco_action.model.tree import Entry
+from cco_action.model.tree import TreeEntry
 from cco_action.text import decode, encode
 
 MAX_BLOB_BYTES = 128 * 1024 * 1024
+_KEPT_BYTES = 32 * 1024 * 1024  # of the blobs last read, since several readers ask for each changed file
 
 
 class ObjectReader:
+    """Reads a repository's trees and blobs by id."""
+
     def __init__(self, git: Git) -> None:
         self._git = git
         self._running: Running | None = None
-        self._trees: dict[str, Mapping[str, Entry]] = {}
+        self._trees: dict[str, Mapping[str, TreeEntry]] = {}
+        self._blobs: dict[str, bytes] = {}
+        self._bytes_kept = 0
         self.prefetch: Callable[[set[str]], None] | None = None  # set for a blobless repository
 
-    def tree(self, oid: str) -> Mapping[str, Entry]:
+    def tree(self, oid: str) -> Mapping[str, TreeEntry]:
         if oid not in self._trees:
             self._trees[oid] = parse.tree(self._contents(f"{oid}^{{tree}}", None), len(oid) // 2)
         return self._trees[oid]
 
     def blob(self, oid: str, limit: int | None = None) -> bytes:
-        return self._contents(oid, limit)
+        if oid in self._blobs:
+            return self._blobs[oid][:limit]
+        data = self._contents(oid, limit)
+        if self._bytes_kept + len(data) > _KEPT_BYTES:
+            self._blobs, self._bytes_kept = {}, 0
+        is_whole = len(data) != limit
+        if is_whole:
+            self._blobs[oid] = data
+            self._bytes_kept += len(data)
+        return data
 
     def expect(self, oids: Iterable[str]) -> None:
         if self.prefetch:

@@ -1,12 +1,13 @@
 """Readers of git's plumbing output. Output that is cut short or malformed is an error, never a shorter list."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
 from cco_action.errors import CcoError
 from cco_action.model.commit import Commit
-from cco_action.model.diff import FOLDER, LINK, SUBMODULE, Diff, Edit, Entry
+from cco_action.model.diff import FOLDER, LINK, SUBMODULE, Diff, PathEdit, TreeEntry
 from cco_action.text import decode
 
 COMMIT_FORMAT = "--format=%H %P%x00%an%x00%ae%x00%B%x00"
@@ -18,6 +19,8 @@ _both_modes = itemgetter(slice(len(":100644 100644")))
 
 
 class Garbled(CcoError):
+    """Git's output is cut short or malformed."""
+
     def __init__(self, what: str) -> None:
         cause = f"git's {what} is incomplete or malformed."
         super().__init__("git_failed", cause, "Try again; `git fsck` shows damage.")
@@ -29,17 +32,23 @@ class RawDiff(Diff):
     A push can have 100,000 of them and rules look at a handful, so each is parsed only when asked for.
     """
 
-    def __getitem__(self, path: str) -> Edit:
+    def __getitem__(self, path: str) -> PathEdit:
         old_mode, new_mode, old_id, new_id, _ = self._edits[path][1:].split(" ")
-        return Edit(_entry(old_mode, old_id), _entry(new_mode, new_id))
+        return PathEdit(_entry(old_mode, old_id), _entry(new_mode, new_id))
+
+    @cached_property
+    def _pairs_of_modes(self) -> set[str]:
+        """There are only a few, and they answer most questions about all the records."""
+        return set(map(_both_modes, self._edits.values()))
 
     def links(self) -> Collection[str]:
-        all_modes = " ".join(set(map(_both_modes, self._edits.values())))
-        if LINK not in all_modes and SUBMODULE not in all_modes:
+        if not any(LINK in pair or SUBMODULE in pair for pair in self._pairs_of_modes):
             return ()
         return super().links()
 
     def existing(self) -> Iterable[str]:
+        if all(pair.startswith(_ADDED) for pair in self._pairs_of_modes):
+            return ()
         return [path for path, record in self._edits.items() if not record.startswith(_ADDED)]
 
     @property
@@ -47,8 +56,8 @@ class RawDiff(Diff):
         return any(record.endswith("U") for record in self._edits.values())
 
 
-def _entry(mode: str, oid: str) -> Entry | None:
-    return None if mode == _ABSENT else Entry(mode, oid)
+def _entry(mode: str, oid: str) -> TreeEntry | None:
+    return None if mode == _ABSENT else TreeEntry(mode, oid)
 
 
 def diffs(chunks: Iterable[bytes], count: int) -> Iterator[RawDiff]:
@@ -129,7 +138,7 @@ def commits(output: bytes) -> list[Commit]:
     return found
 
 
-def tree(data: bytes, id_bytes: int) -> dict[str, Entry]:
+def tree(data: bytes, id_bytes: int) -> dict[str, TreeEntry]:
     """A tree object: `<mode> <name>\\0<binary id>`, repeated."""
     entries = {}
     start = 0
@@ -139,7 +148,7 @@ def tree(data: bytes, id_bytes: int) -> dict[str, Entry]:
         start = nul + 1 + id_bytes
         if nul < 0 or start > len(data) or not mode.isdigit():
             raise Garbled("tree object")
-        entries[decode(name)] = Entry(_canonical(decode(mode)), data[nul + 1 : start].hex())
+        entries[decode(name)] = TreeEntry(_canonical(decode(mode)), data[nul + 1 : start].hex())
     return entries
 
 

@@ -28,6 +28,8 @@ _NO_SIDE_EFFECTS = [
 
 
 class FileStat(NamedTuple):
+    """How many lines a patch adds to one file, and removes."""
+
     path: str
     added: int = 0
     removed: int = 0
@@ -35,6 +37,8 @@ class FileStat(NamedTuple):
 
 
 class Merged(NamedTuple):
+    """A patch after a three-way merge, with the paths that conflict."""
+
     patch: bytes  # from the files as they are now; empty if they already have the work
     conflicts: Sequence[str] = ()
 

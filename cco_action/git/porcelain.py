@@ -1,6 +1,7 @@
 """Changes that cco makes for the user, under the user's own git settings, hooks and signing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import git
@@ -11,33 +12,41 @@ _PATHS_AT_ONCE = 200  # so that a command line stays within the system's limit
 
 
 class Porcelain:
+    """Stages and commits for the user, through git itself.
+
+    GitPython's `index.commit` and `index.add` write objects themselves, with no signing and no filters.
+    So these go through its commands, which start git."""
+
     def __init__(self, work_tree: str) -> None:
         self._git = git.Git(work_tree)
 
-    def _run(self, command: str, *args: str, env: Mapping[str, str] | None = None) -> str:
-        try:
-            return str(self._git.execute(["git", command, *args], env=env))
-        except git.GitCommandError as error:
-            # GitPython wraps what git printed as "stderr: '...'".
-            said = str(error.stderr or error.stdout).strip().removeprefix("stderr: ").strip("'")
-            status = error.status if isinstance(error.status, int) else None
-            raise GitFailed(command, status, said) from None
-
-    def commit(self, message: str, trailers: Mapping[str, str], env: Mapping[str, str] | None = None) -> str:
+    def commit(
+        self, message: str, trailers: Sequence[tuple[str, str]], env: Mapping[str, str] | None = None
+    ) -> str:
         """Commit the index, and return the commit's id."""
         # git adds them to the message's own trailers, where other tools look for both.
-        options = [f"--message={message}", *(f"--trailer={key}: {value}" for key, value in trailers.items())]
-        self._run("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", *options, env=env)
-        return self._run("rev-parse", "HEAD")
+        trailer_lines = [f"{key}: {value}" for key, value in trailers]
+        with _as_git_failed("commit"):
+            self._git.commit(
+                message=message,
+                trailer=trailer_lines,
+                cleanup="whitespace",
+                allow_empty=True,
+                quiet=True,
+                env=env,
+            )
+            return str(self._git.rev_parse("HEAD"))
 
     def create_branch(self, name: str) -> None:
-        self._run("switch", "--quiet", "--no-track", "--create", name)
+        with _as_git_failed("switch"):
+            self._git.switch(create=name, no_track=True, quiet=True)
 
     def stage(self, paths: Sequence[str]) -> None:
         """Exactly these files, as they are on disk, even if they are ignored or gone."""
         for start in range(0, len(paths), _PATHS_AT_ONCE):
             batch = paths[start : start + _PATHS_AT_ONCE]
-            self._run("update-index", "--add", "--remove", "--replace", "--", *batch)
+            with _as_git_failed("update-index"):
+                self._git.update_index("--", *batch, add=True, remove=True, replace=True)
 
     def is_ignored(self, path: str) -> bool:
         return bool(self._ignored([path]))
@@ -52,8 +61,19 @@ class Porcelain:
 
     def _ignored(self, paths: Sequence[str]) -> list[str]:
         # The exit status is 1 if none is ignored, which is no error.
-        output = self._git.execute(["git", "check-ignore", "--no-index", "--", *paths], with_exceptions=False)
+        output = self._git.check_ignore("--", *paths, no_index=True, with_exceptions=False)
         return str(output).splitlines()
+
+
+@contextmanager
+def _as_git_failed(command: str) -> Iterator[None]:
+    try:
+        yield
+    except git.GitCommandError as error:
+        # GitPython wraps what git printed as "stderr: '...'".
+        said = str(error.stderr or error.stdout).strip().removeprefix("stderr: ").strip("'")
+        status = error.status if isinstance(error.status, int) else None
+        raise GitFailed(command, status, said) from None
 
 
 def _append_paragraph(file: Path, lines: Sequence[str]) -> None:

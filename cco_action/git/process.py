@@ -6,7 +6,7 @@ import subprocess
 import threading
 from collections.abc import Generator, Mapping
 
-from cco_action.errors import CcoError
+from cco_action.errors import DISK_FULL, FREE_SOME_SPACE, CcoError, tells_of_a_full_disk
 from cco_action.text import decode
 
 MINIMUM_VERSION = (2, 38)
@@ -26,6 +26,13 @@ _FIXED = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+# When a write to a file that git has just opened fails, it does not always name the reason.
+_FAILED_WRITES = (
+    r"Out of diskspace$",
+    r"unable to write file [^:\n]*$",
+    r"unable to write new.index file$",
+    r"failed to write new configuration file ",
+)
 _NO_USER_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_ATTR_NOSYSTEM": "1"}
 
 
@@ -54,13 +61,15 @@ def with_config(env: Mapping[str, str], settings: list[tuple[str, str]]) -> dict
 
 
 class GitFailed(CcoError):
+    """Git ended with a status that the caller does not expect."""
+
     def __init__(self, command: str, status: int | None, stderr: str) -> None:
         said = " ".join(stderr.split())[-500:].rstrip(".") or f"it ended with status {status}"
-        super().__init__(
-            "git_failed",
-            f"git {command} failed: {said}.",
-            "Put that right, then try again; `git fsck` shows damage.",
-        )
+        cause = f"git {command} failed: {said}."
+        if tells_of_a_full_disk(stderr) or re.search("|".join(_FAILED_WRITES), stderr, re.MULTILINE):
+            super().__init__(DISK_FULL, f"The disk is full: {cause}", FREE_SOME_SPACE)
+        else:
+            super().__init__("git_failed", cause, "Put that right, then try again; `git fsck` shows damage.")
         self.stderr = stderr
 
 
@@ -83,6 +92,8 @@ class Running:
 
 
 class Git:
+    """Starts git in one folder, with one environment."""
+
     def __init__(self, folder: str | None, env: Mapping[str, str]) -> None:
         self.folder = folder
         self.env = env

@@ -16,16 +16,18 @@ from cco_action.text import decode
 DIFF_OPTIONS = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
 _FACTS = ("--is-bare-repository", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
 # What git says under safe.bareRepository=explicit, the default from git 3 on.
-_IMPLICIT_BARE = re.compile(r"cannot use bare repository '(.*)' \(safe\.bareRepository", re.DOTALL)
+_IMPLICIT_BARE = r"(?s)cannot use bare repository '(.*)' \(safe\.bareRepository"
 
 
 class Ref(NamedTuple):
+    """What a ref names."""
+
     oid: str
     points_to: str = ""  # for a symbolic ref
 
 
 class Repo:
-    """Use it in a `with` block. The questions that every check asks are put to git all at once."""
+    """An open repository, for use in a `with` block. What every check needs is asked of git all at once."""
 
     def __init__(self, git: Git) -> None:
         self.git = git
@@ -52,7 +54,7 @@ class Repo:
         try:
             return cls(Git(root, env))
         except GitFailed as error:
-            refused = _IMPLICIT_BARE.search(error.stderr)
+            refused = re.search(_IMPLICIT_BARE, error.stderr)
             if not refused:
                 raise
         _reject_if_committed(refused[1])
@@ -67,6 +69,10 @@ class Repo:
 
     def setting(self, key: str) -> str | None:
         return next((value for name, value in reversed(self.settings) if name == key), None)
+
+    def setting_values(self, key: str) -> list[str]:
+        """Of a setting that may be repeated."""
+        return [value for name, value in self.settings if name == key and value]
 
     def path(self, name: str) -> str:
         """Where git keeps `name`, which may be outside the git directory."""

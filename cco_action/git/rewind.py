@@ -1,6 +1,7 @@
 """Put refs back one by one. Where other work trees share them, their files cannot simply be copied back."""
 
 import os
+from collections.abc import Collection
 
 from cco_action.git.process import Git, environment, with_config, without_user_config
 from cco_action.git.shadow import STASH, SYMBOLIC, GitDir, RefState, Stash, read_refs, read_stashes
@@ -16,8 +17,8 @@ _SETTINGS = [
 ]
 
 
-def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
-    """Rewind HEAD and its branch, and recreate what is gone. Returns the refs that it left changed.
+def rewind_refs(git_dir: GitDir, old: RefState, also: Collection[str]) -> list[str]:
+    """Rewind HEAD, its branch and the refs in `also`, and recreate what is gone. Returns the refs that it left changed.
 
     The repository's config must be the snapshot's again before this is called.
     """
@@ -26,11 +27,11 @@ def rewind_refs(git_dir: GitDir, old: RefState) -> list[str]:
     _restore_head(git, old, now)
     for name, value in old.refs.items():
         is_deleted = name not in now.refs
-        is_own_branch_moved = name == old.branch and now.refs.get(name) != value
-        if name != STASH and (is_deleted or is_own_branch_moved):
+        must_go_back = (name == old.branch or name in also) and now.refs.get(name) != value
+        if name != STASH and (is_deleted or must_go_back):
             _set_ref(git, name, value)
     for name in now.refs.keys() - old.refs.keys():
-        if name.startswith(_REPLACEMENTS):
+        if name.startswith(_REPLACEMENTS) or name in also:
             git.run("update-ref", "--no-deref", "-d", name)
     _restore_stashes(git, old.stashes, now.stashes)
     return sorted(name for name, value in read_refs(git).refs.items() if old.refs.get(name) != value)

@@ -44,11 +44,15 @@ class GitDir(NamedTuple):
 
 
 class Stash(NamedTuple):
+    """One entry of the stash."""
+
     oid: str
     message: str = ""
 
 
 class RefState(NamedTuple):
+    """HEAD, the refs and the stash at one moment."""
+
     branch: str | None  # in full; None when HEAD is detached
     head: str | None  # None before the first commit
     refs: dict[str, str]  # to an id, or to "ref: <name>"
@@ -60,6 +64,8 @@ class RefState(NamedTuple):
 
 
 class IndexEntry(NamedTuple):
+    """One line of the index."""
+
     flag: str  # as in `git ls-files -v`
     mode: str
     oid: str
@@ -112,6 +118,21 @@ def read_config(git: Git, data: bytes) -> list[str]:
     """Each setting of a config file as "<key>\\n<value>". Includes are not followed."""
     listing = git.run("config", "--file", "-", "--no-includes", "--list", "-z", stdin=data)
     return _records(decode(listing), "\0")
+
+
+def config_includes(repo: Repo) -> set[str]:
+    """The files that the config includes, at any level and under any condition, with what their links lead to."""
+    if not any(key.startswith("include") for key, _ in repo.settings):
+        return set()
+    query = ("--show-origin", "--type=path", "-z", "--get-regexp", r"^include(if\..*)?\.path$")
+    fields = _records(Git(repo.work_tree, repo.git.env).text("config", *query, ok=(0, 1)), "\0")
+    paths = set()
+    for origin, setting in zip(fields[::2], fields[1::2], strict=True):
+        including = os.path.join(repo.work_tree, origin.removeprefix("file:"))
+        folder, name = os.path.split(os.path.join(os.path.dirname(including), setting.partition("\n")[2]))
+        path = os.path.join(os.path.realpath(folder), name)
+        paths |= {path, os.path.realpath(path)}
+    return paths
 
 
 def config_with(scratch: Git, data: bytes, keys: Collection[str], settings: Collection[str]) -> bytes:

@@ -65,7 +65,7 @@ def excludes(repo: Repo) -> str:
     texts = []
     for file in (users_file, os.path.join(repo.common_dir, "info/exclude")):
         with contextlib.suppress(OSError):
-            texts.append(decode(Path(repo.work_tree, os.path.expanduser(file)).read_bytes()))
+            texts.append(decode(Path(repo.git.folder or ".", os.path.expanduser(file)).read_bytes()))
     return "\n".join(texts)
 
 
@@ -74,3 +74,17 @@ def visible_files(repo: Repo) -> list[str]:
     options = ("--cached", "--others", "--exclude-standard", "--deduplicate", "-z")
     paths = decode(_without_caches(repo).run("ls-files", *options)).split("\0")
     return [path.rstrip("/") for path in paths if path]
+
+
+def tracked(repo: Repo, *patterns: str) -> list[str]:
+    return decode(_without_caches(repo).run("ls-files", "-z", "--", *patterns)).split("\0")[:-1]
+
+
+def all_work_trees(git: Git) -> list[Path]:
+    """Those of the repository that git runs in, with links resolved. A bare repository's own folder is none."""
+    found = []
+    for record in git.text("worktree", "list", "--porcelain", "-z").split("\0\0"):
+        first, *facts = record.split("\0")
+        if first and "bare" not in facts:
+            found.append(Path(first.removeprefix("worktree ")).resolve())
+    return found

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cco_action.model.commit import Commit
-from cco_action.model.diff import NO_EDITS, SUBMODULE, Diff, Entry, SummedDiff
+from cco_action.model.diff import NO_EDITS, SUBMODULE, Diff, SummedDiff, TreeEntry
 from cco_action.model.paths import PathSet
 from cco_action.model.tree import FileTree
 
@@ -33,10 +33,10 @@ class Step(NamedTuple):
         """It shows where the change ends, and not a commit on the way there."""
         return self.role is not Role.COMMIT
 
-    def old(self, path: str) -> Entry | None:
+    def old(self, path: str) -> TreeEntry | None:
         return self.diff[path].old
 
-    def new(self, path: str) -> Entry | None:
+    def new(self, path: str) -> TreeEntry | None:
         return self.diff[path].new
 
 
@@ -45,6 +45,8 @@ def _takes_a_side(merge: Step, path: str) -> bool:
 
 
 class _Fields(NamedTuple):
+    """The fields of a Change."""
+
     base: FileTree  # the tip of the branch that the change would be merged into
     fork: FileTree  # the merge base
     head: FileTree
@@ -57,7 +59,10 @@ class _Fields(NamedTuple):
 
 
 class Change(_Fields):
-    """A collector builds it whole, and nothing alters it. It is a subclass only to cache what it derives."""
+    """What a branch, a commit or a planned write does to the files.
+
+    A collector builds it whole, and nothing alters it. It is a subclass only to cache what it derives.
+    """
 
     @classmethod
     def between(cls, before: FileTree, after: FileTree, diff: Diff = NO_EDITS) -> "Change":
@@ -89,7 +94,7 @@ class Change(_Fields):
     def merged(self) -> FileTree:
         return self.merge_result.after
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         return not self.commits and not self.paths.paths
 
@@ -151,6 +156,12 @@ class Change(_Fields):
         committed = {path for step in self.steps if not step.final for path in step.diff}
         unexplained = [path for path in self.result.diff if path not in committed]
         return [path for path in unexplained if any(_takes_a_side(merge, path) for merge in merges)]
+
+    def with_history(self, commits: Sequence[Commit]) -> "Change":
+        """The same net change, with only these of its commits."""
+        ids = {commit.id for commit in commits}
+        steps = [step for step in self.steps if not step.final and step.after.root in ids]
+        return self._replace(steps=[*steps, *self.without_commit_steps().steps], commits=commits)
 
     def without_commit_steps(self) -> "Change":
         if self.steps[0].final:

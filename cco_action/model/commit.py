@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Commit(NamedTuple):
+    """A commit, as far as the rules read it."""
+
     id: str
     parents: tuple[str, ...]
     author_email: str

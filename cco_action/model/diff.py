@@ -10,7 +10,7 @@ FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
 UNKNOWN = "unknown"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """What a tree has under one name."""
 
     mode: str
@@ -25,21 +25,21 @@ class Entry(NamedTuple):
         return self.oid != UNKNOWN
 
 
-class Edit(NamedTuple):
+class PathEdit(NamedTuple):
     """One path before and after. None means that it is absent."""
 
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
-class Diff(Mapping[str, Edit]):
+class Diff(Mapping[str, PathEdit]):
     """The edit to each path that differs. A move is a deletion and an addition."""
 
     def __init__(self, edits: Mapping[str, Any]) -> None:
         self._edits = edits
 
-    def __getitem__(self, path: str) -> Edit:
-        edit: Edit = self._edits[path]
+    def __getitem__(self, path: str) -> PathEdit:
+        edit: PathEdit = self._edits[path]
         return edit
 
     def __contains__(self, path: object) -> bool:
@@ -70,20 +70,24 @@ class SummedDiff(Diff):
         self._parts = parts
 
     def existing(self) -> Iterable[str]:
-        candidates = dict.fromkeys(path for part in self._parts for path in part.existing())
-        return (path for path in candidates if path in self and self[path].old)
+        return self._existing
 
     @cached_property
-    def _edits(self) -> Mapping[str, Edit]:  # type: ignore[override]
+    def _existing(self) -> list[str]:
+        candidates = dict.fromkeys(path for part in self._parts for path in part.existing())
+        return [path for path in candidates if path in self and self[path].old]
+
+    @cached_property
+    def _edits(self) -> Mapping[str, PathEdit]:  # type: ignore[override]
         if len(self._parts) == 1:
             return self._parts[0]
         first = {path: part for part in reversed(self._parts) for path in part}
         last = {path: part for part in self._parts for path in part}
-        edits = {path: Edit(first[path][path].old, last[path][path].new) for path in last}
+        edits = {path: PathEdit(first[path][path].old, last[path][path].new) for path in last}
         return {path: edit for path, edit in edits.items() if edit.old != edit.new}
 
 
-def _has_link(edit: Edit) -> bool:
+def _has_link(edit: PathEdit) -> bool:
     return any(entry and entry.mode in (LINK, SUBMODULE) for entry in edit)
 
 

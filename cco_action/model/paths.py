@@ -1,7 +1,7 @@
 """The paths of a change."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -12,16 +12,24 @@ from cco_action.model.spelling import fold
 class PathSet:
     """Paths, folded and indexed once for all the lists of patterns that look at them."""
 
-    def __init__(self, paths: Iterable[str], links: Collection[str] = ()) -> None:
+    def __init__(self, paths: Iterable[str], links: Collection[str] = (), diffs: Sequence[Diff] = ()) -> None:
         self.paths = list(paths)
+        self._diffs = diffs
         self.links = links  # those that are, or were, a symlink or a submodule
         self.text = fold("\0".join(self.paths))
         self.names = set(self.text.replace("\0", "/").split("/"))  # every segment of every path
 
     @classmethod
-    def of(cls, diffs: Collection[Diff]) -> "PathSet":
+    def of(cls, diffs: Sequence[Diff]) -> "PathSet":
         links = {path for diff in diffs for path in diff.links()}
-        return cls(dict.fromkeys(chain.from_iterable(diffs)), links)
+        if len(diffs) == 1:
+            return cls(diffs[0], links, diffs)  # it has no path twice
+        return cls(dict.fromkeys(chain.from_iterable(diffs)), links, diffs)
+
+    @cached_property
+    def existing(self) -> set[str]:
+        """Those that one of the diffs modifies or deletes."""
+        return {path for diff in self._diffs for path in diff.existing()}
 
     @cached_property
     def extensions(self) -> set[str]:

@@ -1,23 +1,23 @@
 """The files of one commit, index or work tree, seen through immutable objects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from cco_action.model.diff import FOLDER, LINK, NO_EDITS, SUBMODULE, Diff, Edit, Entry
+from cco_action.model.diff import FOLDER, LINK, NO_EDITS, SUBMODULE, Diff, PathEdit, TreeEntry
 from cco_action.model.spelling import fold
 from cco_action.text import decode
 
-__all__ = ["FOLDER", "LINK", "SUBMODULE", "Entry", "FileTree", "Objects", "Resolved", "diff_between"]
+__all__ = ["FOLDER", "LINK", "SUBMODULE", "FileTree", "Objects", "Resolved", "TreeEntry", "diff_between"]
 
 _MAX_LINK_HOPS = 40  # as on Linux
 _MAX_LINK_BYTES = 4096
 _MAX_LINK_NAMES = 512  # in all the links of one walk
 
 
-class Objects(Protocol):
+class Objects(Hashable, Protocol):
     """Content by its id. The same question always gets the same answer, so rules stay pure."""
 
-    def tree(self, oid: str) -> Mapping[str, Entry]: ...
+    def tree(self, oid: str) -> Mapping[str, TreeEntry]: ...
 
     def blob(self, oid: str, limit: int | None = None) -> bytes:
         """With a limit, at most that many bytes."""
@@ -27,6 +27,8 @@ class Objects(Protocol):
 
 
 class Resolved(NamedTuple):
+    """Where a path leads when its symlinks are followed."""
+
     path: str | None  # None when the walk leaves the repository, or is too long to follow
     links: list[str]  # the links that it followed
     visited: list[str]  # every name that it stepped on
@@ -47,7 +49,7 @@ class FileTree:
         """The files of another commit of the same repository."""
         return FileTree(self.objects, root)
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> TreeEntry | None:
         if path in self._overlay:
             return self._overlay[path].new
         found = self._top()
@@ -55,7 +57,7 @@ class FileTree:
             found = self._children(found).get(name)
         return found
 
-    def file(self, path: str) -> Entry | None:
+    def file(self, path: str) -> TreeEntry | None:
         """The entry, unless it is a folder."""
         found = self.entry(path)
         if found and found.mode == FOLDER:
@@ -67,24 +69,40 @@ class FileTree:
         found = self.file(path)
         return f"{found.mode} {found.oid}" if found else None
 
-    def entry_in_any_spelling(self, path: str) -> Entry | None:
+    def entry_in_any_spelling(self, path: str) -> TreeEntry | None:
         """The entry at `path`, or else one that macOS or Windows would open in its place."""
         exact = self.entry(path)
         if exact or not self.root:
             return exact
-        found = [Entry(FOLDER, self.root)]
+        found = [TreeEntry(FOLDER, self.root)]
         for name in fold(path).split("/"):
             found = [entry for folder in found for entry in _spelt_like(self._children(folder), name)]
         return next(iter(found), None)
 
-    def files(self, folder: str) -> dict[str, Entry]:
+    def files(self, folder: str) -> dict[str, TreeEntry]:
         """What stands directly in a folder, other than folders."""
-        listed: dict[str, Entry | None] = dict(self._children(self.entry(folder)))
+        listed: dict[str, TreeEntry | None] = dict(
+            self._children(self.entry(folder) if folder else self._top())
+        )
         for path in self._overlay:
             parent, _, name = path.rpartition("/")
             if parent == folder:
                 listed[name] = self._overlay[path].new
         return {name: entry for name, entry in listed.items() if entry and entry.mode != FOLDER}
+
+    def all_files(self) -> dict[str, TreeEntry]:
+        """By path."""
+        listed: dict[str, TreeEntry | None] = {}
+        folders = [("", self._top())]
+        while folders:
+            prefix, folder = folders.pop()
+            for name, entry in self._children(folder).items():
+                if entry.mode == FOLDER:
+                    folders.append((f"{prefix}{name}/", entry))
+                else:
+                    listed[prefix + name] = entry
+        listed |= {path: edit.new for path, edit in self._overlay.items()}
+        return {path: entry for path, entry in listed.items() if entry}
 
     def read(self, path: str) -> bytes | None:
         """A regular file's bytes, following links."""
@@ -130,15 +148,15 @@ class FileTree:
             names_to_walk += target.split("/")[::-1]
         return Resolved(trail[-1][0].removesuffix("/"), links, visited)
 
-    def _top(self) -> Entry | None:
-        return Entry(FOLDER, self.root) if self.root else None
+    def _top(self) -> TreeEntry | None:
+        return TreeEntry(FOLDER, self.root) if self.root else None
 
-    def _children(self, folder: Entry | None) -> Mapping[str, Entry]:
+    def _children(self, folder: TreeEntry | None) -> Mapping[str, TreeEntry]:
         if not folder or folder.mode != FOLDER:
             return {}
         return self.objects.tree(folder.oid)
 
-    def _link_target(self, link: Entry) -> str:
+    def _link_target(self, link: TreeEntry) -> str:
         """Where a link points. A checkout ends it at a NUL, and Windows also splits it at backslashes."""
         if link.oid not in self._link_texts:
             text = decode(self.objects.blob(link.oid, _MAX_LINK_BYTES + 1))
@@ -156,7 +174,7 @@ def diff_between(before: FileTree, after: FileTree) -> Diff:
         for name in {name for name, _ in old.items() ^ new.items()}:
             paths.add(prefix + name)
             folders.append((f"{prefix}{name}/", old.get(name), new.get(name)))
-    edits = {path: Edit(before.file(path), after.file(path)) for path in sorted(paths)}
+    edits = {path: PathEdit(before.file(path), after.file(path)) for path in sorted(paths)}
     return Diff({path: edit for path, edit in edits.items() if edit.old != edit.new})
 
 
@@ -165,7 +183,7 @@ def _is_absolute(target: str) -> bool:
     return target.startswith("/") or has_drive_letter
 
 
-def _spelt_like(children: Mapping[str, Entry], folded_name: str) -> list[Entry]:
+def _spelt_like(children: Mapping[str, TreeEntry], folded_name: str) -> list[TreeEntry]:
     # Folding all the names in one call is far quicker than folding each, and most folders have no match.
     if f"\0{folded_name}\0" not in fold("\0" + "\0".join(children) + "\0"):
         return []

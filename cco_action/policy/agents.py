@@ -7,6 +7,8 @@ UNNAMED = ""  # stands for an agent that is not in the table
 
 
 class Agent(NamedTuple):
+    """A coding agent that cco knows without any setting."""
+
     name: str  # as in verdicts and in `limits`
     branches: tuple[str, ...] = ()
     logins: tuple[str, ...] = ()  # these also give its no-reply address on a forge

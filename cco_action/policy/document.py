@@ -9,6 +9,8 @@ Keys = tuple[Key, ...]  # the way from the top of a file to a value
 
 
 class Document(NamedTuple):
+    """One policy file's values, and the line of each that a finding can cite."""
+
     file: str
     data: dict[str, Any]
     lines: dict[str, int]  # by `pointer`; only for what a finding can cite

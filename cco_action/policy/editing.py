@@ -42,12 +42,12 @@ def with_status(data: bytes, task_id: str, status: str) -> bytes:
 
 
 class YamlText:
-    """Each method returns the whole file with one edit."""
+    """A YAML file to edit. Each method returns the whole file with one edit."""
 
     def __init__(self, file: str, data: bytes) -> None:
         self._file = file
         self._original = data
-        self._text = yaml_tree.decode_text(file, data)
+        self._text = yaml_tree.policy_text(file, data)
         self._root = yaml_tree.parse(file, self._text)
         self._line_end = _line_end_of(self._text)
         if self._line_end == "\r":  # regular expressions know only \n

@@ -27,6 +27,8 @@ _NOT_SET = ("", "0", "false")
 
 
 class Mark(NamedTuple):
+    """A sign that an agent made a commit."""
+
     agent: str  # its short name, or UNNAMED
     seen: str  # what gave it away, as in "has the author noreply@anthropic.com"
 
@@ -39,7 +41,22 @@ def marks_on(commit: Commit, policy: Policy) -> list[Mark]:
         found[author.agent] = author
     for mark in _marks_in_message(commit.message, policy):
         found.setdefault(mark.agent, mark)
+    if policy.agent_marks and (own := _projects_own_mark(commit.message, policy)):
+        found.setdefault(UNNAMED, own)
     return list(found.values())
+
+
+def _projects_own_mark(message: str, policy: Policy) -> Mark | None:
+    text = _plain(message)
+    for mark in policy.agent_marks:
+        if _plain(mark) in text:
+            return Mark(UNNAMED, f"says '{mark[:_MAX_QUOTED]}'")
+    return None
+
+
+def _plain(text: str) -> str:
+    """In one letter case, and with single spaces, since a forge may wrap the lines of a message."""
+    return " ".join(text.casefold().split())
 
 
 def mark_of_author(name: str, address: str, policy: Policy) -> Mark | None:
@@ -82,9 +99,7 @@ def _agent_at(address: str, policy: Policy) -> str | None:
     address = address.lower()
     login = login_at(address)
     name = agents.BY_ADDRESS.get(address) or agents.BY_LOGIN.get(login or "") or UNNAMED
-    is_agents = policy.agent_emails.get(address)
-    if is_agents is None:
-        is_agents = policy.lists_as_agent(login) if login else address in agents.BY_ADDRESS
+    is_agents = any(each.has_address(address, login) for each in policy.agent_lists)
     return name if is_agents else None
 
 

@@ -2,68 +2,76 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cco_action.model.finding import GENERAL_APPROVERS, Approvers
+from cco_action.model.paths import PathSet
 from cco_action.policy import builtin, names
+from cco_action.policy.agent_lists import AgentLists, logins_at
+from cco_action.policy.areas import Areas
+from cco_action.policy.branches import short_branch
 from cco_action.policy.denial import Denial, Link
 from cco_action.policy.document import Document
-from cco_action.policy.patterns import ANY_DEPTH, Dialect, Pattern, PatternList
-from cco_action.policy.runner_settings import RunnerSettings
+from cco_action.policy.levels import Level, Response, strictness
+from cco_action.policy.patterns import Dialect, Pattern, PatternList
+from cco_action.policy.retest_settings import RetestSettings
 from cco_action.policy.stand_ins import with_stand_ins
-from cco_action.policy.task_settings import TaskSettings
 from cco_action.policy.tasks import Route, Tasks, read_route
 
-__all__ = ["Link", "Policy", "Response", "short_branch"]
+if TYPE_CHECKING:  # the hooks never need these
+    from cco_action.policy.runner_settings import RunnerSettings
+    from cco_action.policy.task_settings import TaskSettings
 
-_BRANCH_PREFIXES = ("refs/heads/", "refs/remotes/origin/", "remotes/origin/", "origin/")
-
-# What a kind of finding does: it blocks, blocks until a person approves, warns, or is not reported.
-Response = Literal["refuse", "approve", "warn", "off"]
+__all__ = ["Link", "Policy", "Response", "guarding"]
 
 
 class Limit(NamedTuple):
+    """The only paths that one agent may change."""
+
     allowed: PatternList
     source: str
 
 
 class Policy:
-    def __init__(self, documents: Mapping[str, Document], links: Iterable[Link] = ()) -> None:
+    """All of a repository's rules and settings."""
+
+    def __init__(
+        self, documents: Mapping[str, Document], links: Iterable[Link] = (), floors: Iterable[Document] = ()
+    ) -> None:
+        """`floors` come from outside the repository. They add to who is an agent here, and `FloorPolicy` has the rest."""
         self.documents = documents
         self.links = tuple(links)
+        self.floors = tuple(floors)
         self.config = self.document(names.CONFIG)
         self.tasks = Tasks(self.document(names.TASKS))
-        self.version: int = self.config.get("version", default=1)
         self.responses: dict[str, Response] = self.config.get("findings", default={})
         self.approves_by_review: bool = self.config.get("approvers", "reviews", default=False)
         self.warn_only: bool = self.config.get("mode") == "warn"
         self.judges_commits: bool = self.config.get("history") != "net"
         self.require_completion: bool = self.config.get("require_completion", default=False)
         self.approvals_at_merge: bool = self.config.get("approvals_at") == "merge"
-        self.approver_logins = self._logins("approvers", "logins")
+        self.approver_logins = logins_at(self.config, "approvers", "logins")
         self.approver_keys: list[str] = self.config.get("approvers", "ssh", default=[])
 
     def document(self, file: str) -> Document:
         """An empty one for a file that the project does not have."""
         return self.documents.get(file) or Document(file, {}, {})
 
-    @cached_property
-    def as_version_2(self) -> "Policy":
-        """The same settings under version 2, to warn of what that would refuse."""
-        if self.version == 2:
-            return self
-        return self.with_settings(version=2)
-
     def with_settings(self, **settings: Any) -> "Policy":
         """A copy with other values for these keys of the config."""
         config = self.config._replace(data={**self.config.data, **settings})
-        return Policy({**self.documents, names.CONFIG: config}, self.links)
+        return Policy({**self.documents, names.CONFIG: config}, self.links, self.floors)
 
     # Who is an agent
 
     @cached_property
-    def agent_branches(self) -> PatternList:
-        added = map(short_branch, self.config.patterns("agents", "branches"))
-        return PatternList([*self._built_in(builtin.AGENT_BRANCHES), *added], Dialect.BRANCH_DENY)
+    def agent_lists(self) -> list[AgentLists]:
+        """Whatever one of them takes for an agent's is one. The first is the repository's own."""
+        return [AgentLists(self.config), *map(AgentLists, self.floors)]
+
+    @cached_property
+    def agent_branches(self) -> Denial:
+        return Denial(*(each.branches for each in self.agent_lists))
 
     @cached_property
     def trusted_branches(self) -> PatternList:
@@ -77,64 +85,86 @@ class Policy:
         return not self.agent_branches.match(branch)
 
     def lists_as_agent(self, actor: str) -> bool:
-        """The last entry for the login decides, and one that starts with `!` decides against."""
-        login = actor.lower()
-        added = self._logins("agents", "actors") or []
-        for entry in reversed(added):
-            if entry.removeprefix("!") == login:
-                return not entry.startswith("!")
-        return login in self._built_in_actors
-
-    @cached_property
-    def _built_in_actors(self) -> set[str]:
-        return set(map(str.lower, builtin.in_version(self.version, builtin.AGENT_ACTORS)))
-
-    @cached_property
-    def agent_emails(self) -> dict[str, bool]:
-        """Whether each address that the policy lists is an agent's. A leading `!` says that it is not."""
-        entries = self.config.get("agents", "emails", default=[])
-        return {entry.lower().removeprefix("!"): not entry.startswith("!") for entry in entries}
+        return any(each.has_login(actor) for each in self.agent_lists)
 
     def agent_actor(self, actor: str | None) -> str | None:
         """Why this login counts as an agent, if it does."""
         if actor and self.lists_as_agent(actor):
             return f"{actor} is an agent actor"
-        people = self._logins("agents", "everyone_except")
-        login = (actor or "").lower()
-        if people is not None and login not in people:
+        if any(each.leaves_out(actor or "") for each in self.agent_lists):
             return f"{actor or 'an unknown actor'} is not in agents.everyone_except"
         return None
 
-    def _logins(self, *keys: str) -> list[str] | None:
-        """In lower case, with no `@`. None if the key is not set, which differs from an empty list."""
-        logins = self.config.get(*keys)
-        if logins is None:
-            return None
-        return [login.lower().removeprefix("@").replace("!@", "!") for login in logins]
+    @cached_property
+    def agent_marks(self) -> list[str]:
+        return [mark for each in self.agent_lists for mark in each.marks]
+
+    # What a finding does, and who may lift it
+
+    @cached_property
+    def areas(self) -> Areas:
+        return Areas(self.config)
+
+    def level(self, kind: str, default: Response, paths: Iterable[str] = ()) -> Level:
+        """For a finding at these paths. The strictest counts, so that a move to another area gains nothing."""
+        general = Level(default)
+        if kind in self.responses:
+            general = Level(self.responses[kind], self.config.source("findings", kind))
+        if not self.areas:
+            return general
+        return max((self._level_at(kind, path, general) for path in paths), key=strictness, default=general)
+
+    def _level_at(self, kind: str, path: str, general: Level) -> Level:
+        level = self.areas.level(kind, path, general)
+        loosens = strictness(level) < strictness(general)
+        return general if loosens and self.is_policy_file(path) else level
+
+    def reports(self, kind: str, default: Response) -> bool:
+        """Whether this kind is on for any path."""
+        return self.responses.get(kind, default) != "off" or self.areas.reports(kind)
+
+    def approvers_for(self, paths: Iterable[str]) -> tuple[Approvers, ...]:
+        """A finding at these paths needs an approval from one person of each."""
+        needed = []
+        for path in paths if self.areas else ():
+            of_the_area = self.areas.approvers(path)
+            if of_the_area:
+                needed.append(of_the_area)
+            # An area's approver could otherwise approve a policy that gives them every right.
+            if not of_the_area or self.is_policy_file(path):
+                needed.append(GENERAL_APPROVERS)
+        return tuple(dict.fromkeys(needed)) or (GENERAL_APPROVERS,)
+
+    def is_policy_file(self, path: str) -> bool:
+        return bool(self._policy_files.select(PathSet([path])))
+
+    @cached_property
+    def _policy_files(self) -> Denial:
+        return Denial(guarding(_patterns(builtin.POLICY)), links=self.links)
 
     # Paths
 
     @cached_property
     def protected(self) -> Denial:
-        fixed = _guarding(_patterns(builtin.NESTED_GIT + builtin.PROTECTED))
-        return Denial(fixed, _guarding(self.config.patterns("protected")), links=self.links)
+        fixed = guarding(_patterns(builtin.NESTED_GIT + builtin.PROTECTED))
+        return Denial(fixed, guarding(self.config.patterns("protected")), links=self.links)
 
     @cached_property
     def human_gated(self) -> Denial:
         # One list, so that a `!` in .cco.yaml can lift a built-in entry.
-        liftable = self._built_in(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
+        liftable = _patterns(builtin.HUMAN_GATED) + self.config.patterns("human_gated")
         written = self.document(names.WRITE_POLICY).patterns("write_policy", "forbidden_without_human_gate")
         return Denial(
-            _guarding(_patterns(builtin.POLICY)),
-            _guarding(liftable),
-            _guarding(written, Dialect.DENY_ACROSS),
+            guarding(_patterns(builtin.POLICY)),
+            guarding(liftable),
+            guarding(written, Dialect.DENY_ACROSS),
             links=self.links,
         )
 
     @cached_property
     def immutable(self) -> PatternList:
         written = self.document(names.WRITE_POLICY).patterns("write_policy", "immutable")
-        return _guarding(written, Dialect.DENY_ACROSS)
+        return guarding(written, Dialect.DENY_ACROSS)
 
     @cached_property
     def controlled(self) -> PatternList:
@@ -166,29 +196,30 @@ class Policy:
     def limit_for(self, agent: str) -> Limit | None:
         return self.limits.get(agent) or self.limits.get("*")
 
-    def _built_in(self, entries: Iterable[str]) -> list[Pattern]:
-        return _patterns(builtin.in_version(self.version, entries))
-
     def _config_list(self, key: str) -> PatternList:
         return PatternList(self.config.patterns(key), Dialect.DENY)
 
     def _write_list(self, key: str, dialect: Dialect) -> PatternList:
         return PatternList(self.document(names.WRITE_POLICY).patterns("write_policy", key), dialect)
 
+    @cached_property
+    def tests(self) -> RetestSettings:
+        return RetestSettings.of(self.config)
+
     # Local runs
 
     @cached_property
-    def runner(self) -> RunnerSettings:
-        return RunnerSettings.of(self.config)
+    def runner(self) -> "RunnerSettings":
+        from cco_action.policy.runner_settings import RunnerSettings
 
-    @property
-    def command_allowlist(self) -> list[str]:
-        return list(self.config.get("command_allowlist", default=()))
+        return RunnerSettings.of(self.config)
 
     # Tasks
 
     @cached_property
-    def task_settings(self) -> TaskSettings:
+    def task_settings(self) -> "TaskSettings":
+        from cco_action.policy.task_settings import TaskSettings
+
         return TaskSettings(self.documents)
 
     @property
@@ -249,15 +280,5 @@ def _patterns(texts: Iterable[str]) -> list[Pattern]:
     return [Pattern(text) for text in texts]
 
 
-def _guarding(patterns: list[Pattern], dialect: Dialect = Dialect.DENY) -> PatternList:
+def guarding(patterns: list[Pattern], dialect: Dialect = Dialect.DENY) -> PatternList:
     return PatternList(with_stand_ins(patterns), dialect)
-
-
-def short_branch(pattern: Pattern) -> Pattern:
-    """People also name a branch by its full ref, or as their clone shows it."""
-    negation = "!" if pattern.text.startswith("!") else ""
-    for prefix in _BRANCH_PREFIXES:
-        if pattern.text.startswith(negation + prefix):
-            name = pattern.text.removeprefix(negation + prefix) or ANY_DEPTH
-            return Pattern(negation + name, pattern.source)
-    return pattern

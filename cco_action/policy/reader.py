@@ -5,20 +5,19 @@ is not in their cache.
 """
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from cco_action.errors import InvalidFile
 from cco_action.policy import names, yaml_tree
-from cco_action.policy.document import Document
+from cco_action.policy.document import Document, Keys
 from cco_action.policy.reading.coercion import Coercion
 from cco_action.policy.reading.layouts import in_standard_layout
-from cco_action.policy.reading.pasted import pasted_cause
 from cco_action.policy.reading.schemas import Schema, Shape, schema
 from cco_action.policy.reading.validation import Mistake, first_mistake
 from cco_action.policy.yaml_tree import Node
-from cco_action.policy.yaml_tree.characters import invisible_in, line_text, with_syntax_uncovered
+from cco_action.policy.yaml_tree.characters import hidden_line_break_fix, line_text, pasted_character_fix
 
 __all__ = ["Schema", "read_document", "schema"]
 
@@ -26,20 +25,16 @@ __all__ = ["Schema", "read_document", "schema"]
 def read_document(file: str, data: bytes, schema_name: str = "", only: tuple[str, ...] = ()) -> Document:
     """Raises InvalidFile. `only` keeps just those top-level keys."""
     schema_name = schema_name or names.schema_name(file)
-    text = yaml_tree.decode_text(file, data)
-    read = partial(_read_text, file, schema_name, only)
+    text = yaml_tree.policy_text(file, data)
     try:
-        return read(text)
+        return _read_text(file, text, schema_name, only)
     except InvalidFile as error:
-        for wide_space in (" ", ""):  # in indentation, it was typed either for a space or by mistake
-            uncovered = with_syntax_uncovered(text, wide_space)
-            if uncovered != text:
-                with suppress(InvalidFile):
-                    return read(uncovered)
-        raise pasted_cause(error, text, read) or error from None
+        if fix := hidden_line_break_fix(text):
+            raise InvalidFile(file, error.line, error.problem, f"{fix} {error.fix}") from None
+        raise
 
 
-def _read_text(file: str, schema_name: str, only: tuple[str, ...], text: str) -> Document:
+def _read_text(file: str, text: str, schema_name: str, only: tuple[str, ...]) -> Document:
     shape = Shape(schema(schema_name))
     coercion = Coercion(file)
     with _garbage_collector_paused():
@@ -52,6 +47,8 @@ def _read_text(file: str, schema_name: str, only: tuple[str, ...], text: str) ->
     document = Document(file, values, coercion.cited_lines)
     if schema_name == "tasks":
         _check_unique_ids(document)
+    if schema_name == "cco":
+        _check_areas(document, coercion.lines)
     return document
 
 
@@ -71,15 +68,13 @@ def _with_only(keys: tuple[str, ...], root: Node) -> Node:
     if not isinstance(root.value, dict):
         return root
     kept = {key: node for key, node in root.value.items() if key.lower() in keys}
-    if "version" not in keys:
-        kept["version"] = Node("2", root.line)  # so that no key is too new
     return Node(kept, root.line)
 
 
 def _invalid(file: str, text: str, mistake: Mistake) -> InvalidFile:
     fix = mistake.fix
-    if invisible := invisible_in(line_text(text, mistake.line)):
-        fix += f" The line has {invisible}; type it again."
+    if pasted := pasted_character_fix(line_text(text, mistake.line)):
+        fix += f" {pasted}"
     return InvalidFile(file, mistake.line, mistake.problem, fix)
 
 
@@ -92,3 +87,18 @@ def _check_unique_ids(tasks: Document) -> None:
             problem = f"The task id '{task['id']}' is a duplicate of line {first_lines[task_id]}."
             raise InvalidFile(tasks.file, line, problem, "Give each task its own id.")
         first_lines[task_id] = line
+
+
+def _check_areas(config: Document, lines: Mapping[Keys, int]) -> None:
+    for pattern, settings in config.get("areas", default={}).items():
+        if pattern.startswith("!"):
+            problem = f"The area '{pattern[:80]}' starts with !, which has no meaning there."
+            fix = "Remove the !, and give that area its own settings below the wider one. The last match decides."
+            raise InvalidFile(config.file, config.line("areas", pattern), problem, fix)
+        for position, name in enumerate(settings.get("approvers", ())):
+            if not re.fullmatch(r"[^!/,\s][^/,\s]*", name):
+                problem = f"The approver '{name[:80]}' is neither a login nor a name from approvers.ssh."
+                line = lines["areas", pattern, "approvers", position]
+                raise InvalidFile(
+                    config.file, line, problem, "List each person. cco does not read a forge's teams."
+                )

@@ -16,6 +16,8 @@ SCRATCH = (
 
 
 class RunnerSettings(NamedTuple):
+    """How `cco run` starts an agent, and what the agent gets."""
+
     executors: dict[str, Any]
     routing: dict[str, Any]
     scratch: list[str]
@@ -24,11 +26,14 @@ class RunnerSettings(NamedTuple):
     timeout_seconds: float = 1800
     verify_timeout_seconds: float = 600
     snapshot_budget_mb: float = 256
-    isolated: bool = False
+    isolated: bool = True
     carry: Sequence[str] = ()  # ignored paths that an isolated run gets, beside the dependency folders
     setup: Sequence[str] = ()
-    sandbox: str = "auto"  # or "required" or "off"
+    sandbox: str = "required"  # or "auto" or "off"
     writable: Sequence[str] = ()  # paths outside the project that a sandboxed run may write
+    readable: Sequence[str] = ()  # and those that it may read, beside the toolchains
+    env: Sequence[str] = ()  # the names of more variables that it gets
+    network: bool = False  # verify and retest get the machine's network
 
     @property
     def scratch_patterns(self) -> PatternList:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from cco_action.errors import InvalidFile
-from cco_action.model.tree import Entry, FileTree
+from cco_action.model.tree import FileTree, TreeEntry
 from cco_action.policy import names
 from cco_action.policy.document import Document
 
@@ -16,7 +16,7 @@ def compute_each_time(key: str, compute: Callable[[], Any]) -> Any:
     return compute()
 
 
-def policy_entries(files: FileTree) -> dict[str, Entry]:
+def policy_entries(files: FileTree) -> dict[str, TreeEntry]:
     """Each policy file that exists, with links followed."""
     found = {}
     for file in names.POLICY_FILES:
@@ -31,7 +31,7 @@ def policy_entries(files: FileTree) -> dict[str, Entry]:
 
 
 def read_all(
-    files: FileTree, entries: Mapping[str, Entry], remember: Remember
+    files: FileTree, entries: Mapping[str, TreeEntry], remember: Remember
 ) -> tuple[dict[str, Document], list[InvalidFile]]:
     """The files that can be read, and what is wrong with the others."""
     files.objects.expect(entry.oid for entry in entries.values() if entry.is_file)
@@ -60,7 +60,7 @@ def parse(file: str, content_id: str, content: Callable[[], bytes], remember: Re
     return Document(*remember(f"{names.schema_name(file)}-{content_id}", read))
 
 
-def _read(files: FileTree, file: str, entry: Entry, remember: Remember) -> Document:
+def _read(files: FileTree, file: str, entry: TreeEntry, remember: Remember) -> Document:
     if not entry.is_file:
         raise InvalidFile(file, 1, "This is not a file in the repository.", "Replace it with a regular file.")
     return parse(file, entry.oid, lambda: files.objects.blob(entry.oid, names.MAX_FILE_BYTES + 1), remember)

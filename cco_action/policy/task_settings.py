@@ -13,6 +13,8 @@ _TASK_TYPE_KEYS = {"orchestrator": "subagent_task_types"}
 
 
 class Tool(NamedTuple):
+    """An entry of the tool registry."""
+
     id: str
     kind: str | None
     task_types: list[str]  # "*" stands for all
@@ -22,6 +24,8 @@ class Tool(NamedTuple):
 
 
 class TaskSettings:
+    """The settings under .agent-os/ that hold for every task."""
+
     def __init__(self, documents: Mapping[str, Document]) -> None:
         self._documents = documents
 

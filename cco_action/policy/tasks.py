@@ -15,6 +15,8 @@ _NO_GATE = ("", "none", "false", "no", "off")
 
 
 class Route(NamedTuple):
+    """A kind of work, with the paths that it may write."""
+
     name: str
     source: str
     allowed_outputs: PatternList
@@ -24,6 +26,8 @@ class Route(NamedTuple):
 
 
 class Task(NamedTuple):
+    """One entry of tasks.yaml."""
+
     id: str
     source: str
     type: str

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cco_action.git import parse
-from cco_action.model.diff import Edit, Entry
+from cco_action.model.diff import PathEdit, TreeEntry
 from cco_action.text import decode
 
 fuzz = settings(
@@ -48,7 +48,7 @@ def test_a_list_of_changes_is_read_whole_or_not_at_all(changes, of_trees, size):
     header = (f"{OID} {OID}\n" if of_trees else f"{OID}\0").encode()
     output = b"".join(header + b"".join(b"%s\0%s\0" % (RECORD.encode(), n) for n in each) for each in changes)
     chunks = [output[start : start + size] for start in range(0, len(output), size)]
-    edit = Edit(Entry("100644", OID), Entry("100644", OID))
+    edit = PathEdit(TreeEntry("100644", OID), TreeEntry("100644", OID))
     assert list(parse.diffs(chunks, len(changes))) == [
         dict.fromkeys(map(decode, each), edit) for each in changes
     ]
@@ -62,6 +62,8 @@ def test_a_list_of_changes_is_read_whole_or_not_at_all(changes, of_trees, size):
 @given(st.dictionaries(FILE_NAMES, st.binary(min_size=20, max_size=20), min_size=1), st.integers(1, 28))
 def test_a_tree_is_read_whole_or_not_at_all(entries, cut):
     data = b"".join(b"100644 %s\0%s" % entry for entry in entries.items())
-    assert parse.tree(data, 20) == {decode(name): Entry("100644", oid.hex()) for name, oid in entries.items()}
+    assert parse.tree(data, 20) == {
+        decode(name): TreeEntry("100644", oid.hex()) for name, oid in entries.items()
+    }
     with pytest.raises(parse.Garbled):
         parse.tree(data[:-cut], 20)

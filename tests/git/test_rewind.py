@@ -25,6 +25,6 @@ def test_no_hook_runs(sandbox, defined_in):
     repo.commit({"a": "2\n"})
     trace.unlink()  # the hook works
 
-    assert rewind_refs(git_dir, before) == []
+    assert rewind_refs(git_dir, before, ()) == []
     assert repo.rev() == start
     assert not trace.exists()

@@ -33,7 +33,7 @@ def alias_bomb():
 @pytest.fixture
 def small_limits(monkeypatch):
     """The limits on counts at a hundredth, so that a file that reaches one is quick to read."""
-    monkeypatch.setattr(builder, "MAX_TASK_NODES", builder.MAX_TASK_NODES // 100)
+    monkeypatch.setattr(builder, "MAX_NODES", builder.MAX_NODES // 100)
     monkeypatch.setattr(entries, "MAX_PATTERNS", entries.MAX_PATTERNS // 100)
 
 

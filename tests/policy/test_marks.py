@@ -5,9 +5,11 @@ import random
 import pytest
 from support.memory import change_of, policy_of
 
+from cco_action.errors import InvalidFile
 from cco_action.model.commit import Commit
 from cco_action.policy.agents import AGENTS, UNNAMED
 from cco_action.policy.marks import mark_of_shell, marks_on
+from cco_action.policy.reader import read_document
 
 
 def version_2(settings=""):
@@ -114,3 +116,22 @@ def test_noise_around_a_mark_hides_nothing_and_little_is_quoted(seed):
 def test_a_model_after_the_authors_name():
     assert agents_of(name="Ana (claude-sonnet-4-20250514)") == ["claude"]
     assert agents_of(name="Ana (claude-team)") == agents_of(name="Ana (laptop-2)") == []
+
+
+@pytest.mark.parametrize(("message", "expected"), [
+    ("Fix it\n\n_generated with `Quill`_", [UNNAMED]),
+    ("Fix it\n\nThis was GENERATED WITH\r\n`quill` (v2)", [UNNAMED]),
+    ("Fix it\n\nGenerated with `quill`\nCo-authored-by: Codex", ["codex", UNNAMED]),
+    ("Fix it\n\nGenerated with `quilt`", []),
+    ("Use a.*b", [UNNAMED]),
+    ("Use a and b", []),  # a mark is no pattern
+])  # fmt: skip
+def test_a_projects_own_marks(message, expected):
+    assert agents_of(message, settings='agents: {marks: ["Generated with `quill`", a.*b]}') == expected
+
+
+@pytest.mark.parametrize("marks", ['[""]', '[" "]', "\u201cMade by quill\u201d", "[Made-by: quill]"])
+def test_a_mark_that_would_match_everything_or_nothing_is_invalid(marks):
+    with pytest.raises(InvalidFile) as raised:
+        read_document(".cco.yaml", f"mode: warn\nagents:\n  marks: {marks}\n".encode())
+    assert raised.value.line == 3

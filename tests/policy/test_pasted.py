@@ -6,6 +6,7 @@ import re
 import pytest
 
 from cco_action.errors import InvalidFile
+from cco_action.policy.editing import with_status
 from cco_action.policy.names import CONFIG, ROUTER, TASKS
 from cco_action.policy.reader import read_document
 
@@ -42,11 +43,36 @@ def test_a_pasted_character_is_harmless_or_named(file):
             assert error.line == line and cause in f"{error} {error.fix}", ascii(text)
 
 
-def test_such_characters_stay_where_they_belong():
-    title, name = "\u201cA\xa0title\u201d", "\u8cc7\u6599\u3000\u4e00.txt"
-    text = f"- id: T1\n  title: {title}\n  allowed_files: [{name}]\n"
-    (task,) = read_document(TASKS, text.encode()).data["tasks"]
-    assert (task["title"], task["allowed_files"]) == (title, [name])
+@pytest.mark.parametrize(
+    ("written", "key", "value"),
+    [
+        ("title: \u201cA\xa0title\u201d", "title", "\u201cA\xa0title\u201d"),
+        ("title: \u3000[WIP] Fix \xa0#12", "title", "[WIP] Fix \xa0#12"),
+        ("title: \"a \xa0'b'\n    \xa0- c\"", "title", "a \xa0'b' \xa0- c"),
+        ("title: a\n    note:\xa0b", "title", "a note:\xa0b"),
+        ("title: |\n    a\n    \u3000- b:\xa0c", "title", "a\n\u3000- b:\xa0c"),
+        ("title: |\n\xa0\xa0\xa0\xa0a\n\xa0\xa0\xa0\xa0b\xa0c", "title", "a\nb\xa0c"),
+        ("acceptance:\n  - Note:\xa0keep it", "acceptance", ["Note:\xa0keep it"]),
+        ("allowed_files: [\u8cc7\u6599\u3000\u4e00.txt]", "allowed_files", ["\u8cc7\u6599\u3000\u4e00.txt"]),
+    ],
+)
+def test_such_characters_stay_inside_a_value(written, key, value):
+    (task,) = read_document(TASKS, f"- id: T1\n  {written}\n".encode()).data["tasks"]
+    assert task[key] == value
+
+
+@pytest.mark.parametrize("space", "\xa0\u3000")
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_a_file_with_no_plain_space_is_read_and_edited(space, encoding, line_end):
+    clean = "tasks:\n  - id: T1\n    status: ready\n    forbidden_files:\n      - keys/\n"
+    data = clean.replace(" ", space).replace("\n", line_end).encode(encoding)
+    (task,) = read_document(TASKS, with_status(data, "T1", "completed")).data["tasks"]
+    assert task == {"id": "T1", "status": "completed", "forbidden_files": ["keys/"]}
+
+
+def test_a_hidden_line_break_is_named_with_its_line():
+    with pytest.raises(InvalidFile, match=r"Line 1 has an invisible character \(U\+2028"):
+        read_document(CONFIG, "# a\u2028b\nmode: warn\n".encode())
 
 
 def test_a_harmless_one_is_not_blamed_for_another_mistake():
@@ -65,6 +91,10 @@ def test_a_harmless_one_is_not_blamed_for_another_mistake():
         ("agents:\n  branches: [a]\n  \u3000actors: [a]", "agents: {branches: [a], actors: [a]}"),
         ('protected:\n  - \xa0"a b/"', 'protected: ["a b/"]'),
         ("agents:\n  actors: \u3000[ro\u202cbot]", "agents: {actors: [robot]}"),
+        ("agents:\n  \u3000branches: [a]\n  actors: [a]", "agents: {branches: [a], actors: [a]}"),
+        ("agents:\n\u3000actors: [a]\nmode: warn", "{agents: {actors: [a]}, mode: warn}"),
+        ("mode: warn \xa0# now\n\u3000protected:\xa0[a]\u200b", "{mode: warn, protected: [a]}"),
+        ("\ufeffmode: warn\n\ufeffprotected:\n  -\xa0src/", "{mode: warn, protected: [src/]}"),
     ],
 )
 def test_a_stray_character_is_read_as_it_was_meant(line, meant):

@@ -77,6 +77,8 @@ def test_agent_os_files_as_existing_projects_write_them():
         ROUTER: "version: 3\nworkflows:\n  no:\n    notes:\n      - <task-id>\n    allowed_outputs: src/\n",
         WRITE_POLICY: "immutable:\n  - src/vendor/**\nrequire_receipt_for:\n  - src/**\nlater: {a: 1}\n",
         ".agent-os/effect-policy.yaml": "effect_policy:\n  strictness: off\n  downgrade_reason:\n",
+        ".agent-os/read-policy.yaml": "read_policy:\n  cold_storage: [archive/]\n",
+        ".agent-os/phase-policy.yaml": "skip_policy:\n  require_skip_reason: true\n",
         ".agent-os/specs.yaml": "active_spec: null\nspecs: []\n",
     }
     policy = Policy({file: read_document(file, text.encode()) for file, text in files.items()})
@@ -129,10 +131,7 @@ SLIPS = {
     "space_in_braces": (CCO_YAML, 'protected: ["*.{js, ts}"]', 1, "space"),
     "space_after_the_bang": (CCO_YAML, 'protected: ["! src/"]', 1, "space"),
     "zero_width_space": (CCO_YAML, "protected: [src/\u200b]", 1, "U+200B"),
-    "no_break_space_after_the_dash": (CCO_YAML, "protected:\n  -\xa0src/", 2, "U+00A0"),
-    "no_break_space_after_the_key": (WRITE_POLICY, "immutable:\xa0[src/]", 1, "U+00A0"),
-    "no_break_indent": (WRITE_POLICY, "write_policy:\n\xa0\xa0immutable: [src/]", 2, "U+00A0"),
-    "files_joined_with_their_boms": (WRITE_POLICY, "\ufeffa: b\n\ufeffimmutable: [src/]", 2, "byte order"),
+    "no_break_space_in_a_key": (WRITE_POLICY, "a: b\nimmutable\xa0: [src/]", 2, "U+00A0"),
     "markdown_fence": (CCO_YAML, "```yaml\nmode: warn\n```", 1, "fence"),
     "logins_with_commas": (CCO_YAML, "agents:\n  actors: robot, builder", 2, "several"),
     "commands_in_a_block": (TASKS, "- id: T1\n  verify_commands: |\n    make a\n    make b\n", 2, "several"),

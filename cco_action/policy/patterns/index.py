@@ -20,26 +20,32 @@ _MAX_SEARCHES = 64  # past this, searching all paths for each text costs more th
 
 
 class _FixedText(NamedTuple):
+    """The text that every path which a pattern matches must hold."""
+
     keys: list[str]  # whole names, and extensions
     fragments: list[str]  # every run of text between wildcards and slashes
 
 
-class _Filed(NamedTuple):
+class _IndexedFragment(NamedTuple):
+    """A piece of fixed text, and its pattern's place in the list."""
+
     fragment: str
     position: int  # in the list
 
 
 class Index:
+    """Finds the few patterns that could match a path, and the few paths that a list could match."""
+
     def __init__(self, globs: Sequence[Glob]) -> None:
         fixed_texts = [_fixed_text(glob) for glob in globs]
         key_uses = Counter(key for fixed in fixed_texts for key in fixed.keys)
         fragment_uses = Counter(fragment for fixed in fixed_texts for fragment in fixed.fragments)
-        self._by_key: dict[str, list[_Filed]] = defaultdict(list)
+        self._by_key: dict[str, list[_IndexedFragment]] = defaultdict(list)
         self._by_first_segment: dict[str, list[int]] = defaultdict(list)
         for position, fixed in enumerate(fixed_texts):
             key = min(fixed.keys, key=key_uses.__getitem__, default=_NO_KEY)
             fragment = min(fixed.fragments, key=fragment_uses.__getitem__, default="")
-            self._by_key[key].append(_Filed(fragment, position))
+            self._by_key[key].append(_IndexedFragment(fragment, position))
         for position, glob in enumerate(globs):
             first = glob.segments[0]
             if first != ANY_DEPTH:

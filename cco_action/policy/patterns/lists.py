@@ -9,7 +9,7 @@ from cco_action.model.paths import PathSet
 from cco_action.model.spelling import fold
 from cco_action.policy.patterns.glob import Dialect, Glob
 from cco_action.policy.patterns.index import Index
-from cco_action.policy.patterns.syntax import ANY_DEPTH, alternatives, is_wild
+from cco_action.policy.patterns.syntax import ANY_DEPTH, alternatives, is_wild, longest_fixed_text
 
 BUILT_IN = "built-in"
 
@@ -22,11 +22,13 @@ _MAX_PREFIXES = 64  # past this, the index is faster than str.startswith
 
 
 class Pattern(NamedTuple):
+    """A pattern as it is written, and where."""
+
     text: str
     source: str = BUILT_IN  # or file:line
 
 
-class _Entry(NamedTuple):
+class _Alternative(NamedTuple):
     """One choice of a pattern's braces."""
 
     glob: Glob
@@ -63,7 +65,7 @@ class PatternList:
 
     def select(self, paths: PathSet) -> dict[str, Pattern]:
         """Every path that the list takes in, with the deciding pattern."""
-        if not self.patterns:
+        if not self.patterns or self._is_plainly_apart_from(paths):
             return {}
         self._check_size(paths)
         selected = {}
@@ -78,12 +80,27 @@ class PatternList:
         folders = self._whole_folders()
         return [path for path in paths.paths if not path.startswith(folders) and not self.match(path)]
 
+    def _is_plainly_apart_from(self, paths: PathSet) -> bool:
+        """Most commits are small and have no text of any pattern, which spares them building the index."""
+        if not self.dialect.denies or paths.links or len(paths.paths) > SMALL_CHANGE:
+            return False
+        groups = (texts for start, texts in self._fixed_texts_by_start.items() if start in paths.text)
+        return not any(any(map(paths.text.__contains__, texts)) for texts in groups)
+
     @cached_property
-    def _entries(self) -> list[_Entry]:
+    def _fixed_texts_by_start(self) -> dict[str, list[str]]:
+        """The longest of each pattern. One search for their first letters rules out a whole group."""
+        groups: dict[str, list[str]] = {}
+        for text in {longest_fixed_text(fold(each)) for each in self.texts if not each.startswith("!")}:
+            groups.setdefault(text[:2], []).append(text)
+        return groups
+
+    @cached_property
+    def _entries(self) -> list[_Alternative]:
         entries = []
         for pattern in self.patterns:
             for body in dict.fromkeys(alternatives(pattern.text)):
-                entries.append(_Entry(Glob(body, self.dialect), pattern, pattern.text.startswith("!")))
+                entries.append(_Alternative(Glob(body, self.dialect), pattern, pattern.text.startswith("!")))
         return entries
 
     @cached_property
@@ -95,7 +112,7 @@ class PatternList:
             return self._index.suspects(paths)
         return self._index.suspects_as_spelt(paths)
 
-    def _last_match(self, path: str, link: bool) -> _Entry | None:
+    def _last_match(self, path: str, link: bool) -> _Alternative | None:
         if self.dialect.denies:
             path = fold(path)
             if link:
@@ -106,7 +123,7 @@ class PatternList:
                 return entry
         return None
 
-    def _last_match_for_link(self, path: str) -> _Entry | None:
+    def _last_match_for_link(self, path: str) -> _Alternative | None:
         for position in self._index.candidates_for_link(path):
             entry = self._entries[position]
             if entry.glob.matches(path) or entry.covers_link(path):

@@ -9,7 +9,7 @@ ANY_DEPTH = "**"
 
 
 class BadPattern(ValueError):
-    """Its text completes the sentence "The pattern ..."."""
+    """A pattern that cannot be read. Its text completes the sentence "The pattern ..."."""
 
     def __init__(self, problem: str, fix: str) -> None:
         super().__init__(problem)
@@ -18,6 +18,14 @@ class BadPattern(ValueError):
 
 def is_wild(text: str) -> bool:
     return "*" in text or "?" in text
+
+
+def longest_fixed_text(pattern: str) -> str:
+    """Text that every matching path holds. Empty for a pattern with braces or a character class."""
+    if "{" in pattern or "[" in pattern:
+        return ""
+    pieces = pattern.replace("*", "/").replace("?", "/").split("/")
+    return max(pieces, key=len).strip(".")  # a segment that is only a dot matches nothing of a path
 
 
 def alternatives(pattern: str) -> list[str]:

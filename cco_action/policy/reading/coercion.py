@@ -22,6 +22,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 _CLEANERS = {
     "cco-pattern": without_stray_marks,
     "cco-login": without_stray_marks,
+    "cco-mark": without_stray_marks,
     "cco-command": plain_command,
 }
 _KEYS_OF_NAMES = frozenset(
@@ -44,6 +45,8 @@ def duplicate_key(file: str, key: str, node: Node) -> InvalidFile:
 
 
 class Coercion:
+    """Gives one file's values their types, and notes their lines."""
+
     def __init__(self, file: str) -> None:
         self.lines: dict[Keys, int] = {}  # of every value, for errors
         self.cited_lines: dict[str, int] = {}  # of those that a finding can cite, by pointer
@@ -105,7 +108,7 @@ class Coercion:
                 raise duplicate_key(self._file, written, node)
             seen.add(key)
             if shape.keys_are_patterns:
-                self._entries.check(Node(key, node.line, is_quoted=True), "cco-pattern", is_lone=False)
+                self._entries.check(Node(key, node.line, style='"'), "cco-pattern", is_lone=False)
                 self.cited_lines[pointer((*at, key))] = node.line
             value = self.value(node, shape.known.get(key, shape.other_keys), (*at, key))
             if value is not None:

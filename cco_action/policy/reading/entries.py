@@ -8,10 +8,17 @@ from cco_action.policy.yaml_tree import Node
 MAX_PATTERNS = 50_000
 _CHARACTERS_PER_PATTERN = 64  # a longer pattern counts several times
 
-_SLIP_FINDERS = {"cco-pattern": slips.in_name, "cco-login": slips.in_name, "cco-command": slips.in_command}
+_SLIP_FINDERS = {
+    "cco-pattern": slips.in_name,
+    "cco-login": slips.in_name,
+    "cco-command": slips.in_command,
+    "cco-mark": slips.in_mark,
+}
 
 
 class EntryChecker:
+    """Checks one file's patterns, logins and commands, and counts its patterns."""
+
     def __init__(self, file: str) -> None:
         self._file = file
         self._patterns_in_list = 0

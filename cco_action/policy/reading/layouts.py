@@ -11,7 +11,6 @@ _KEY_ABOVE_SETTINGS = {
     "write-policy": "write_policy",
     "dispatch-policy": "dispatch_policy",
     "effect-policy": "effect_policy",
-    "read-policy": "read_policy",
 }
 
 

@@ -4,7 +4,7 @@ Beside the standard keywords, a `format` says how a piece of text is read:
 
     cco-word      in any letter case
     cco-verbatim  with the spaces around it
-    cco-pattern, cco-login, cco-command   checked for slips of typing
+    cco-pattern, cco-login, cco-command, cco-mark   checked for slips of typing
     cco-agent     for keys: an agent's short name, or "*"
 """
 
@@ -19,10 +19,15 @@ from cco_action.policy import agents
 
 Schema = dict[str, Any]
 
+_KEYS_OF_A_FLOOR = ("version", "protected", "human_gated", "write_once", "append_only", "findings", "agents")
+
 
 @cache
 def schema(name: str) -> Schema:
-    """A shipped schema, with its local references written out."""
+    """A shipped schema, with its local references written out. A floor's is a part of `.cco.yaml`'s."""
+    if name == "floor":
+        config = schema("cco")
+        return config | {"properties": {key: config["properties"][key] for key in _KEYS_OF_A_FLOOR}}
     whole = json.loads(resources.files("cco_action.policy").joinpath(f"schemas/{name}.json").read_bytes())
     inlined: Schema = _inline(whole, whole.pop("$defs", {}))
     return inlined
@@ -62,7 +67,9 @@ class Shape:
         self.needs_keys = "required" in level
         self.keys_are_patterns = level.get("propertyNames", {}).get("format") == "cco-pattern"
         # Only these lines are kept in a Document, which is cached.
-        self.can_be_cited = "object" in self.types or self.format == "cco-pattern" or self.is_word
+        self.can_be_cited = (
+            "object" in self.types or self.format in ("cco-pattern", "cco-login") or self.is_word
+        )
         self.known = {key: Shape(inner) for key, inner in level.get("properties", {}).items()}
         self._known_by_letters: dict[str, str] = {_letters(key): key for key in self.known}
 

@@ -8,6 +8,8 @@ from cco_action.policy.yaml_tree.characters import never_in_a_name
 
 
 class Slip(NamedTuple):
+    """A slip of typing, and how to mend it."""
+
     problem: str
     fix: str
 
@@ -58,3 +60,10 @@ def in_command(node: Node, is_lone: bool) -> Slip | None:
     if is_lone and "\n" in text:
         return _SEVERAL  # with no shell, the second line would become arguments of the first
     return None
+
+
+def in_mark(node: Node, is_lone: bool) -> Slip | None:
+    text = str(node.value).strip()
+    if re.fullmatch(r"(?s)[\u2018-\u201f\xab].*[\u2018-\u201f\xbb]", text) and not node.is_quoted:
+        return Slip("has quotes that YAML takes for part of the text", 'Use straight quotes: "like this".')
+    return _SEVERAL if is_lone and "\n" in text else None

@@ -22,6 +22,8 @@ _TYPE_WORDS = {
 
 
 class Mistake(NamedTuple):
+    """What a file has against its schema, and how to mend it."""
+
     line: int
     problem: str
     fix: str
@@ -55,8 +57,6 @@ def _explain(error: ValidationError, lines: Mapping[Keys, int]) -> Mistake:
             fix += " Text that holds ': ' or starts with '{' needs quotes."
         return Mistake(lines[at], f"{_subject(at)} must be {wanted}.", fix)
     fix = level.get("description", "Correct the value.")
-    if error.validator == "not":
-        return Mistake(lines[at], f"{_subject(at)} is a key of a later version.", fix)
     return Mistake(lines[at], f"{_subject(at)}: {error.message[-200:]}.", fix)
 
 

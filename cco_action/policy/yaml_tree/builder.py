@@ -6,27 +6,25 @@ import yaml
 
 from cco_action.errors import InvalidFile
 from cco_action.policy import names
-from cco_action.policy.yaml_tree.characters import CURLY_QUOTE, invisible_in, never_in_a_name
 from cco_action.policy.yaml_tree.node import MAX_DEPTH, Node
 
-MAX_NODES = 50_000
-MAX_TASK_NODES = 500_000
-MAX_KEY_LENGTH = 1024
+MAX_NODES = 500_000
 QUOTE_IT = 'Put the value in quotes, as in "*.pem" or "!docs/".'
 
-_PLAIN_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "int", "float", "bool"))
 _NULLS = ("", "~", "null", "Null", "NULL")
-_MERGE_KEY = "<<"
+MERGE_KEY = "<<"
 
 
 class _Size(NamedTuple):
-    """With aliases expanded."""
+    """The size of a tree, with its aliases expanded."""
 
     nodes: int
     characters: int
 
 
 class _OpenCollection(NamedTuple):
+    """A list or a mapping whose end has not been read yet."""
+
     line: int
     anchor: str | None
     size_before: _Size
@@ -34,20 +32,19 @@ class _OpenCollection(NamedTuple):
 
 
 class TreeBuilder:
+    """Builds the tree of any YAML file. It ignores tags, and keys that are not words. Of a repeated key, the last counts."""
+
     def __init__(self, file: str) -> None:
-        self.root = Node(None, 1)
+        self.documents: list[Node] = []  # without the empty ones
         self._file = file
         self._open: list[_OpenCollection] = []
         self._anchors: dict[str, tuple[Node, _Size]] = {}
         self._nodes = 0
         self._characters = 0
-        self._max_nodes = MAX_TASK_NODES if file == names.TASKS else MAX_NODES
+        self._max_nodes = MAX_NODES
 
     def take(self, event: Any) -> None:
         line = event.start_mark.line + 1
-        tag = getattr(event, "tag", None)
-        if tag and tag not in _PLAIN_TAGS:
-            raise InvalidFile(self._file, line, f"YAML reads the unquoted {tag[:80]} as a tag.", QUOTE_IT)
         if isinstance(event, yaml.ScalarEvent):
             self._take_scalar(event, line)
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -82,7 +79,9 @@ class TreeBuilder:
 
     def _close_collection(self, is_mapping: bool) -> None:
         line, anchor, before, items = self._open.pop()
-        node = Node(self._mapping(items) if is_mapping else items, line)
+        node = Node(items, line)
+        if is_mapping:
+            node = Node(self._mapping(list(zip(items[::2], items[1::2], strict=True))), line)
         if anchor:
             size = _Size(self._nodes - before.nodes, self._characters - before.characters)
             self._anchors[anchor] = (node, size)
@@ -99,50 +98,27 @@ class TreeBuilder:
     def _add(self, node: Node) -> None:
         if self._open:
             self._open[-1].items.append(node)
-        elif self.root.value is None:
-            self.root = node
         elif node.value is not None:
-            problem = "A second document starts here."
-            raise InvalidFile(self._file, node.line, problem, "Remove the --- above it.")
+            self._add_document(node)
 
-    def _mapping(self, items: list[Node]) -> dict[str, Node]:
+    def _add_document(self, root: Node) -> None:
+        self.documents.append(root)
+
+    def _mapping(self, pairs: list[tuple[Node, Node]]) -> dict[str, Node]:
         own: dict[str, Node] = {}
         merged: dict[str, Node] = {}
-        for key, value in zip(items[::2], items[1::2], strict=True):
-            name = self._checked_key(key)
-            if name in own:
-                problem = f"The key '{name}' is a duplicate of line {own[name].line}."
-                raise InvalidFile(self._file, key.line, problem, "Join the two into one.")
-            if name == _MERGE_KEY:
-                self._merge(value, merged, key.line)
-            elif value.line == key.line:
-                own[name] = value
-            else:
-                own[name] = value._replace(line=key.line)
+        for key, value in pairs:
+            if key.value == MERGE_KEY:
+                _merge(value, merged)
+            elif isinstance(key.value, str):
+                own[key.value] = value if value.line == key.line else value._replace(line=key.line)
         return merged | own
 
-    def _checked_key(self, key: Node) -> str:
-        if not isinstance(key.value, str):
-            raise InvalidFile(self._file, key.line, "This key is not a word.", "Put it in quotes.")
-        if len(key.value) > MAX_KEY_LENGTH:
-            problem = f"This key is longer than {MAX_KEY_LENGTH:,} characters."
-            raise InvalidFile(self._file, key.line, problem, "Shorten it.")
-        if invisible := never_in_a_name(key.value) or _invisible_indentation(key):
-            fix = "Remove it, and indent with plain spaces."
-            raise InvalidFile(self._file, key.line, f"This key has {invisible}.", fix)
-        if not CURLY_QUOTE.match(key.value):
-            return key.value
-        name = CURLY_QUOTE.sub("", key.value)
-        if not name or name[0].isspace():
-            fix = "Use straight quotes, or none."
-            raise InvalidFile(self._file, key.line, "This key starts with a curly quote.", fix)
-        return name
 
-    def _merge(self, sources: Node, merged: dict[str, Node], line: int) -> None:
-        """Of two sources with the same key, the first wins."""
-        for source in sources.as_list():
-            if not isinstance(source.value, dict):
-                raise InvalidFile(self._file, line, "<< can only merge mappings.", "Give it an alias of one.")
+def _merge(sources: Node, merged: dict[str, Node]) -> None:
+    """Of two sources with the same key, the first wins."""
+    for source in sources.as_list():
+        if isinstance(source.value, dict):
             for name, node in source.value.items():
                 merged.setdefault(name, node)
 
@@ -156,11 +132,4 @@ def _scalar(event: Any, line: int) -> Node:
     if event.style in ("|", ">"):
         line_breaks -= 2  # those after the header and after the last line
     span = (event.start_mark.index, event.end_mark.index)
-    return Node(value, line, span, event.style in ("'", '"'), line_breaks > 0)
-
-
-def _invisible_indentation(key: Node) -> str | None:
-    """Such a character ends the indentation, which moves the key to another level."""
-    if key.is_quoted:
-        return None
-    return invisible_in(str(key.value)[:1])
+    return Node(value, line, span, event.style or "", line_breaks > 0)

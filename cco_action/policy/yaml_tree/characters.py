@@ -1,17 +1,15 @@
-"""Lines, and characters that a person cannot see, for error messages."""
+"""Characters that a person cannot see or tell apart, and the lines of a text."""
 
 import re
 import unicodedata
 
-_SPACES = r"\xa0\u1680\u2000-\u200a\u202f\u205f\u3000"
-_NEVER_IN_A_NAME = r"[\xa0\xad\u2000-\u200b\u202f\u205f\u2060\ufeff]"
+_NEVER_IN_A_NAME = r"\xa0\xad\u2000-\u200b\u202f\u205f\u2060\ufeff"
 # Joiners, direction marks and wide spaces belong in Persian, Japanese or emoji names, but not amid ASCII.
 _OF_OTHER_SCRIPTS = r"\u034f\u061c\u1680\u180e\u200c-\u200f\u202a-\u202e\u2061-\u2069\u3000\u3164\ufe0f"
 _AMID_ASCII = rf"(?<![^\0-\x7f])[{_OF_OTHER_SCRIPTS}]+(?![^\0-\x7f])"
 
-INVISIBLE = re.compile(f"{_NEVER_IN_A_NAME}|{_AMID_ASCII}")
-_BEFORE_SYNTAX = re.compile(rf"""(?<=[ \[{{,])(?:{INVISIBLE.pattern}){{1,8}}(?=["'\[{{#])""")
-_INDENTATION = re.compile(rf"^[ {_OF_OTHER_SCRIPTS}]+(?:- [ {_OF_OTHER_SCRIPTS}]*)?", re.MULTILINE)
+UNSEEN = _NEVER_IN_A_NAME + _OF_OTHER_SCRIPTS  # for a character class
+INVISIBLE = re.compile(f"[{_NEVER_IN_A_NAME}]|{_AMID_ASCII}")
 CURLY_QUOTE = re.compile(r"[\u2018-\u201f\xab\xbb]")
 LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
 
@@ -23,7 +21,7 @@ def invisible_in(text: str) -> str | None:
 
 def never_in_a_name(text: str) -> str | None:
     """The same, but only for a character that no script has a use for in a name."""
-    return _words_for(re.search(_NEVER_IN_A_NAME, text))
+    return _words_for(re.search(f"[{_NEVER_IN_A_NAME}]", text))
 
 
 def without_stray_marks(text: str) -> str:
@@ -33,30 +31,40 @@ def without_stray_marks(text: str) -> str:
     return re.sub(_AMID_ASCII, lambda found: "".join(filter(str.isspace, found[0])), text)
 
 
-def with_syntax_uncovered(text: str, wide_space: str) -> str:
-    """After an invisible character, YAML takes indentation, a quote or a bracket for part of the text."""
-    text = _INDENTATION.sub(lambda found: without_stray_marks(found[0]).replace("\u3000", wide_space), text)
-    return _BEFORE_SYNTAX.sub("", text)
+def pasted_character_fix(line: str) -> str | None:
+    """What to do about a character on a faulty line that looks like another, or like none."""
+    if re.match(r" *\t", line):
+        return "Indent with spaces, not tabs."
+    if invisible := invisible_in(line):
+        return f"The line has {invisible}; type it again."
+    if CURLY_QUOTE.search(line):
+        return 'The line has a curly quote, which YAML takes for text. Use straight quotes: "like this".'
+    return None
+
+
+def hidden_line_break_fix(text: str) -> str | None:
+    """YAML ends a line at such a character, so the error that it causes shows on a later one."""
+    found = re.search(r"[\x85\u2028\u2029]", text)
+    if not found:
+        return None
+    return f"Line {line_at(text, found.start())} has {_words_for(found)}; type it again."
 
 
 def _words_for(found: re.Match[str] | None) -> str | None:
     if not found:
         return None
-    return f"an invisible character ({name_of(found[0][0])})"
+    character = found[0][0]
+    name = "byte order mark" if character == "\ufeff" else unicodedata.name(character, "line break").lower()
+    return f"an invisible character (U+{ord(character):04X}, {name})"
 
 
-def name_of(character: str) -> str:
-    name = unicodedata.name(character, "line break").lower()
-    if character == "\ufeff":
-        name = "byte order mark"
-    return f"U+{ord(character):04X}, {name}"
+def as_it_looks(text: str) -> str:
+    """With a plain space for each kind of space, and without the characters that have no width."""
+    return re.sub(f"[{UNSEEN}]", _space_or_nothing, text)
 
 
-def as_typed(text: str) -> str:
-    """With plain spaces and straight quotes, and with no character that has no width."""
-    text = re.sub(rf"[{_SPACES}\x85\u2028\u2029]", " ", text).replace("\t", "  ")
-    text = re.sub(r"[\u2018-\u201b]", "'", text)
-    return INVISIBLE.sub("", CURLY_QUOTE.sub('"', text))
+def _space_or_nothing(found: re.Match[str]) -> str:
+    return " " if found[0].isspace() else ""
 
 
 def plain_word(text: str) -> str:
@@ -76,7 +84,7 @@ def plain_command(text: str) -> str:
 
 
 def _visible(text: str) -> str:
-    return INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
+    return INVISIBLE.sub(_space_or_nothing, text)
 
 
 def _without_curly_quotes(word: str) -> str:
@@ -92,4 +100,4 @@ def line_at(text: str, index: int) -> int:
 
 def line_text(text: str, line: int) -> str:
     """The start of a line, or nothing past the end of the text."""
-    return "".join(text.splitlines()[line - 1 : line])[:1000]
+    return "".join(re.split(r"\r\n|\r|\n", text, maxsplit=line)[line - 1 : line])[:1000]

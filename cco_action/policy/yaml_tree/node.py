@@ -6,11 +6,17 @@ MAX_DEPTH = 50
 
 
 class Node(NamedTuple):
+    """A text, a list or a mapping, with its place in the file."""
+
     value: "str | list[Node] | dict[str, Node] | None"
     line: int  # in a mapping, the line of the value's key
     span: tuple[int, int] = (0, 0)  # where a scalar stands in the text, in characters
-    is_quoted: bool = False
+    style: str = ""  # a scalar's quote, or the | or > of a block
     is_folded: bool = False  # a scalar that was typed on several lines
+
+    @property
+    def is_quoted(self) -> bool:
+        return self.style in ("'", '"')
 
     @property
     def children(self) -> "list[Node]":

@@ -7,8 +7,10 @@ import yaml
 from cco_action.errors import InvalidFile
 from cco_action.policy import names
 from cco_action.policy.yaml_tree.builder import QUOTE_IT, TreeBuilder
-from cco_action.policy.yaml_tree.characters import INVISIBLE, line_at, line_text
+from cco_action.policy.yaml_tree.characters import line_at, line_text, pasted_character_fix
 from cco_action.policy.yaml_tree.node import Node
+from cco_action.policy.yaml_tree.normalising import normalised
+from cco_action.policy.yaml_tree.strict import StrictBuilder
 from cco_action.text import file_text
 
 MAX_TAG_DIRECTIVES = 50
@@ -18,22 +20,22 @@ _CONTROL_CHARACTER = r"[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\
 
 # What a line with a syntax error may show, and the fix for it.
 _HINTS = (
+    (r"[-:\[,]\s*@\w", "Leave out the @ before the name, or put both in quotes."),
     (r"(?:^\s*-|:|\[|,)\s*[*!]", QUOTE_IT),
-    (r"^ *\t", "Indent with spaces, not tabs."),
     (r'"[^"]*\\', "Separate folders with /, not a backslash."),
     (r"^(?:<{7}|={7}|>{7})", "Resolve the merge conflict."),
     (r"^```", "Remove the Markdown fence."),
-    (INVISIBLE.pattern, "Type the line again: it has an invisible character."),
     (r"\[.*\w\[", 'Put a name that holds [ in quotes, as in "robot[bot]".'),
     (r": .*: ", "Put a value that holds ': ' in quotes."),
 )
 
 
-def decode_text(file: str, data: bytes) -> str:
+def policy_text(file: str, data: bytes) -> str:
+    """The text of one of cco's own files, ready for `parse`."""
     if len(data) > names.MAX_FILE_BYTES:
         raise names.too_large(file)
     try:
-        return file_text(data)
+        return normalised(file_text(data))
     except UnicodeDecodeError as error:
         readable = file_text(error.object[: error.start], "replace")
         line = line_at(readable, len(readable))
@@ -41,8 +43,21 @@ def decode_text(file: str, data: bytes) -> str:
 
 
 def parse(file: str, text: str) -> Node:
-    _check_before_parsing(file, text)
-    builder = TreeBuilder(file)
+    """The one document of a file in which nothing may be lost or ambiguous. Raises InvalidFile."""
+    documents = _documents(file, text, StrictBuilder(file))
+    return documents[0] if documents else Node(None, 1)
+
+
+def parse_leniently(text: str) -> list[Node]:
+    """The documents of another tool's file, which may have tags and repeated keys. Raises InvalidFile."""
+    return _documents("", text, TreeBuilder(""))
+
+
+def _documents(file: str, text: str, builder: TreeBuilder) -> list[Node]:
+    # The parser compares each directive with all before it.
+    if text.count("%TAG") > MAX_TAG_DIRECTIVES:
+        problem = f"The file has over {MAX_TAG_DIRECTIVES} %TAG directives."
+        raise InvalidFile(file, line_at(text, text.index("%TAG")), problem, "Remove them.")
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             builder.take(event)
@@ -50,29 +65,19 @@ def parse(file: str, text: str) -> Node:
         raise _syntax_error(file, text, error) from None
     except (yaml.YAMLError, ValueError):
         raise _control_character_error(file, text) from None
-    return builder.root
-
-
-def _check_before_parsing(file: str, text: str) -> None:
-    # The parser would take such a mark for an indent.
-    if "\ufeff" in text and (mark := re.search(r"[\n\r]\ufeff", text)):
-        problem = "This line starts with an invisible byte order mark, as when two files are joined."
-        raise InvalidFile(file, line_at(text, mark.end()), problem, "Remove it, or type the line again.")
-    # The parser compares each directive with all before it.
-    if text.count("%TAG") > MAX_TAG_DIRECTIVES:
-        problem = f"The file has over {MAX_TAG_DIRECTIVES} %TAG directives."
-        raise InvalidFile(file, line_at(text, text.index("%TAG")), problem, "Remove them.")
+    return builder.documents
 
 
 def _syntax_error(file: str, text: str, error: yaml.MarkedYAMLError) -> InvalidFile:
     problem = f"This is not valid YAML: {error.problem}."
     last_line = line_at(text, len(text.rstrip("\r\n")))
-    lines = [min(mark.line + 1, last_line) for mark in (error.problem_mark, error.context_mark) if mark]
+    marks = (error.problem_mark, error.context_mark)
+    lines = [min(line_at(text, mark.index), last_line) for mark in marks if mark]
     for line in lines:
         written = line_text(text, line)
-        for sign, fix in _HINTS:
-            if re.search(sign, written):
-                return InvalidFile(file, line, problem, fix)
+        hint = next((fix for sign, fix in _HINTS if re.search(sign, written)), None)
+        if fixes := [fix for fix in (pasted_character_fix(written), hint) if fix]:
+            return InvalidFile(file, line, problem, " ".join(fixes))
     line = lines[0] if lines else 1
     return InvalidFile(file, line, problem, "Check the indentation, brackets and quotes there.")
 

@@ -1,4 +1,4 @@
-"""The keys of version 2, and what a mistake in them says."""
+"""Every key is allowed under every version, and a mistake in one says how to mend it."""
 
 import pytest
 
@@ -20,11 +20,11 @@ def error_in(text):
 
 
 @pytest.mark.parametrize("setting", KEYS)
-@pytest.mark.parametrize("first_line", ["version: 1", "# no version"])
-def test_a_new_key_needs_version_2(first_line, setting):
-    error = error_in(f"{first_line}\n{setting}\n")
-    assert (error.line, "version: 2" in error.fix) == (2, True)
-    assert read_document(".cco.yaml", f"version: 2\n{setting}\n".encode()).data["version"] == 2
+def test_the_version_changes_nothing(setting):
+    plain = read_document(".cco.yaml", setting.encode()).data
+    for version in (1, 2):
+        data = read_document(".cco.yaml", f"version: {version}\n{setting}\n".encode()).data
+        assert data == {"version": version, **plain}
 
 
 @pytest.mark.parametrize(
