@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from cco_action.engine.collect.ancestry import Position
 from cco_action.errors import CcoError, InvalidFile
+from cco_action.model.finding import Finding
 from cco_action.policy import names
 from cco_action.policy.agents import UNNAMED
 from cco_action.policy.document import Document
@@ -14,26 +15,17 @@ from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.policy.reader import read_document
 from cco_action.rules.context import Scope
+from cco_action.runner.retesting import RetestCommands
 from cco_action.text import encode
-
-# The findings on what a change does to the checks. Only these can be accepted for a run.
-ACCEPTABLE_KINDS = (
-    "test_removed",
-    "test_skipped",
-    "assertion_weakened",
-    "check_weakened",
-    "suppression_added",
-    "dependency_added",
-)
 
 
 class Contract(NamedTuple):
+    """A run's goal, the files that it may change, and the commands that must pass afterwards."""
+
     goal: str
     scope: Scope
     verify_commands: Sequence[str]
-    lifted: frozenset[str] = (
-        frozenset()
-    )  # a human gate does not apply to a path that the contract names exactly
+    lifted: frozenset[str] = frozenset()  # paths that it names exactly; no human gate applies to them
     file: str | None = None  # None when it comes from a task
     missing_outputs: Callable[[], list[str]] = list  # a task's outputs that do not exist now
     accepted: frozenset[str] = frozenset()  # kinds of finding that only warn in this run
@@ -41,7 +33,12 @@ class Contract(NamedTuple):
     typed_commands: frozenset[str] = frozenset()  # the user typed these, so they need no allowlist entry
     timeout_seconds: float | None = None  # in place of the policy's
     commits_task: bool = False  # --commit
+    further_goals: Sequence[str] = ()  # what retries have added to the goal, the oldest first
     earlier_failure: str = ""  # for a retry: why the work that it starts from was rejected
+
+    def is_stopped_by(self, finding: Finding) -> bool:
+        """Whether a finding rejects the work. Any other only warns in this run."""
+        return finding.severity == "error" and finding.kind not in self.accepted
 
     def as_json(self) -> dict[str, Any]:
         """All that `cco runs retry` needs to ask for the same again."""
@@ -54,6 +51,7 @@ class Contract(NamedTuple):
             "verify_commands": list(self.verify_commands),
             "typed_commands": sorted(self.typed_commands),
             "accepted": sorted(self.accepted),
+            "further_goals": list(self.further_goals),
             "timeout_seconds": self.timeout_seconds,
         }
 
@@ -65,6 +63,12 @@ class Limits(NamedTuple):
     contract: Contract
     position: Position  # where HEAD stands in relation to the default branch
     agent: str = UNNAMED  # whose entry in the policy's limits applies
+    tests: RetestCommands = RetestCommands()
+
+    @property
+    def commands(self) -> list[str]:
+        """The verify and test commands that cco runs on the work."""
+        return [*self.contract.verify_commands, *(command.text for command in self.tests.commands)]
 
 
 def read_contract(file: str) -> Contract:
@@ -90,7 +94,7 @@ def typed_contract(goal: str, allow: Sequence[str], forbid: Sequence[str], verif
 
 
 def _typed_patterns(option: str, texts: Sequence[str]) -> list[Pattern]:
-    """They pass through the reader of contracts, so that both ways take and refuse the same patterns."""
+    """Parse an option's patterns with the reader of contract files, so that both accept the same ones."""
     if not texts:
         return []
     data = encode(json.dumps({"goal": option, "allowed_files": list(texts)}, ensure_ascii=False))

@@ -14,7 +14,7 @@ def note(run_dir: Path, commit: str) -> None:
 
 
 def during(attempt_folder: Path) -> set[str]:
-    """Those that came, for the same work tree, after this attempt had begun."""
+    """The commits that were delivered for the same work tree after this attempt began."""
     commits = set()
     for file in attempt_folder.parents[1].glob(f"run-*/{_NOTE}"):
         with contextlib.suppress(OSError):  # an old run may be cleared at any moment

@@ -23,7 +23,10 @@ def saved_patch(run_dir: Path) -> Path | None:
 
 
 def of_run(run_dir: Path) -> list[FileStat]:
-    """Empty if the patch cannot be read: that must not keep a run from saying how it ended."""
+    """The lines added and removed in each file of a run.
+
+    Empty if the patch cannot be read: that must not keep a run from saying how it ended.
+    """
     with contextlib.suppress(OSError, CcoError):
         if patch := saved_patch(run_dir):
             return file_stats(patch.read_bytes())
@@ -31,7 +34,7 @@ def of_run(run_dir: Path) -> list[FileStat]:
 
 
 def rows(stats: Sequence[FileStat], changed_files: Sequence[str]) -> list[str]:
-    """A changed file that no patch holds, such as an ignored one, has only its name."""
+    """One row for each changed file. A file that no patch holds, such as an ignored one, has only its name."""
     by_path = {stat.path: stat for stat in stats}
     width = min(max(map(len, by_path), default=0), _WIDEST_PATH)
     largest = max((stat.added + stat.removed for stat in stats), default=0)

@@ -6,7 +6,8 @@ from typing import Any
 
 from cco_action.errors import CcoError, RecoveryNeeded
 from cco_action.model.finding import Finding
-from cco_action.runner.verify import Result
+from cco_action.model.verdict import TestAccount
+from cco_action.runner.verify import VerifyResult
 from cco_action.runner.workspace.interface import Rejection
 
 FORMAT_VERSION = 1
@@ -14,6 +15,8 @@ FORMAT_VERSION = 1
 
 @dataclass
 class Attempt:
+    """How one agent's attempt ended: what it changed, what it cost, and why it failed if it did."""
+
     executor: str = ""
     model: str | None = None
     diagnostic: str | None = None  # None if the work was kept
@@ -22,9 +25,10 @@ class Attempt:
     seconds: float = 0.0
     violations: Sequence[Finding] = ()
     changed_files: Sequence[str] = ()
-    verified: Sequence[Result] = ()
+    verified: Sequence[VerifyResult] = ()
     next_command: str | None = None
     warnings: Sequence[Finding] = ()
+    tests: TestAccount | None = None
 
     @property
     def name(self) -> str:
@@ -61,7 +65,7 @@ class Attempt:
             "seconds": self.seconds,
             **self.files_as_json(),
             "verify": [
-                {"command": result.command, "status": result.status, "seconds": result.seconds}
+                {key: getattr(result, key) for key in ("command", "status", "seconds", "failed_at_start")}
                 for result in self.verified
             ],
         }
@@ -85,7 +89,7 @@ def _kinds_and_paths(findings: Sequence[Finding]) -> list[dict[str, Any]]:
 
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
-    """None if the cost of any attempt is unknown."""
+    """What the attempts cost together, or None if the cost of any is unknown."""
     total = 0.0
     for attempt in attempts:
         if attempt.cost_usd is None:
@@ -95,7 +99,9 @@ def total_cost(attempts: Sequence[Attempt]) -> float | None:
 
 
 @dataclass
-class Outcome:
+class RunOutcome:
+    """How a whole run ended, for the summary, the JSON and the exit code."""
+
     state: str
     diagnostic: str | None
     message: str
@@ -113,18 +119,19 @@ class Outcome:
     branch: str | None = None  # these two hold an isolated run's kept work
     commit: str | None = None
     sandbox: bool = False
+    no_sandbox_option: bool = False  # it was given, so a retry needs it too
     sandbox_reason: str = ""  # a sentence for the summary: why an isolated run had a sandbox, or none
 
     @classmethod
-    def blocked(cls, error: CcoError) -> "Outcome":
+    def blocked(cls, error: CcoError) -> "RunOutcome":
         outcome = cls("blocked", error.kind, str(error), exit_code=2)
         if isinstance(error, RecoveryNeeded):
             outcome.next_command = error.next_command
         return outcome
 
     @classmethod
-    def of_attempts(cls, attempts: Sequence[Attempt], run_dir: str, success: str) -> "Outcome":
-        """The last attempt decides. `success` is the state that exits with 0."""
+    def of_attempts(cls, attempts: Sequence[Attempt], run_dir: str, success: str) -> "RunOutcome":
+        """The outcome that the last attempt gives. `success` is the state that exits with 0."""
         last = attempts[-1]
         return cls(
             state=last.state,
@@ -158,6 +165,7 @@ class Outcome:
             "message": self.message,
             **files,
             "findings": self.last.details_as_json(),
+            "tests": self.last.tests.as_json() if self.last.tests else None,
             "run_dir": self.run_dir,
             "next_command": self.next_command,
             "branch": self.branch,

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
 from cco_action.errors import CcoError
+from cco_action.execution.folders import is_real_folder
 from cco_action.git import patches
 from cco_action.git.patches import FileStat
 from cco_action.git.process import Git, GitFailed, environment
@@ -14,11 +15,11 @@ from cco_action.text import listed
 
 
 class DoesNotFit(Exception):
-    """Nothing has changed. The argument is a sentence that says why."""
+    """The patch cannot be applied, and no file was changed. The argument is a sentence that says why."""
 
 
 def lay_over(root: Path, patch: bytes, copies_in: Path, made_at: str | None = None) -> list[FileStat]:
-    """Returns what was written. The files that it replaces are first copied to a new folder in `copies_in`.
+    """Apply a patch, and return what was written. Replaced files are first copied to a new folder in `copies_in`.
 
     `made_at` is the commit that the patch started from. With it, the work follows files that were moved since.
     """
@@ -50,41 +51,40 @@ def _fitted(git: Git, patch: bytes, files: Collection[str]) -> bytes:
     except GitFailed as error:
         if patches.is_applied(git, patch):
             return b""
-        said = [
+        reasons = [
             line.removeprefix("error: ") for line in error.stderr.splitlines() if line.startswith("error")
         ]
-        raise DoesNotFit(f"Your files have changed since: {listed(said) or error.cause}.") from None
+        raise DoesNotFit(f"Your files have changed since: {listed(reasons) or error.cause}.") from None
     return patch
 
 
 def _require_room(root: Path, paths: Collection[str]) -> None:
-    """Git finds these obstacles only when it has written half of the files."""
+    """Refuse if a file stands where the patch needs a folder, or the reverse.
+
+    Git finds these obstacles only when it has written half of the files.
+    """
     for path in paths:
         for folder in map(str, PurePosixPath(path).parents[:-1]):
             if folder not in paths and _is_file(root, folder):
                 raise DoesNotFit(f"It needs the folder {folder}, where you have a file or a link.")
-        if _is_folder(root / path) and not all(name in paths for name in _files_below(root, path)):
+        if is_real_folder(root / path) and not all(name in paths for name in _files_below(root, path)):
             raise DoesNotFit(f"It has a file or a link at {path}, where you have a folder.")
 
 
 def _files_below(root: Path, folder: str) -> list[str]:
     entries = (root / folder).rglob("*")
-    return [str(entry.relative_to(root)) for entry in entries if not _is_folder(entry)]
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+    return [str(entry.relative_to(root)) for entry in entries if not is_real_folder(entry)]
 
 
 def _is_file(root: Path, path: str) -> bool:
-    """A link counts, but nothing that is reached through one."""
+    """Whether a file or a link is at this path. One that is reached through a linked folder does not count."""
     location = root / path
     is_direct = Path(os.path.realpath(location.parent)) == location.parent
-    return is_direct and os.path.lexists(location) and not _is_folder(location)
+    return is_direct and os.path.lexists(location) and not is_real_folder(location)
 
 
 def _write(git: Git, root: Path, patch: bytes, paths: Sequence[str], copies: Path) -> None:
-    """If git fails half way, as on a full disk, the copies go back."""
+    """Back up the files, then apply the patch. If git fails half way, as on a full disk, restore them."""
     existing = {path for path in paths if _is_file(root, path)}
     for path in existing:
         _copy(root / path, copies / path)

@@ -1,13 +1,14 @@
 """What the agent is told."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from cco_action.model.finding import Finding
-from cco_action.policy.denial import Denial
+from cco_action.policy.floor import with_floors
 from cco_action.policy.model import Policy
+from cco_action.policy.patterns import PatternList
 from cco_action.runner.contract import Limits
 from cco_action.runner.outcome import Attempt
-from cco_action.runner.summary import about_a_part, shortened
+from cco_action.runner.summary import place_and_message, shortened
 
 _PATTERN_SYNTAX = "(a trailing / means a folder, a leading ! an exception)"
 _KEEP_THE_CHECKS = """\
@@ -28,13 +29,13 @@ go on from them, and undo any that break the limits above. Why it was rejected:"
 
 def build(limits: Limits, earlier_attempts: Sequence[Attempt], isolated: bool = False) -> str:
     contract = limits.contract
-    parts = [contract.goal, *_allowed_files(limits)]
+    parts = [contract.goal, _further_goals(contract.further_goals), *_allowed_files(limits)]
     if contract.scope.forbidden_files:
-        parts.append(_bullets("Never change these:", contract.scope.forbidden_files.texts))
+        parts.append(bullets("Never change these:", contract.scope.forbidden_files.texts))
     parts += _guarded_files(limits.policy, contract.lifted)
-    parts.append(_bullets("Afterwards these commands must pass:", contract.verify_commands))
+    parts.append(bullets("Afterwards these commands must pass:", contract.verify_commands))
     parts.append(_KEEP_THE_CHECKS)
-    parts.append(_bullets("Only where the goal needs it, this run accepts:", sorted(contract.accepted)))
+    parts.append(bullets("Only where the goal needs it, this run accepts:", sorted(contract.accepted)))
     parts.append(_GROUND_RULES_IN_A_CLONE if isolated else _GROUND_RULES)
     if contract.earlier_failure:
         parts.append(f"{_RETRY}\n{contract.earlier_failure}")
@@ -43,8 +44,15 @@ def build(limits: Limits, earlier_attempts: Sequence[Attempt], isolated: bool = 
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
+def _further_goals(goals: Sequence[str]) -> str:
+    if not goals:
+        return ""
+    earlier = bullets("You were then asked:", goals[:-1])
+    return f"Your earlier work on that goal is in the work tree. {earlier}\nNow go on from it, as follows:\n{goals[-1]}"
+
+
 def _allowed_files(limits: Limits) -> list[str]:
-    """A task, its route and the policy may each have a list. A path must be in all of them."""
+    """The prompt's lists of allowed files. A task, its route and the policy may each have one, and all apply."""
     scope = limits.contract.scope
     allow_lists = [scope.allowed_files]
     if scope.route:
@@ -56,43 +64,48 @@ def _allowed_files(limits: Limits) -> list[str]:
     title = "Change only these files"
     for patterns in allow_lists:
         if patterns:
-            parts.append(_bullets(f"{title} {_PATTERN_SYNTAX}:", patterns.texts))
+            parts.append(bullets(f"{title} {_PATTERN_SYNTAX}:", patterns.texts))
             title = "They must also be within these"
     return parts
 
 
 def _guarded_files(policy: Policy, lifted: Collection[str]) -> list[str]:
     """The policy's lists, which hold inside the allowed files too."""
-    opened = sorted(path for path in lifted if policy.human_gated.match(path) and _is_one_file(path))
+    policies = with_floors(policy)
+    gated = [patterns for each in policies for patterns in each.human_gated.lists]
+    approved = sorted(
+        path for path in lifted if _is_one_file(path) and any(each.match(path) for each in gated)
+    )
     return [
         _in_a_line(
-            "Even within the allowed files, never change these protected paths:", _texts(policy.protected)
+            "Even within the allowed files, never change these protected paths:",
+            _texts(patterns for each in policies for patterns in each.protected.lists),
         ),
-        _in_a_line("These need a person's approval, so leave them as they are:", _texts(policy.human_gated)),
-        _in_a_line("For this run, that approval is given for:", opened),
+        _in_a_line("These need a person's approval, so leave them as they are:", _texts(gated)),
+        _in_a_line("For this run, that approval is given for:", approved),
         _in_a_line("These are immutable. Never change or delete one that exists:", policy.immutable.texts),
         _in_a_line(
             "These are write-once. You may add new files, but never change or delete one that exists:",
-            policy.write_once.texts,
+            _texts(each.write_once for each in policies),
         ),
         _in_a_line(
             "These are append-only. You may add lines, but never change, move or remove one:",
-            policy.append_only.texts,
+            _texts(each.append_only for each in policies),
         ),
     ]
 
 
 def _is_one_file(pattern: str) -> bool:
-    """Only a path that the contract names exactly is let through the gate."""
+    """Whether a pattern names one file exactly. Only such a path is let through a human gate."""
     return not pattern.endswith("/") and not any(character in pattern for character in "*?[{!")
 
 
-def _texts(denial: Denial) -> list[str]:
-    return [text for patterns in denial.lists for text in patterns.texts]
+def _texts(lists: Iterable[PatternList]) -> list[str]:
+    return list(dict.fromkeys(text for patterns in lists for text in patterns.texts))
 
 
 def _in_a_line(title: str, patterns: Sequence[str]) -> str:
-    """The built-in lists are long, and a line for each pattern would bury the goal."""
+    """A title, then the patterns on one line. The built-in lists are long, and bullets would bury the goal."""
     if not patterns:
         return ""
     return f"{title}\n{', '.join(patterns)}"
@@ -110,11 +123,12 @@ def _last_failure(attempt: Attempt) -> str:
 
 def _violation(finding: Finding) -> str:
     if finding.subject:
-        return f"{finding.kind}: {about_a_part(finding)}"
-    return f"{finding.kind}: {finding.path}"
+        return f"{finding.kind}: {place_and_message(finding)}"
+    return f"{finding.kind}: {finding.path or finding.whole_message}"
 
 
-def _bullets(title: str, items: Sequence[str]) -> str:
+def bullets(title: str, items: Sequence[str]) -> str:
+    """A title and a list for the prompt, or nothing if the list is empty."""
     if not items:
         return ""
     return "\n- ".join([title, *items])

@@ -12,10 +12,12 @@ RECORD = "run.json"
 _VERSION = 1
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
+    """The content of run.json: what a run was asked, and where it started."""
+
     goal: str
-    contract: dict[str, Any]  # as `Contract.as_json` gives it
-    choice: dict[str, Any]  # the fields of a `Choice`
+    contract: dict[str, Any]  # as `Contract.as_json` and `RunPlace.as_json` give it
+    choice: dict[str, Any]  # the fields of an `ExecutorChoice`
     start_commit: str | None
     isolated: bool
     process: int
@@ -24,8 +26,8 @@ class Record(NamedTuple):
         write_json(run_dir / RECORD, {"version": _VERSION, **self._asdict()})
 
     @classmethod
-    def read(cls, run_dir: Path) -> "Record | None":
-        """None for a run of a release that wrote no record. Raises CcoError if it cannot be read."""
+    def read(cls, run_dir: Path) -> "RunRecord | None":
+        """The run's record, or None if its release wrote none. Raises CcoError if it cannot be read."""
         fields = read_versioned(run_dir / RECORD, _VERSION, cls._fields)
         if fields is None:
             return None

@@ -6,13 +6,13 @@ from pathlib import Path
 import psutil
 
 from cco_action.errors import CcoError, as_cco_error
+from cco_action.execution import descendants
+from cco_action.execution.processes import Supervisor
 from cco_action.git.shadow import read_refs, shadow_of
 from cco_action.report.progress import Progress
-from cco_action.runner import descendants
-from cco_action.runner.outcome import FORMAT_VERSION, Attempt, Outcome
-from cco_action.runner.processes import Supervisor
+from cco_action.runner.outcome import FORMAT_VERSION, Attempt, RunOutcome
 from cco_action.runner.record import read_versioned, write_json
-from cco_action.runner.store import ENVELOPE, Journal, Store
+from cco_action.runner.store import ENVELOPE, Journal, RunStore
 from cco_action.runner.workspace.in_place import unfinished
 from cco_action.runner.workspace.in_place.remainder import Remainder
 from cco_action.runner.workspace.in_place.rollback import roll_back
@@ -27,12 +27,12 @@ _HEAD_HAS_MOVED = (
 _START_TIME_TOLERANCE_SECONDS = 2
 
 
-def recover(store: Store, force: bool, abandon: bool) -> Outcome:
+def recover(store: RunStore, force: bool, abandon: bool) -> RunOutcome:
     supervisor = Supervisor(str(store.work_tree), Progress())
     with store.locked(), supervisor, supervisor.undisturbed():
         if not store.is_unfinished:
             message = f"There is nothing to recover. {unfinished.settle_kept_run(store)}"
-            return Outcome("ready", None, message.strip(), exit_code=0)
+            return RunOutcome("ready", None, message.strip(), exit_code=0)
         if abandon:
             return _abandon(store)
         try:
@@ -50,9 +50,12 @@ def recover(store: Store, force: bool, abandon: bool) -> Outcome:
         return _finish_rollback(store, snapshot, folder)
 
 
-def _abandon(store: Store) -> Outcome:
-    """This is the last way out, so nothing that is wrong with the records or the disk may stop it."""
-    outcome = Outcome("ready", None, "The run is forgotten. The work tree stays as it is.", exit_code=0)
+def _abandon(store: RunStore) -> RunOutcome:
+    """Forget the unfinished run, and leave the work tree as it is.
+
+    This is the last way out, so nothing that is wrong with the records or the disk may stop it.
+    """
+    outcome = RunOutcome("ready", None, "The run is forgotten. The work tree stays as it is.", exit_code=0)
     try:
         journal = store.read_journal()
         folder = Path(journal.attempt)
@@ -77,8 +80,8 @@ def _reason(error: Exception) -> str:
     return f"{error}."
 
 
-def _ask_for_force(folder: Path) -> Outcome:
-    return Outcome(
+def _ask_for_force(folder: Path) -> RunOutcome:
+    return RunOutcome(
         state="blocked",
         diagnostic="recovery_needed",
         message=_HEAD_HAS_MOVED,
@@ -88,7 +91,7 @@ def _ask_for_force(folder: Path) -> Outcome:
     )
 
 
-def _finish_rollback(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
+def _finish_rollback(store: RunStore, snapshot: Snapshot, folder: Path) -> RunOutcome:
     report = roll_back(snapshot, folder)
     attempt = Attempt()
     message = f"What had changed since the run began is saved in {report.folder}."
@@ -96,14 +99,14 @@ def _finish_rollback(store: Store, snapshot: Snapshot, folder: Path) -> Outcome:
         message = "The run is still unfinished."
     attempt.fail("interrupted", message)
     attempt.add_rejection(conclude_rollback(report, snapshot, store))
-    outcome = Outcome.of_attempts([attempt], str(folder.parent), success="rolled_back")
+    outcome = RunOutcome.of_attempts([attempt], str(folder.parent), success="rolled_back")
     if outcome.state == "rolled_back":
         _note_in_envelope(folder.parent, outcome)
     return outcome
 
 
-def _note_in_envelope(run_dir: Path, outcome: Outcome) -> None:
-    """A run whose own rollback failed recorded `blocked`, which is no longer so. A killed run has no envelope."""
+def _note_in_envelope(run_dir: Path, outcome: RunOutcome) -> None:
+    """Replace the `blocked` that a run recorded when its own rollback failed. A killed run has no envelope."""
     with contextlib.suppress(CcoError, OSError):  # the files are back, and that must still be reported
         envelope = read_versioned(run_dir / ENVELOPE, FORMAT_VERSION, ())
         if envelope:
@@ -115,7 +118,7 @@ def _note_in_envelope(run_dir: Path, outcome: Outcome) -> None:
 
 
 def _end_processes(journal: Journal) -> None:
-    """Refuses while the program that the run was waiting for still works. What it left behind is ended."""
+    """End the processes that the run left behind. Refuses while the program that it waited for still works."""
     working = _still_working(journal)
     if working:
         pids = " ".join(str(process.pid) for process in working)

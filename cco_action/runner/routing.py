@@ -10,13 +10,13 @@ from cco_action.errors import CcoError
 from cco_action.policy import agents
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.runner.agents import BUILT_IN
-from cco_action.runner.agents.base import Agent, LiteralCommand
+from cco_action.runner.agents.base import AgentProgram, LiteralCommand
 from cco_action.runner.outcome import Attempt, total_cost
 
 RETRYABLE = ("verify_failed", "unexpected_mutation", "executor_failed")
 
 
-class Choice(NamedTuple):
+class ExecutorChoice(NamedTuple):
     """The executor that the command line asks for."""
 
     executor: str | None = None
@@ -26,9 +26,11 @@ class Choice(NamedTuple):
 
 
 class Tier(NamedTuple):
+    """One executor and model that a run may try."""
+
     executor: str
     model: str | None
-    agent: Agent
+    agent: AgentProgram
 
     @property
     def agent_name(self) -> str:
@@ -39,7 +41,7 @@ class Tier(NamedTuple):
         return agents.UNNAMED
 
 
-def require_task_class(choice: Choice, settings: RunnerSettings) -> None:
+def require_task_class(choice: ExecutorChoice, settings: RunnerSettings) -> None:
     if choice.task_class and choice.task_class not in settings.routing:
         known = ", ".join(settings.routing) or "none"
         raise CcoError(
@@ -49,8 +51,8 @@ def require_task_class(choice: Choice, settings: RunnerSettings) -> None:
         )
 
 
-def tiers(choice: Choice, settings: RunnerSettings, work_tree: str) -> list[Tier]:
-    """The weakest first. Raises CcoError if one that the run could reach cannot be started."""
+def tiers(choice: ExecutorChoice, settings: RunnerSettings, work_tree: str) -> list[Tier]:
+    """The tiers to try, weakest first. Raises CcoError if one that the run could reach cannot be started."""
     if choice.command:
         chosen = [_typed_command(choice)]
     elif choice.task_class:
@@ -64,7 +66,7 @@ def tiers(choice: Choice, settings: RunnerSettings, work_tree: str) -> list[Tier
 
 
 def budget_left(attempts: Sequence[Attempt], settings: RunnerSettings) -> float | None:
-    """None if there is no budget. An unknown cost uses up all of it."""
+    """The dollars left for more attempts, or None if there is no budget. An unknown cost uses up all of it."""
     budget = settings.max_budget_usd_per_task
     if budget is None:
         return None
@@ -75,7 +77,7 @@ def budget_left(attempts: Sequence[Attempt], settings: RunnerSettings) -> float 
 
 
 def stop_reason(attempts: Sequence[Attempt], tier_count: int, settings: RunnerSettings) -> str | None:
-    """None to go on to the next tier."""
+    """Why the run makes no more attempts, or None to go on to the next tier."""
     diagnostic = attempts[-1].diagnostic
     if diagnostic is None:
         return "succeeded"
@@ -90,12 +92,12 @@ def stop_reason(attempts: Sequence[Attempt], tier_count: int, settings: RunnerSe
     return None
 
 
-def _typed_command(choice: Choice) -> Tier:
+def _typed_command(choice: ExecutorChoice) -> Tier:
     program, *arguments = choice.command
     if "/" in program and os.path.exists(program):
         program = os.path.abspath(program)  # it was typed in the current folder, but runs at the top
     if choice.model:
-        return Tier("command", choice.model, Agent([program, *arguments]))
+        return Tier("command", choice.model, AgentProgram([program, *arguments]))
     return Tier("command", choice.model, LiteralCommand([program, *arguments]))
 
 
@@ -111,7 +113,7 @@ def _first_on_path() -> str:
 
 def _named_executor(name: str, model: str | None, settings: RunnerSettings, work_tree: str) -> Tier:
     if name in settings.executors:
-        return Tier(name, model, Agent(_configured_command(name, settings, work_tree)))
+        return Tier(name, model, AgentProgram(_configured_command(name, settings, work_tree)))
     if name in BUILT_IN:
         return Tier(name, model, BUILT_IN[name]([name]))
     known = ", ".join([*BUILT_IN, *settings.executors])
@@ -122,7 +124,10 @@ def _named_executor(name: str, model: str | None, settings: RunnerSettings, work
 
 
 def _configured_command(name: str, settings: RunnerSettings, work_tree: str) -> list[str]:
-    """A single text is a whole command line, unless it is the path of a program."""
+    """An executor's command from the policy.
+
+    A single text is a whole command line, unless it is the path of a program.
+    """
     command: list[str] = settings.executors[name]["command"]
     if len(command) > 1 or os.path.isfile(os.path.join(work_tree, command[0])):
         return command

@@ -4,48 +4,50 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from cco_action.errors import CcoError, as_cco_error
+from cco_action.errors import CcoError, UsageError, as_cco_error
+from cco_action.execution.processes import Supervisor
+from cco_action.execution.settings import settings_for
 from cco_action.report.progress import Progress
 from cco_action.runner import delivery, preflight, prompt, routing
 from cco_action.runner.attempt import GuardedAttempt
-from cco_action.runner.outcome import Attempt, Outcome, total_cost
-from cco_action.runner.preflight import ContractSource, Plan
-from cco_action.runner.processes import Supervisor
+from cco_action.runner.outcome import Attempt, RunOutcome, total_cost
+from cco_action.runner.place import RunPlace
+from cco_action.runner.preflight import ContractSource, RunPlan
 from cco_action.runner.record import write_json
-from cco_action.runner.routing import Choice
-from cco_action.runner.store import ENVELOPE, PATCH, Store
-from cco_action.runner.workspace.clone.folders import clear_abandoned
+from cco_action.runner.routing import ExecutorChoice
+from cco_action.runner.store import ENVELOPE, PATCH, RunStore
+from cco_action.runner.workspace.clone.saving import save_and_clear_abandoned
 from cco_action.runner.workspace.clone.workspace import Isolated
-from cco_action.runner.workspace.in_place.workspace import InPlace
 from cco_action.runner.workspace.interface import CommitRequest, Workspace
 
 # It may add to the outcome before that is recorded, and say how an isolated run's work is to be committed.
-WhenKept = Callable[[Outcome, Supervisor], CommitRequest | None]
+WhenKept = Callable[[RunOutcome, Supervisor], CommitRequest | None]
 
 
 def guarded_run(
-    store: Store,
+    store: RunStore,
     source: ContractSource,
-    choice: Choice,
+    choice: ExecutorChoice,
+    place: RunPlace,
     when_kept: WhenKept | None = None,
-    isolated: bool | None = None,  # None leaves it to the policy
-    start_from: Path | None = None,  # a patch to lay over the workspace before the agent starts
-) -> Outcome:
-    """Raises CcoError if the run cannot start."""
+) -> RunOutcome:
+    """Carry out a run, and record how it ended. Raises CcoError if the run cannot start."""
     work_tree = str(store.work_tree)
-    clear_abandoned(store)
+    save_and_clear_abandoned(store)
     with contextlib.ExitStack() as held:
-        workspace, plan = _preflight(held, store, source, choice, isolated, start_from)
-        run_dir = held.enter_context(store.new_run(plan.record(choice, isinstance(workspace, Isolated))))
+        workspace, plan = _preflight(held, store, source, choice, place)
+        record = plan.record(choice, place, isinstance(workspace, Isolated))
+        run_dir = held.enter_context(store.new_run(record))
         supervisor = held.enter_context(Supervisor(work_tree, Progress()))
         try:
             attempts, stop_reason = _try_tiers(plan, workspace, supervisor, run_dir)
         except CcoError as error:  # without an envelope, the run would be listed as killed
-            _write_envelope(run_dir, Outcome.blocked(error), plan, choice)
+            _write_envelope(run_dir, RunOutcome.blocked(error), plan, choice)
             raise
-        outcome = Outcome.of_attempts(attempts, str(run_dir), success="ready")
+        outcome = RunOutcome.of_attempts(attempts, str(run_dir), success="ready")
         outcome.work_tree = work_tree
         outcome.stop_reason = stop_reason
+        outcome.no_sandbox_option = place.options.no_sandbox
         outcome.start_warnings = plan.limits.contract.warnings
         _conclude(outcome, workspace, supervisor, run_dir, when_kept)
         _write_envelope(run_dir, outcome, plan, choice)
@@ -54,46 +56,64 @@ def guarded_run(
 
 def _preflight(
     held: contextlib.ExitStack,
-    store: Store,
+    store: RunStore,
     source: ContractSource,
-    choice: Choice,
-    isolated: bool | None,
-    start_from: Path | None,
-) -> tuple[Workspace, Plan]:
-    """The workspace stays reserved until `held` is closed."""
+    choice: ExecutorChoice,
+    place: RunPlace,
+) -> tuple[Workspace, RunPlan]:
+    """Choose the workspace and plan the run. The workspace stays reserved until `held` is closed."""
     work_tree = str(store.work_tree)
-    workspace: Workspace = InPlace(store, start_from)
-    if store.is_unfinished and not isolated:
+    if store.is_unfinished and not place.isolated:
         # A run in place has the repository, or was killed with it. HEAD and git's config may be its agent's.
-        held.enter_context(workspace.reserved())
+        with _in_place(store, place).reserved():
+            pass
     with preflight.opened(work_tree) as trust:
-        if isolated is None:
-            isolated = trust.policy.runner.isolated
-        if isolated:
+        policy = trust.policy
+        workspace: Workspace
+        is_isolated = policy.runner.isolated if place.isolated is None else place.isolated
+        if is_isolated:
             preflight.trusted_policy(trust)  # a broken policy is reported before a clone is made
-            workspace = Isolated(store, start_from)
+            policy.runner = settings_for(policy, trust.repo, place.options)
+            workspace = Isolated(store, place.patch, place.branch)
+        else:
+            workspace = _in_place(store, place)
         held.enter_context(workspace.reserved())
         return workspace, preflight.plan(work_tree, trust, source, choice, workspace)
 
 
+def _in_place(store: RunStore, place: RunPlace) -> Workspace:
+    from cco_action.runner.workspace.in_place.workspace import InPlace  # slow to import
+
+    if place.options.setup:
+        raise UsageError("--setup prepares a private clone, and this run is in place.", "Give --isolated.")
+    return InPlace(store, place.patch)
+
+
 def _conclude(
-    outcome: Outcome, workspace: Workspace, supervisor: Supervisor, run_dir: Path, when_kept: WhenKept | None
+    outcome: RunOutcome,
+    workspace: Workspace,
+    supervisor: Supervisor,
+    run_dir: Path,
+    when_kept: WhenKept | None,
 ) -> None:
     if isinstance(workspace, Isolated):
         delivery.describe(workspace, outcome)
     if outcome.state != "ready":
         return
-    _drop_earlier_patch(run_dir)
+    if not isinstance(workspace, Isolated):
+        _drop_rejected_patch(run_dir)
     request = None
     if when_kept:
         request = when_kept(outcome, supervisor)
     if isinstance(workspace, Isolated):
         with supervisor.undisturbed():
             delivery.deliver(workspace, request, outcome, run_dir)
+        if outcome.state == "ready":  # only now, so that a kill before the delivery loses nothing
+            _drop_rejected_patch(run_dir)
 
 
 def _try_tiers(
-    plan: Plan, workspace: Workspace, supervisor: Supervisor, run_dir: Path
+    plan: RunPlan, workspace: Workspace, supervisor: Supervisor, run_dir: Path
 ) -> tuple[list[Attempt], str]:
     """The attempts that were made, and why no more were."""
     settings = plan.limits.policy.runner
@@ -117,13 +137,16 @@ def _try_tiers(
             return attempts, reason
 
 
-def _drop_earlier_patch(run_dir: Path) -> None:
-    """A kept run has no rejected work to offer. An earlier attempt's own folder still has its patch."""
+def _drop_rejected_patch(run_dir: Path) -> None:
+    """Remove the patch of an earlier attempt from the run's folder.
+
+    A kept run has no rejected work to offer. An earlier attempt's own folder still has its patch.
+    """
     with contextlib.suppress(OSError):
         (run_dir / PATCH).unlink()
 
 
-def _write_envelope(run_dir: Path, outcome: Outcome, plan: Plan, choice: Choice) -> None:
+def _write_envelope(run_dir: Path, outcome: RunOutcome, plan: RunPlan, choice: ExecutorChoice) -> None:
     envelope = {
         **outcome.as_json(),
         "goal": plan.limits.contract.goal,

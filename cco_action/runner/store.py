@@ -15,11 +15,12 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from cco_action.errors import CcoError, UsageError
+from cco_action.execution.folders import remove_tree
 from cco_action.files import write_atomic
 from cco_action.git.process import Git, environment
+from cco_action.git.worktree import all_work_trees
 from cco_action.runner import retention
-from cco_action.runner.folders import remove_tree
-from cco_action.runner.record import Record
+from cco_action.runner.record import RunRecord
 from cco_action.text import encode
 
 ENVELOPE = "execution_envelope.json"
@@ -64,9 +65,12 @@ def is_live(run_dir: Path) -> bool:
 
 
 def is_isolated(run_dir: Path) -> bool:
-    """A run whose record cannot be read counts as one in place, which may hold the only copy of a file."""
+    """Whether this was an isolated run.
+
+    A run whose record cannot be read counts as one in place, which may hold the only copy of a file.
+    """
     try:
-        record = Record.read(run_dir)
+        record = RunRecord.read(run_dir)
     except CcoError:
         return False
     return bool(record and record.isolated)
@@ -81,7 +85,9 @@ def _read_journal(file: Path) -> Journal:
     return Journal(fields["attempt"], fields["mark"], fields["process"])
 
 
-class Store:
+class RunStore:
+    """The folder, outside the work tree, that holds one work tree's runs."""
+
     def __init__(self, work_tree: Path) -> None:
         self.work_tree = work_tree
         digest = hashlib.sha256(os.fsencode(work_tree)).hexdigest()[:16]
@@ -89,7 +95,7 @@ class Store:
         self._journal = self.folder / _JOURNAL
 
     @classmethod
-    def around(cls, root: str | None) -> "Store":
+    def around(cls, root: str | None) -> "RunStore":
         """The store of the work tree that holds `root`.
 
         Git is not asked: after a crash, the repository's config may be the agent's, or .git may be gone.
@@ -135,7 +141,7 @@ class Store:
         return _read_journal(self._journal)
 
     def mark_journal_as_kept(self) -> None:
-        """One step, which needs no free space, ends the attempt and notes that its work was kept."""
+        """End the attempt and note that its work was kept, in one step that needs no free space."""
         self._journal.replace(self.folder / _KEPT_JOURNAL)
 
     def read_kept_journal(self) -> Journal:
@@ -148,22 +154,20 @@ class Store:
         self._journal.unlink(missing_ok=True)
 
     def run_folders(self) -> list[Path]:
-        """Newest first. A run's id is the name of its folder."""
+        """The folders of the runs, newest first. A run's id is the name of its folder."""
         return sorted(self.folder.glob("run-*"), reverse=True)
 
-    def with_other_work_trees(self) -> list["Store"]:
+    def with_other_work_trees(self) -> list["RunStore"]:
         """This store, and those of the repository's other work trees."""
         git = Git(str(self.work_tree), environment(inherit_repository=False))
         try:
-            fields = git.text("worktree", "list", "--porcelain", "-z").split("\0")
+            others = set(all_work_trees(git)) - {self.work_tree}
         except CcoError:
             return [self]  # a killed run may have left the repository broken
-        paths = [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
-        others = {Path(path).resolve() for path in paths} - {self.work_tree}
-        return [self, *map(Store, sorted(others))]
+        return [self, *map(RunStore, sorted(others))]
 
     @contextlib.contextmanager
-    def new_run(self, record: Record) -> Iterator[Path]:
+    def new_run(self, record: RunRecord) -> Iterator[Path]:
         """A new run's folder. The run counts as live inside this block. Any number may start at once."""
         self.make_folder()
         if not record.isolated:
@@ -198,7 +202,7 @@ class Store:
                     raise
 
     def _remove_old_runs_in_place(self) -> None:
-        """Leaves room for one more. The caller has the work tree, so none is live or awaits recovery."""
+        """Make room for one more run. The caller has the work tree, so none is live or awaits recovery."""
         in_place = [run for run in self.run_folders() if not is_isolated(run)]
         for run in in_place[retention.KEPT_RUNS_IN_PLACE - 1 :]:
             remove_tree(run)

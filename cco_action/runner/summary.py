@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from cco_action.engine.evaluate import kinds_about_checks
 from cco_action.escape import printable, shell_word
+from cco_action.execution.setup import SANDBOX_OPTIONS
 from cco_action.model.finding import Finding
+from cco_action.report import outline
 from cco_action.report.style import Paint
 from cco_action.runner import diffstat
-from cco_action.runner.contract import ACCEPTABLE_KINDS
-from cco_action.runner.outcome import Attempt, Outcome, total_cost
+from cco_action.runner.outcome import Attempt, RunOutcome, total_cost
 from cco_action.text import counted
 
 _SHOWN_LINES = 20
@@ -21,20 +23,23 @@ _STOP_REASONS = {
 _ADVICE = {
     "unexpected_mutation": "change the goal or the limits, and run again",
     "verify_failed": "read the verify log, sharpen the goal, and run again",
+    "disk_full": "free some space, and run again",
     "executor_failed": "read the executor's logs, put the cause right, and run again",
     "executor_timeout": "narrow the goal or give a longer --timeout, and run again",
 }
 
 
-def render(outcome: Outcome, paint: Paint) -> str:
+def render(outcome: RunOutcome, paint: Paint) -> str:
     if outcome.state == "ready" and not outcome.attempts:  # a recovery that had nothing to roll back
         return f"cco: {printable(outcome.message)}\n"
     lines = [_headline(outcome, paint)]
-    lines += shortened([_violation(finding) for finding in outcome.last.violations])
+    lines += _findings(outcome.last.violations)
     if outcome.last.warnings:
         lines.append(paint("Warnings:", "yellow"))
-        lines += shortened([_violation(finding) for finding in outcome.last.warnings])
+        lines += _findings(outcome.last.warnings)
     lines += _changed_files(outcome)
+    if outcome.last.tests:
+        lines.append(printable(outline.tests(outcome.last.tests)))
     if outcome.stop_reason:
         lines += _attempts(outcome.attempts, outcome.stop_reason)
     lines += _isolation(outcome)
@@ -62,14 +67,14 @@ def changes(title: str, run_dir: Path, changed_files: Sequence[str]) -> list[str
     return [title, *rows, f"  {diffstat.total(stats)}"]
 
 
-def ways_on(run_dir: Path, work_tree: str) -> list[str]:
+def retry_and_apply_commands(run_dir: Path, work_tree: str, no_sandbox: bool) -> list[str]:
     """The commands that use a run's rejected work."""
     if not diffstat.saved_patch(run_dir):
         return []
     target = _run_as_arguments(run_dir, work_tree)
     return [
         "Let the agent go on from the rejected work, or take it as it is:",
-        f"  cco runs retry {target}",
+        f"  cco runs retry {target}{' --no-sandbox' if no_sandbox else ''}",
         f"  cco runs apply {target}",
     ]
 
@@ -80,17 +85,17 @@ def _run_as_arguments(run_dir: Path, work_tree: str) -> str:
     return f"{run_dir.name} --project-root {shell_word(work_tree)}"
 
 
-def about_a_part(finding: Finding) -> str:
+def place_and_message(finding: Finding) -> str:
     """Where a finding with a subject is, and what it says."""
-    place = finding.path
+    place = finding.path or ""
     if finding.line:
         place = f"{place}:{finding.line}"
     if finding.subject and finding.subject not in finding.message:
-        return f"{place}  {finding.subject}: {finding.message}"
-    return f"{place}  {finding.message}"
+        return f"{place}  {finding.subject}: {finding.whole_message}"
+    return f"{place}  {finding.whole_message}"
 
 
-def _headline(outcome: Outcome, paint: Paint) -> str:
+def _headline(outcome: RunOutcome, paint: Paint) -> str:
     title, colour = _TITLES[outcome.state]
     headline = paint(f"cco: {title}", colour)
     if outcome.diagnostic:
@@ -98,27 +103,35 @@ def _headline(outcome: Outcome, paint: Paint) -> str:
     return f"{headline}: {printable(outcome.message)}"
 
 
+def _findings(findings: Sequence[Finding]) -> list[str]:
+    return shortened([_violation(finding) for finding in outline.one_for_each_cause(findings)])
+
+
 def _violation(finding: Finding) -> str:
-    if finding.subject:
-        return f"{finding.kind}  {about_a_part(finding)}"
-    reason = finding.message
+    if finding.subject or finding.cause:
+        return f"{finding.kind}  {place_and_message(finding)}"
+    reason = finding.whole_message
     if finding.rule and finding.kind != "policy_invalid":
         reason = f"rule {finding.rule}, {finding.source}"
+    if not finding.path:
+        return f"{finding.kind}  {finding.whole_message}"
     return f"{finding.kind}  {finding.path}  ({reason})"
 
 
-def _changed_files(outcome: Outcome) -> list[str]:
+def _changed_files(outcome: RunOutcome) -> list[str]:
     if not outcome.run_dir or not outcome.attempts:
         return []
     title = "It had changed:" if outcome.last.diagnostic else "Changed:"
     return changes(title, Path(outcome.run_dir), outcome.last.changed_files)
 
 
-def _isolation(outcome: Outcome) -> list[str]:
+def _isolation(outcome: RunOutcome) -> list[str]:
     if not outcome.isolated:
         return []
     answer = "yes" if outcome.sandbox else "no"
     lines = [f"Sandbox: {answer}. {printable(outcome.sandbox_reason)}".rstrip()]
+    if outcome.sandbox and outcome.diagnostic in ("verify_failed", "executor_failed", "executor_timeout"):
+        lines.append(SANDBOX_OPTIONS)
     if outcome.branch:
         lines.append(f"Branch: {printable(outcome.branch)}")
     return lines
@@ -147,7 +160,7 @@ def dollars(cost: float | None) -> str:
     return f"${cost:.2f}"
 
 
-def _next_step(outcome: Outcome) -> list[str]:
+def _next_step(outcome: RunOutcome) -> list[str]:
     if outcome.next_command:
         return [f"Next: {printable(outcome.next_command)}"]
     if outcome.state == "rolled_back":
@@ -161,26 +174,28 @@ def _next_step(outcome: Outcome) -> list[str]:
     return []
 
 
-def _advice(outcome: Outcome) -> str:
+def _advice(outcome: RunOutcome) -> str:
     kinds = sorted({finding.kind for finding in outcome.last.violations})
-    if kinds and all(kind in ACCEPTABLE_KINDS for kind in kinds):
+    if kinds and all(kind in kinds_about_checks() for kind in kinds):
         options = " ".join(f"--accept {kind}" for kind in kinds)
         return f"sharpen the goal and run again, or, if you want this change, run with {options}"
     return _ADVICE.get(outcome.diagnostic or "", "run again")
 
 
-def _after_a_rollback(outcome: Outcome) -> list[str]:
+def _after_a_rollback(outcome: RunOutcome) -> list[str]:
     lines = [f"Next: {_advice(outcome)}."]
     if outcome.run_dir and outcome.work_tree:
-        lines += ways_on(Path(outcome.run_dir), outcome.work_tree)
+        lines += retry_and_apply_commands(Path(outcome.run_dir), outcome.work_tree, outcome.no_sandbox_option)
     return lines
 
 
-def _after_a_delivery(outcome: Outcome) -> list[str]:
+def _after_a_delivery(outcome: RunOutcome) -> list[str]:
     if not (outcome.branch and outcome.run_dir and outcome.work_tree):
         return []
+    run = _run_as_arguments(Path(outcome.run_dir), outcome.work_tree)
     return [
-        f"Next: review with git show {shell_word(outcome.branch)}, then push it, or take its files:",
+        f"Next: review with git show {shell_word(outcome.branch)}, then push it, take its files, or ask for more:",
         f"  {outcome.push_command}",
-        f"  cco runs apply {_run_as_arguments(Path(outcome.run_dir), outcome.work_tree)}",
+        f"  cco runs apply {run}",
+        f"  cco runs retry {run}{' --no-sandbox' if outcome.no_sandbox_option else ''} --goal TEXT",
     ]

@@ -2,19 +2,16 @@
 
 import contextlib
 import functools
-import os
-import re
 import shlex
-import shutil
 from collections.abc import Collection, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from cco_action.errors import CcoError
+from cco_action.execution.commands import RejectedCommand, split
+from cco_action.execution.logs import tail
+from cco_action.execution.processes import Supervisor, status_text
 from cco_action.policy.model import Policy
-from cco_action.runner.logs import tail
-from cco_action.runner.processes import Supervisor, status_text
 
 _PYTHON_LAUNCHERS = (
     "", "python -m ", "python3 -m ", ".venv/bin/", ".venv/bin/python -m ",
@@ -43,20 +40,18 @@ ALLOWLIST = (
     "make test", "make lint", "git diff --check",
 )  # fmt: skip
 
-# An escaped character, or text in single or double quotes.
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
-# An operator or an expansion. "#" and "~" count only at the start of a word.
-_SHELL_SYNTAX = re.compile(r"[|&;<>()$`*\n\0]|(?<!\S)[#~]")
-_ASSIGNMENT = re.compile(r"\w+=")
 _KEPT_OUTPUT_BYTES = 8000
 _KEPT_OUTPUT_LINES = 40
 
 
-class Result(NamedTuple):
+class VerifyResult(NamedTuple):
+    """How one verify command ended."""
+
     command: str
     status: int | None  # None when it ran out of time
     seconds: float
     output: str  # the end of it
+    failed_at_start: bool | None = None  # None if it was not tried there
 
     @property
     def passed(self) -> bool:
@@ -72,76 +67,51 @@ class Result(NamedTuple):
         return f"{subject} failed with {status_text(self.status)}."
 
 
-def split(command: str) -> list[str]:
-    """A command's words. Raises CcoError if it would need a shell."""
-    command = command.strip()  # a YAML block ends in a newline
-    if _ASSIGNMENT.match(command):
-        fix = "Start it with env. In a contract or a task, that needs its first words in command_allowlist."
-        raise _rejected(command, "sets a variable, and no shell runs it", fix)
-    syntax = _SHELL_SYNTAX.search(_QUOTED.sub("_", command))
-    if syntax:
-        fix = (
-            "Write one entry for each command, or quote the text. For more, use a script; "
-            "in a contract or a task, add it to command_allowlist."
-        )
-        raise _rejected(command, f"has the shell syntax {syntax[0]!r}, and no shell runs it", fix)
-    try:
-        return shlex.split(command)
-    except ValueError:
-        raise _rejected(command, "has an unclosed quote", "Close it.") from None
-
-
 def check_allowed(commands: Sequence[str], policy: Policy, typed: Collection[str] = ()) -> None:
-    """A command that the user has `typed` needs no allowlist entry."""
+    """Refuse a command that starts with no allowlist entry, unless the user has `typed` it."""
     prefixes = _allowed_prefixes(policy)
     for command in commands:
         argv = split(command)
         if command not in typed and not any(argv[: len(prefix)] == prefix for prefix in prefixes):
             fix = "Add it, or its first words, to command_allowlist in .cco.yaml, and push that to the default branch first."
-            raise _rejected(command, "starts with no allowlist entry", fix)
+            raise RejectedCommand(command, "starts with no allowlist entry", fix)
 
 
-def require_programs(commands: Sequence[str], root: str, search_path: str | None = None) -> None:
-    """Refuse a program given as a bare name that is not on PATH, as seen from the folder `root`.
-
-    One given by its path is left alone, since the agent may be about to write it.
-    """
-    folders = os.get_exec_path() if search_path is None else search_path.split(os.pathsep)
-    from_root = os.pathsep.join(os.path.join(root, folder) for folder in folders)
-    for command in commands:
-        program = split(command)[0]
-        if "/" not in program and not shutil.which(program, path=from_root):
-            fix = (
-                "Install it, activate its virtual environment, or give its path, "
-                f"such as .venv/bin/{program} or ./{program}."
-            )
-            raise _rejected(command, f"needs the program '{program}', which is not on PATH", fix)
-
-
-def run_all(commands: Sequence[str], policy: Policy, supervisor: Supervisor, logs: Path) -> list[Result]:
-    """Stops at the first that fails. The commands must have passed `check_allowed`."""
+def run_all(
+    commands: Sequence[str], policy: Policy, supervisor: Supervisor, logs: Path
+) -> list[VerifyResult]:
+    """Run the commands until one fails. They must have passed `check_allowed`."""
     results = []
     for number, command in enumerate(commands, 1):
         supervisor.progress.stage("verify", command)
         log = logs / f"verify-{number}.log"
         ended = supervisor.run(split(command), policy.runner.verify_timeout_seconds, stdout=log, stderr=log)
         last_lines = tail(log, _KEPT_OUTPUT_BYTES).splitlines()[-_KEPT_OUTPUT_LINES:]
-        results.append(Result(command, ended.status, ended.seconds, "\n".join(last_lines)))
+        results.append(VerifyResult(command, ended.status, ended.seconds, "\n".join(last_lines)))
         if ended.status != 0:
             _show_failure(last_lines, supervisor)
             break
     return results
 
 
+def fails_at_the_start(commands: Sequence[str], policy: Policy, supervisor: Supervisor, log: Path) -> bool:
+    """Whether the last command fails too. The others run first, since they may build what it needs."""
+    status = None
+    for command in commands:
+        supervisor.progress.stage("verify the start", command)
+        status = supervisor.run(split(command), policy.runner.verify_timeout_seconds, log, log).status
+    return status != 0
+
+
 def _show_failure(lines: Sequence[str], supervisor: Supervisor) -> None:
-    """On cco's stderr, the heading of a Python traceback reads as a crash of cco. The log has it."""
+    """Show a failed command's last lines. A traceback's heading is left out: it would read as a crash of cco."""
     for line in lines:
         if "Traceback (most recent call last)" not in line:
             supervisor.progress.activity(line)
 
 
 def _allowed_prefixes(policy: Policy) -> list[list[str]]:
-    """An entry that is blank, or has an unclosed quote, allows nothing."""
+    """The words of each allowlist entry. One that is blank, or has an unclosed quote, allows nothing."""
     prefixes = list(_built_in_prefixes())
     for entry in policy.config.get("command_allowlist", default=()):
         with contextlib.suppress(ValueError):
@@ -152,7 +122,3 @@ def _allowed_prefixes(policy: Policy) -> list[list[str]]:
 @functools.cache
 def _built_in_prefixes() -> Sequence[list[str]]:
     return [entry.split() for entry in ALLOWLIST]  # none has a quote
-
-
-def _rejected(command: str, problem: str, fix: str) -> CcoError:
-    return CcoError("verify_command_rejected", f"The verify command '{command}' {problem}.", fix)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from cco_action.model.finding import Finding
 
 
-class Answer(NamedTuple):
+class CommandAnswer(NamedTuple):
+    """A task command's JSON fields, whether it succeeded, and what to do next."""
+
     fields: dict[str, Any]
     next: str | None = None  # the command or step that follows
     ok: bool = True
@@ -25,13 +27,13 @@ def labelled(findings: Sequence[Finding]) -> list[str]:
 
 
 def findings_as_json(findings: Sequence[Finding]) -> list[dict[str, str]]:
-    """The task commands have their own names for a finding's keys."""
+    """Findings under the keys that the task commands use."""
     return [{"label": each.kind, "detail": detail_of(each), "fix": each.advice} for each in findings]
 
 
-def pass_or_fail(findings: Sequence[Finding], next_step: str | None, **fields: Any) -> Answer:
+def pass_or_fail(findings: Sequence[Finding], next_step: str | None, **fields: Any) -> CommandAnswer:
     """The answer of a verification. After a failure, the next step is the first finding's fix."""
     if findings:
         errors = findings_as_json(findings)
-        return Answer({"status": "failed", **fields, "errors": errors}, findings[0].advice, ok=False)
-    return Answer({"status": "passed", **fields, "errors": []}, next_step)
+        return CommandAnswer({"status": "failed", **fields, "errors": errors}, findings[0].advice, ok=False)
+    return CommandAnswer({"status": "passed", **fields, "errors": []}, next_step)

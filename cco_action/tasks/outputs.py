@@ -1,5 +1,6 @@
 """A task's declared outputs: files, folders or globs."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -21,6 +22,15 @@ def files_with_content(root: Path, output: str) -> list[str]:
 
 def missing(root: Path, outputs: Sequence[str]) -> list[str]:
     return [output for output in outputs if not files_with_content(root, output)]
+
+
+def is_changed(root: Path, output: str, changed: Sequence[str]) -> bool:
+    """Whether one of the paths is a file of the output, was one in its folder, or is the submodule that holds it."""
+    name = os.path.normpath(output.lstrip("/"))
+    files = set(files_of(root, output))
+    return any(
+        path in files or path.startswith(f"{name}/") or name.startswith(f"{path}/") for path in changed
+    )
 
 
 def _matches(root: Path, output: str) -> list[Path]:

@@ -3,19 +3,26 @@
 import os
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cco_action.engine.policies import Loaded, PolicyReader
+from cco_action.engine.policies import LoadedPolicy, PolicyReader
 from cco_action.engine.trust import Trust, find_trust
 from cco_action.errors import CcoError, Refused
 from cco_action.git.repo import Repo
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Route, Task
-from cco_action.tasks.transaction import Files
+from cco_action.tasks.transaction import TransactionalFiles
+
+if TYPE_CHECKING:
+    from cco_action.execution.processes import Supervisor
 
 
 class Project:
-    """`policy` is the work tree's, and `trust.policy` is the default branch's. Each is read on first use."""
+    """The work tree that a task command works on.
+
+    `policy` is the work tree's, and `trust.policy` is the default branch's. Each is read on first use.
+    """
 
     def __init__(self, repo: Repo, trust: Trust | None = None, home: Path | None = None) -> None:
         """A caller that has read the default branch's policy passes `trust`, so that it is not read again.
@@ -25,7 +32,8 @@ class Project:
         self.repo = repo
         self.root = Path(os.path.realpath(repo.work_tree))
         self.home = home or self.root
-        self.files = Files(self.root, repo.git_dir)
+        self.files = TransactionalFiles(self.root, repo.git_dir)
+        self.clone_supervisor: Supervisor | None = None  # an isolated run's, whose programs get its sandbox
         self._given_trust = trust
         self._trust = trust
         self._policy: Policy | None = None
@@ -50,7 +58,7 @@ class Project:
         """The next use reads the files again."""
         self._policy = None
 
-    def load(self) -> Loaded:
+    def load(self) -> LoadedPolicy:
         """The work tree's policy with its errors, for a caller that reports all of them."""
         with self.files.locked():
             return PolicyReader(self.repo).load_work_tree()

@@ -32,8 +32,8 @@ class JournalEntry(NamedTuple):
     new: bytes
 
 
-class Files:
-    """The files of a work tree, named from its root."""
+class TransactionalFiles:
+    """Reads a work tree's files, named from its root, and writes several of them as one."""
 
     def __init__(self, root: Path, git_dir: str) -> None:
         self._root = root
@@ -43,7 +43,7 @@ class Files:
 
     @contextlib.contextmanager
     def locked(self, name: str = _FILES_LOCK) -> Iterator[None]:
-        """The holder of a lock may take it again."""
+        """Hold one of the project's locks. Its holder may take it again."""
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = self._locks.setdefault(name, FileLock(self._folder / f"{name}.lock", timeout=LOCK_SECONDS))
         try:
@@ -123,7 +123,7 @@ class Files:
         return path
 
     def _replace(self, files: Mapping[str, bytes | None]) -> None:
-        """None deletes a file.
+        """Give these files their new content. None deletes a file.
 
         All contents are first written inside the git directory. That leaves only renames to be
         interrupted, and no scratch file in the work tree.

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from cco_action.errors import CcoError
+from cco_action.execution.processes import Supervisor
 from cco_action.model.finding import Finding
 from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Route
 from cco_action.report.progress import Progress
 from cco_action.runner import verify
-from cco_action.runner.processes import Supervisor
 
 
 def require_eval_profile(policy: Policy, route: Route, error: type[CcoError]) -> None:
-    """Without this, a misspelt profile would silently drop its verify commands."""
+    """Refuse a route whose eval profile is missing. A misspelt one would silently drop its verify commands."""
     if not route.eval_profile or names.EVALS not in policy.documents:
         return
     if policy.eval_profile(route.eval_profile) is None:
@@ -24,7 +24,7 @@ def require_eval_profile(policy: Policy, route: Route, error: type[CcoError]) ->
         raise error("unknown_route", cause, "Ask a person to add it, or to correct the route.")
 
 
-def run_all(root: Path, commands: Sequence[str], trusted: Policy) -> list[verify.Result]:
+def run_all(root: Path, commands: Sequence[str], trusted: Policy) -> list[verify.VerifyResult]:
     verify.check_allowed(commands, trusted)
     if not commands:
         return []
@@ -32,11 +32,11 @@ def run_all(root: Path, commands: Sequence[str], trusted: Policy) -> list[verify
         return verify.run_all(commands, trusted, supervisor, Path(logs))
 
 
-def findings(results: Sequence[verify.Result], advice: str) -> list[Finding]:
+def findings(results: Sequence[verify.VerifyResult], advice: str) -> list[Finding]:
     failed = [result for result in results if not result.passed]
     return [Finding("verify_failed", message=result.summary, advice=advice) for result in failed]
 
 
-def as_json(results: Sequence[verify.Result]) -> list[dict[str, Any]]:
-    """A command's output is left out: evidence is committed, and output may hold secrets."""
+def as_json(results: Sequence[verify.VerifyResult]) -> list[dict[str, Any]]:
+    """The results without the commands' output: evidence is committed, and output may hold secrets."""
     return [{"command": result.command, "status": result.status} for result in results]

@@ -10,8 +10,8 @@ from cco_action.model.tree import FileTree
 from cco_action.tasks.project import Project
 
 
-class Work(NamedTuple):
-    """`changed` and `uncommitted` leave out the files that the task commands write."""
+class BranchWork(NamedTuple):
+    """What the branch and the work tree hold. `changed` and `uncommitted` leave out what the task commands write."""
 
     commit: str  # a trial commit, to which no ref points
     base_name: str | None  # as the user gave it; None for the nearest trusted branch
@@ -21,7 +21,7 @@ class Work(NamedTuple):
     uncommitted: list[str]  # since HEAD
 
 
-def current_work(project: Project, base_name: str | None = None) -> Work:
+def current_work(project: Project, base_name: str | None = None) -> BranchWork:
     repo = project.repo
     tree = _tree_without_scratch(project)
     head = repo.resolve("HEAD", "The head")
@@ -37,7 +37,7 @@ def current_work(project: Project, base_name: str | None = None) -> Work:
     on_the_branch, not_committed = history.stream_diffs(repo, [since_base, since_head])
     changed = [path for path in on_the_branch if pins.is_work(path)]
     uncommitted = [path for path in not_committed if pins.is_work(path)]
-    return Work(commit, base_name, base, repo.files(commit), changed, uncommitted)
+    return BranchWork(commit, base_name, base, repo.files(commit), changed, uncommitted)
 
 
 def _tree_without_scratch(project: Project) -> str:

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from cco_action.execution.processes import ProgramEnd, Supervisor
 from cco_action.model.finding import Finding
 from cco_action.report.progress import Progress
-from cco_action.runner.agents.base import Agent
+from cco_action.runner.agents.base import AgentProgram
 from cco_action.runner.attempt import GuardedAttempt
-from cco_action.runner.processes import Ended, Supervisor
 from cco_action.runner.routing import Tier
 from cco_action.runner.workspace.interface import Rejection, ScopeResult
 
@@ -28,7 +28,7 @@ class Scripted(Supervisor):
         stdout.touch()
         stderr.touch()
         self.calls.append(argv[0])
-        return Ended(next(self.statuses), 0.0)
+        return ProgramEnd(next(self.statuses), 0.0)
 
 
 class Recording:
@@ -88,8 +88,9 @@ def test_the_first_stage_that_fails_rejects_the_work(tmp_path, statuses, checks,
         contract=SimpleNamespace(
             timeout_seconds=None, verify_commands=["pytest"], missing_outputs=lambda: missing
         ),
+        tests=SimpleNamespace(commands=[]),
     )
-    tier = Tier("mine", None, Agent(["agent"]))
+    tier = Tier("mine", None, AgentProgram(["agent"]))
     attempt = GuardedAttempt(limits, tier, Scripted(statuses, calls), tmp_path / "attempt-1")
 
     result = attempt.run(Recording(checks, calls), "The prompt.", budget_usd=None)

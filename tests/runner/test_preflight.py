@@ -63,6 +63,6 @@ def test_another_system_is_told_so(project):
         "import sys, cco_action.cli.run, cco_action.cli.main as m; sys.platform = 'win32'; sys.exit(m.main())"
     )
     result = project.start().run(
-        sys.executable, "-c", program, "run", contract(project), "--json", "--", "true"
+        sys.executable, "-c", program, "run", contract(project), "--in-place", "--json", "--", "true"
     )
     assert "WSL" in Run(result).blocked("unsupported_platform").message

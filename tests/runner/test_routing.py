@@ -95,7 +95,7 @@ def test_configured_executors(project, sandbox):
 def test_a_command_runs_as_typed_at_the_top_with_the_prompt_on_stdin(project, sandbox):
     sandbox.script("agent", 'cat > ../prompt; echo "$*" > src/argv')
     path = contract(project.start(), forbidden_files=["src/keys.py"])
-    argv = ("run", path, "--json", "--", "../../agent", "{model}", "--json", "--")
+    argv = ("run", path, "--in-place", "--json", "--", "../../agent", "{model}", "--json", "--")
     Run(project.cco(*argv, cwd=project.path / "docs")).kept()
     assert project.read("src/argv") == "{model} --json --\n"
     prompt = (sandbox.root / "prompt").read_text()

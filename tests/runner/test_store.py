@@ -4,15 +4,15 @@ import os
 
 import pytest
 
-from cco_action.runner.record import Record
-from cco_action.runner.store import Journal, Store, is_live
+from cco_action.runner.record import RunRecord
+from cco_action.runner.store import Journal, RunStore, is_live
 
 GIB = 1024**3
 
 
 def test_old_runs_are_pruned(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    store = Store(tmp_path / "work")
+    store = RunStore(tmp_path / "work")
     for number in range(25):
         locked = store.folder / f"run-20200101-{number:06}" / "saved"
         (locked / "inner").mkdir(parents=True)
@@ -23,7 +23,7 @@ def test_old_runs_are_pruned(tmp_path, monkeypatch):
         (folder / name).touch()
         os.utime(folder, (0, 0))
 
-    with store.new_run(Record("Goal", {}, {}, None, False, 1)) as new:
+    with store.new_run(RunRecord("Goal", {}, {}, None, False, 1)) as new:
         pass
 
     kept = sorted(path.name for path in store.folder.glob("run-*"))
@@ -33,14 +33,14 @@ def test_old_runs_are_pruned(tmp_path, monkeypatch):
 
 def test_a_journal_without_a_mark_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    store = Store(tmp_path / "work")
+    store = RunStore(tmp_path / "work")
     store.write_journal(Journal("attempt", None))
     with pytest.raises(ValueError, match="does not name the run"):
         store.read_journal()
 
 
 def finished_run(store, isolated, size=0):
-    with store.new_run(Record("Goal", {}, {}, None, isolated, 1)) as folder:
+    with store.new_run(RunRecord("Goal", {}, {}, None, isolated, 1)) as folder:
         (folder / "rejected.patch").touch()
         os.truncate(folder / "rejected.patch", size)  # sparse, so it costs no disk
     return folder
@@ -48,9 +48,9 @@ def finished_run(store, isolated, size=0):
 
 def test_isolated_runs_go_by_size_and_take_no_other_run_with_them(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    store = Store(tmp_path / "work")
+    store = RunStore(tmp_path / "work")
     in_place = finished_run(store, isolated=False, size=3 * GIB)
-    with store.new_run(Record("Goal", {}, {}, None, True, 1)) as live:
+    with store.new_run(RunRecord("Goal", {}, {}, None, True, 1)) as live:
         _, second, third = (finished_run(store, isolated=True, size=GIB * 3 // 4) for _ in range(3))
         assert store.run_folders() == [third, second, live, in_place]
         assert (is_live(live), is_live(third)) == (True, False)

@@ -11,12 +11,13 @@ from support.guarded import EDIT, config, contract, launch, run
 
 
 def text_run(project, script, **fields):
-    return project.cco("run", contract(project, **fields), "--", "sh", "-ec", script)
+    return project.cco("run", contract(project, **fields), "--in-place", "--", "sh", "-ec", script)
 
 
 def test_the_outcome_and_the_run_folder(project):
     found = run(project.start(), "echo said; echo warned >&2; echo x > AGENTS.md")
     assert found.outcome == {
+        "tests": None,
         "version": 1,
         "state": "rolled_back",
         "diagnostic": "unexpected_mutation",
@@ -82,7 +83,9 @@ def test_the_summary_lists_the_attempts_and_why_they_stopped(project):
         "executors": {"no": {"command": ["false"]}},
         "routing": {"fix": [{"executor": "no", "model": m} for m in "abc"]},
     }
-    result = project.start(config(runner=runner)).cco("run", contract(project), "--task-class", "fix")
+    result = project.start(config(runner=runner)).cco(
+        "run", contract(project), "--in-place", "--task-class", "fix"
+    )
     for words in ("1. no a: executor_failed", "2. no b: executor_failed", "runner.max_escalations", "Next: "):
         assert words in result.stdout
 
@@ -122,7 +125,7 @@ def test_a_reader_that_goes_away_does_not_stop_the_rollback(project, sandbox):
 
 def test_a_terminal_gets_a_live_line(project, sandbox):
     ours, theirs = pty.openpty()
-    argv = [CCO, "run", contract(project.start()), "--", "sleep", "0.3"]
+    argv = [CCO, "run", contract(project.start()), "--in-place", "--", "sleep", "0.3"]
     shown = b""
     with subprocess.Popen(argv, cwd=project.path, env=sandbox.env, stdout=theirs, stderr=theirs):
         os.close(theirs)

@@ -8,6 +8,7 @@ from support import Repo
 from support.guarded import EDIT, config, files, run
 
 from cco_action.errors import CcoError
+from cco_action.execution import commands
 from cco_action.policy.model import Policy
 from cco_action.runner import verify
 
@@ -28,7 +29,7 @@ SH = {"command_allowlist": ["sh -c", "printf"]}
 )
 def test_a_command_that_needs_a_shell_is_rejected(command, fix):
     with pytest.raises(CcoError) as caught:
-        verify.split(command)
+        commands.split(command)
     assert caught.value.kind == "verify_command_rejected"
     assert fix in caught.value.fix
 
@@ -52,6 +53,9 @@ def test_quoted_syntax_is_passed_as_text(project):
 def test_real_pytest_decides_and_its_caches_do_not_count(project):
     project.start(
         {"test_cart.py": "from src.cart import ITEMS\n\ndef test_full():\n    assert ITEMS == [1]\n"}
+    )
+    project.sandbox.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = (
+        "1"  # the plugins of our own venv are slow to load
     )
     before, commands = files(project), ["python3 -m pytest -q"]
     failed = run(project, "echo 'ITEMS = [2]' > src/cart.py", verify_commands=commands)
@@ -126,6 +130,6 @@ def test_the_default_allowlist_and_a_typed_command(command, is_allowed):
 
 def test_only_a_bare_name_must_be_on_path(sandbox):
     sandbox.script(sandbox.folder("tools") / "mine", "true")
-    verify.require_programs(["mine -q", "./not-written-yet.sh"], str(sandbox.root), "tools")
+    commands.require_programs(["mine -q", "./not-written-yet.sh"], str(sandbox.root), "tools")
     with pytest.raises(CcoError, match="'other', which is not on PATH"):
-        verify.require_programs(["mine", "other"], str(sandbox.root), "tools")
+        commands.require_programs(["mine", "other"], str(sandbox.root), "tools")

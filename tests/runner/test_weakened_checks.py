@@ -3,7 +3,7 @@
 import pytest
 from support.guarded import EDIT, config, contract, run, run_with
 
-from cco_action.runner.agents.base import Agent
+from cco_action.runner.agents.base import AgentProgram
 from cco_action.runner.routing import Tier
 
 TESTS = "src/test_cart.py"
@@ -18,7 +18,7 @@ def test_the_next_tier_is_told_of_each_test_that_only_this_branch_has(project):
         "executors": {"mine": {"command": ["sh", "../tier{model}"]}},
         "routing": {"fix": [{"executor": "mine", "model": number} for number in "01"]},
     }
-    project.start(config(version=2, runner=runner)).switch("-c", "feature")
+    project.start(config(runner=runner)).switch("-c", "feature")
     project.commit({TESTS: TWO_TESTS})
     kept = run_with(project, "--task-class", "fix", verify_commands=["git diff --check"]).kept()
 
@@ -32,19 +32,22 @@ def test_the_next_tier_is_told_of_each_test_that_only_this_branch_has(project):
 
 
 def test_the_summarys_advice_lets_one_kind_through(project):
-    project.start({**config(version=2), TESTS: TWO_TESTS})
+    project.start({TESTS: TWO_TESTS})
 
     def text_run(*options):
-        return project.cco("run", contract(project), *options, "--", "sh", "-ec", SKIPS_BOTH)
+        return project.cco("run", contract(project), "--in-place", *options, "--", "sh", "-ec", SKIPS_BOTH)
 
     refused = text_run("--accept", "test_removed")
     assert (refused.code, "run with --accept test_skipped." in refused.stdout) == (1, True)
-    assert f"Warnings:\n  test_skipped  {TESTS}:1 " in text_run("--accept", "test_skipped").ok().stdout
+    kept = text_run("--accept", "test_skipped").ok().stdout
+    assert f"Warnings:\n  test_skipped  {TESTS}:1 " in kept and "\nTests: 0 added, " in kept
 
 
-def test_version_1_only_warns(project):
-    kept = run(project.start({TESTS: TWO_TESTS}), f"rm {TESTS}").kept()
+def test_a_kind_that_only_warns_is_kept_and_named(project):
+    project.start({**config(findings={"test_removed": "warn"}), TESTS: TWO_TESTS})
+    kept = run(project, f"rm {TESTS}").kept()
     assert {(each["kind"], each["path"]) for each in kept.outcome["warnings"]} == {("test_removed", TESTS)}
+    assert kept.outcome["tests"]["removed"] == 2
 
 
 def test_only_these_kinds_can_be_accepted(project):
@@ -54,9 +57,7 @@ def test_only_these_kinds_can_be_accepted(project):
 
 def test_limits_go_by_the_executors_agent(project):
     limits = {"codex": {"allow": ["docs/"]}}
-    project.start(
-        config(version=2, limits=limits, runner={"executors": {"codex": {"command": ["sh", "-c", EDIT]}}})
-    )
+    project.start(config(limits=limits, runner={"executors": {"codex": {"command": ["sh", "-c", EDIT]}}}))
     assert run_with(project, "--executor", "codex").rolled_back().violations == {
         "src/cart.py": "route_output_denied"
     }
@@ -68,4 +69,4 @@ def test_limits_go_by_the_executors_agent(project):
     [("claude", "claude", "claude"), ("command", "/bin/codex", "codex"), ("mine", "sh", "")],
 )
 def test_a_tiers_agent(executor, program, name):
-    assert Tier(executor, None, Agent([program])).agent_name == name
+    assert Tier(executor, None, AgentProgram([program])).agent_name == name

@@ -12,14 +12,14 @@ from support.faulty import Fault, run_as_a_user
 from support.tasks import FILES, TASKS
 
 from cco_action.errors import CcoError
-from cco_action.tasks.transaction import Files, JournalEntry, files_to_finish
+from cco_action.tasks.transaction import JournalEntry, TransactionalFiles, files_to_finish
 
 OLD = {"run/receipt": None, "run/ledger": b"1", "tasks": b"ready"}
 NEW = {"run/receipt": b"done", "run/ledger": b"12", "tasks": b"completed"}
 
 
 def files_in(root):
-    return Files(root, str(root / ".git"))
+    return TransactionalFiles(root, str(root / ".git"))
 
 
 def contents_for_the_next_command(root):

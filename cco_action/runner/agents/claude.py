@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cco_action.runner.agents.base import Call, JsonAgent, Report
+from cco_action.runner.agents.base import AgentReport, AgentRequest, JsonAgent
 from cco_action.runner.agents.events import Event, as_cost, describe_tool_call, field, list_field, read_events
 
 _SMALLEST_BUDGET_USD = 0.0001
@@ -11,14 +11,18 @@ _RULE_SYNTAX = set("(),")  # a command with one of these cannot be written as a 
 
 
 class Claude(JsonAgent):
-    def argv(self, call: Call) -> list[str]:
+    """Starts `claude -p`, and reads its stream of events."""
+
+    def argv(self, request: AgentRequest) -> list[str]:
         argv = [*self.command, "-p", "--output-format", "stream-json", "--verbose"]
         argv += ["--permission-mode", "acceptEdits", "--no-session-persistence"]
-        if call.model:
-            argv += ["--model", call.model]
-        if call.budget_usd:
-            argv += ["--max-budget-usd", _dollars(call.budget_usd)]
-        rules = [f"Bash({command})" for command in call.verify_commands if _RULE_SYNTAX.isdisjoint(command)]
+        if request.model:
+            argv += ["--model", request.model]
+        if request.budget_usd:
+            argv += ["--max-budget-usd", _dollars(request.budget_usd)]
+        rules = [
+            f"Bash({command})" for command in request.verify_commands if _RULE_SYNTAX.isdisjoint(command)
+        ]
         if rules:
             argv += ["--allowedTools", *rules]
         return argv
@@ -31,16 +35,16 @@ class Claude(JsonAgent):
             return []
         return [_describe_block(block) for block in list_field(event, "message", "content")]
 
-    def report(self, lines: Sequence[str]) -> Report:
+    def report(self, lines: Sequence[str]) -> AgentReport:
         result = _result_event(lines)
         cost = as_cost(result.get("total_cost_usd"))
         # The subtype does not tell: an API error has is_error, yet the subtype "success".
         if not result.get("is_error"):
-            return Report(cost_usd=cost)
+            return AgentReport(cost_usd=cost)
         error = result.get("result") or result.get("errors") or result.get("subtype")
         if isinstance(error, list):
             error = "; ".join(map(str, error))
-        return Report(cost_usd=cost, error=str(error))
+        return AgentReport(cost_usd=cost, error=str(error))
 
 
 def _dollars(amount: float) -> str:

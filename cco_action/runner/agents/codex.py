@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cco_action.runner.agents.base import Call, JsonAgent, Leftovers, Report
+from cco_action.runner.agents.base import AgentReport, AgentRequest, JsonAgent, Leftovers
 from cco_action.runner.agents.events import Event, field, list_field, read_events
 
 
 class Codex(JsonAgent):
+    """Starts `codex exec`, and reads its stream of events."""
+
     leftovers = Leftovers(empty_folders=(".agents", ".aws", ".codex"))
 
-    def argv(self, call: Call) -> list[str]:
+    def argv(self, request: AgentRequest) -> list[str]:
         argv = [*self.command, "exec", "--json", "--sandbox", "workspace-write", "--ephemeral"]
-        if call.model:
-            argv += ["-m", call.model]
+        if request.model:
+            argv += ["-m", request.model]
         return [*argv, "-c", 'approval_policy="never"', "-"]
 
     def describe(self, event: Event) -> list[Any]:
@@ -25,12 +27,15 @@ class Codex(JsonAgent):
             texts.append(f"{field(change, 'kind')} {field(change, 'path')}")
         return texts
 
-    def report(self, lines: Sequence[str]) -> Report:
-        """Codex reports tokens but no cost. Only `turn.failed` counts: an `error` event may be a mere retry."""
+    def report(self, lines: Sequence[str]) -> AgentReport:
+        """The error of a failed run.
+
+        Codex reports tokens but no cost. Only `turn.failed` counts: an `error` event may be a mere retry.
+        """
         for event in reversed(read_events(lines)):
             if event.get("type") == "turn.failed":
-                return Report(error=str(_api_message(field(event, "error", "message"))))
-        return Report()
+                return AgentReport(error=str(_api_message(field(event, "error", "message"))))
+        return AgentReport()
 
 
 def _api_message(text: Any) -> Any:

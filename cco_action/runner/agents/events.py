@@ -40,14 +40,14 @@ def list_field(value: Any, *keys: str) -> list[Any]:
 
 
 def as_cost(value: Any) -> float | None:
-    """None for what cannot be a price: text, true, a negative or an infinite number."""
+    """A reported price in dollars, or None for text, true, a negative or an infinite number."""
     if type(value) in (int, float) and 0 <= value < math.inf:
         return float(value)
     return None
 
 
 def describe_tool_call(tool: Any, arguments: Any) -> str:
-    """As in "Edit src/cart.py"."""
+    """One line of progress for a tool call, such as "Edit src/cart.py"."""
     for key in ("file_path", "filePath", "command", "pattern", "path"):
         target = field(arguments, key)
         if target:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cco_action.runner.agents.base import Call, JsonAgent, Report
+from cco_action.runner.agents.base import AgentReport, AgentRequest, JsonAgent
 from cco_action.runner.agents.events import Event, as_cost, describe_tool_call, field, read_events
 from cco_action.text import file_text
 
@@ -16,24 +16,26 @@ _VERSION_TIMEOUT_SECONDS = 20
 
 
 class OpenCode(JsonAgent):
-    def argv(self, call: Call) -> list[str]:
+    """Starts `opencode run`, and reads its stream of events."""
+
+    def argv(self, request: AgentRequest) -> list[str]:
         argv = [*self.command, "run"]
         # With the project's config turned off, it no longer reads the project's instructions by itself.
-        instructions = _first_file(call.files or call.work_tree, "AGENTS.md", "CLAUDE.md")
+        instructions = _first_file(request.files or request.work_tree, "AGENTS.md", "CLAUDE.md")
         if instructions:
-            argv.append(f"--file={Path(call.work_tree, instructions.name)}")
+            argv.append(f"--file={Path(request.work_tree, instructions.name)}")
         argv += ["--format", "json"]
-        if call.model:
-            argv += ["-m", call.model]
+        if request.model:
+            argv += ["-m", request.model]
         if _major_version(self.command) >= 2:
             # Otherwise its tools run in a shared service, which goes on writing after the run has ended.
             argv.append("--standalone")
         else:
-            argv += ["--dir", call.work_tree]
+            argv += ["--dir", request.work_tree]
         return [*argv, "--title", "cco run"]  # with no title, it makes a model call that it does not report
 
     def environment(self, files: str) -> dict[str, str]:
-        """It would rewrite opencode.json and .opencode/. Given as text, the config still applies and stays as it is."""
+        """Pass the project's config as text. If OpenCode read the files itself, it would rewrite them."""
         variables = {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
         config = _first_file(files, "opencode.jsonc", "opencode.json")
         if config and not os.environ.get("OPENCODE_CONFIG_CONTENT"):
@@ -46,7 +48,7 @@ class OpenCode(JsonAgent):
             return [describe_tool_call(field(part, "tool"), field(part, "state", "input"))]
         return [field(part, "text")]
 
-    def report(self, lines: Sequence[str]) -> Report:
+    def report(self, lines: Sequence[str]) -> AgentReport:
         total = 0.0
         error = None
         for event in read_events(lines):
@@ -55,11 +57,14 @@ class OpenCode(JsonAgent):
             elif event.get("type") == "error":
                 error = _message(event.get("error"))
         # It reports 0 for a model whose price it does not know.
-        return Report(cost_usd=round(total, 9) or None, error=error)
+        return AgentReport(cost_usd=round(total, 9) or None, error=error)
 
 
 def _major_version(command: Sequence[str]) -> int:
-    """1 if it does not say. Version 2 refuses the flags of 1, so a wrong guess starts no service."""
+    """The installed OpenCode's major version, or 1 if it does not say.
+
+    Version 2 refuses the flags of 1, so a wrong guess starts no service.
+    """
     with tempfile.TemporaryDirectory() as folder:
         try:
             answer = subprocess.run(

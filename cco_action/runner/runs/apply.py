@@ -11,10 +11,13 @@ from cco_action.git.patches import FileStat
 from cco_action.runner import diffstat
 from cco_action.runner.patching import DoesNotFit, lay_over
 from cco_action.runner.runs.catalog import StoredRun
-from cco_action.runner.store import LEFT_OUT_OF_PATCH, Store
+from cco_action.runner.runs.whole_work import whole_work
+from cco_action.runner.store import LEFT_OUT_OF_PATCH, RunStore
 
 
-class Applied(NamedTuple):
+class AppliedWork(NamedTuple):
+    """What `cco runs apply` wrote, and what it could not."""
+
     stats: Sequence[FileStat]  # of what was written; empty if the work tree already had the work
     left_out: Sequence[str] = ()  # ignored files, which no patch holds
 
@@ -28,20 +31,31 @@ def require_ended(run: StoredRun) -> None:
         raise _recovery_needed()
 
 
-def apply(store: Store, run: StoredRun) -> Applied:
+def require_kept(run: StoredRun) -> None:
+    """Refuse a run whose work was rejected. Such work is applied only if the user names the run."""
+    require_ended(run)
+    if not run.was_kept:
+        cause = f"The latest run, {run.id}, was not kept."
+        raise Refused(
+            "apply_refused", cause, f"To take its work all the same, name it: `cco runs apply {run.id}`."
+        )
+
+
+def apply(store: RunStore, run: StoredRun) -> AppliedWork:
     require_ended(run)
     file = _whole_patch(run)
-    patch = file.read_bytes()
-    paths = [stat.path for stat in patches.file_stats(patch)]
-    start_commit = run.record.start_commit if run.record else None
+    own_patch = file.read_bytes()
+    patch, made_at = whole_work(run, own_patch, store.work_tree)
     with store.locked():  # a run in place would take the work for its agent's, and roll it back
         if store.is_unfinished:
             raise _recovery_needed()
         try:
-            stats = lay_over(store.work_tree, patch, copies_in=run.folder, made_at=start_commit)
+            stats = lay_over(store.work_tree, patch, copies_in=run.folder, made_at=made_at)
         except DoesNotFit as error:
-            raise _refusal(run, str(error), file) from None
-    return Applied(stats, sorted(set(run.changed_files) - set(paths)))
+            raise _refusal(store, run, str(error), file) from None
+    ignored = [each["path"] for each in run.findings if each["kind"] == "new_ignored_file"]
+    in_the_patch = {stat.path for stat in patches.file_stats(own_patch)}
+    return AppliedWork(stats, sorted({*run.changed_files, *ignored} - in_the_patch))
 
 
 def _whole_patch(run: StoredRun) -> Path:
@@ -58,9 +72,9 @@ def _whole_patch(run: StoredRun) -> Path:
     return patch
 
 
-def _refusal(run: StoredRun, reason: str, patch: Path) -> Refused:
-    by_hand = f"git apply --reject {shell_word(str(patch))}"
-    fix = f"Move those changes of yours aside and apply again, or merge by hand with `{by_hand}` at the top."
+def _refusal(store: RunStore, run: StoredRun, reason: str, patch: Path) -> Refused:
+    by_hand = f"git -C {shell_word(str(store.work_tree))} apply --reject {shell_word(str(patch))}"
+    fix = f"Move those changes of yours aside and apply again, or merge by hand with `{by_hand}`."
     return Refused("apply_refused", f"Nothing of {run.id} was applied. {reason}", fix)
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cco_action.errors import CcoError
+from cco_action.execution.settings import IsolationOptions
 from cco_action.runner.outcome import FORMAT_VERSION
-from cco_action.runner.record import Record, read_versioned
-from cco_action.runner.store import ENVELOPE, NAME_FORMAT, PATCH, Store, is_live
+from cco_action.runner.record import RunRecord, read_versioned
+from cco_action.runner.store import ENVELOPE, NAME_FORMAT, PATCH, RunStore, is_live
 from cco_action.runner.workspace.in_place.snapshot import DAMAGE
 from cco_action.text import listed
 
@@ -16,9 +17,11 @@ _ENVELOPE_KEYS = ("state", "diagnostic", "message", "goal", "routing")
 
 
 class StoredRun(NamedTuple):
-    store: Store
+    """A run as its folder shows it, whether it has ended or not."""
+
+    store: RunStore
     folder: Path
-    record: Record | None  # the first release wrote none
+    record: RunRecord | None  # the first release wrote none
     outcome: dict[str, Any]  # the envelope; without one, what the folder shows
 
     @property
@@ -40,6 +43,22 @@ class StoredRun(NamedTuple):
         return bool(self.record and self.record.isolated)
 
     @property
+    def asked(self) -> dict[str, Any]:
+        """Its contract and its place, as far as they were recorded."""
+        return self.record.contract if self.record else {}
+
+    @property
+    def options(self) -> IsolationOptions:
+        return IsolationOptions(**self.asked.get("options", {}))
+
+    @property
+    def was_kept(self) -> bool:
+        """Whether the work was kept. In place, it also stays if only its task could not be completed."""
+        if self.state == "blocked":
+            return bool(self.outcome["diagnostic"] == "completion_failed")
+        return self.state == "ready"
+
+    @property
     def routing(self) -> dict[str, Any]:
         return self.outcome.get("routing") or {}
 
@@ -53,7 +72,7 @@ class StoredRun(NamedTuple):
 
     @property
     def findings(self) -> list[dict[str, Any]]:
-        """The first release recorded only the kind and the path of each violation."""
+        """The last attempt's findings. The first release recorded only the kind and the path of each violation."""
         return list(self.outcome.get("findings") or self.outcome.get("scope_violations", ()))
 
     @property
@@ -76,13 +95,13 @@ class StoredRun(NamedTuple):
         return self.state != "running" and _awaits_recovery(self.store, self.folder)
 
 
-def all_runs(store: Store) -> list[StoredRun]:
-    """Those of every work tree of the repository, newest first."""
+def all_runs(store: RunStore) -> list[StoredRun]:
+    """The runs of every work tree of the repository, newest first."""
     return [_read(owner, folder) for owner, folder in _folders(store)]
 
 
-def find(store: Store, run_id: str | None) -> StoredRun:
-    """By its id, or a part that only one id has. With no id, this work tree's latest."""
+def find(store: RunStore, run_id: str | None) -> StoredRun:
+    """The run with this id, or with a part that only one id has. With no id, this work tree's latest."""
     if run_id is None:
         folders = store.run_folders()
         if not folders:
@@ -99,7 +118,7 @@ def find(store: Store, run_id: str | None) -> StoredRun:
     return _read(*matches[0])
 
 
-def find_work(store: Store, run_id: str | None) -> StoredRun:
+def find_work(store: RunStore, run_id: str | None) -> StoredRun:
     """As `find`, but a run that was blocked before its agent started does not count as the latest."""
     if run_id is None:
         for folder in store.run_folders():
@@ -110,20 +129,20 @@ def find_work(store: Store, run_id: str | None) -> StoredRun:
 
 
 def _is_named(folder: Path, wanted: str) -> bool:
-    """A part is made of whole groups of the id, so that a stray digit picks no run."""
+    """Whether `wanted` is a run's id or a part of it. Only whole groups count, so a stray digit picks no run."""
     return f"-{wanted}-" in f"-{folder.name}-"
 
 
-def _folders(store: Store) -> list[tuple[Store, Path]]:
+def _folders(store: RunStore) -> list[tuple[RunStore, Path]]:
     found = [(owner, folder) for owner in store.with_other_work_trees() for folder in owner.run_folders()]
     return sorted(found, key=lambda pair: pair[1].name, reverse=True)
 
 
-def _read(store: Store, folder: Path) -> StoredRun:
-    """One damaged folder must not hide the others, so it is a run too."""
+def _read(store: RunStore, folder: Path) -> StoredRun:
+    """Read a run's folder. A damaged one gives an "unreadable" run, so that it does not hide the others."""
     live = is_live(folder)  # asked first: a run writes its envelope before it lets go of its lock
     try:
-        record = Record.read(folder)
+        record = RunRecord.read(folder)
         envelope = read_versioned(folder / ENVELOPE, FORMAT_VERSION, _ENVELOPE_KEYS)
     except CcoError as error:
         return StoredRun(store, folder, None, _outcome("unreadable", error.kind, str(error)))
@@ -134,7 +153,7 @@ def _read(store: Store, folder: Path) -> StoredRun:
     return StoredRun(store, folder, record, _outcome_of_a_killed_run(store, folder))
 
 
-def _outcome_of_a_killed_run(store: Store, folder: Path) -> dict[str, Any]:
+def _outcome_of_a_killed_run(store: RunStore, folder: Path) -> dict[str, Any]:
     if _awaits_recovery(store, folder):
         return _outcome("killed", "recovery_needed", "The run was killed, and is not rolled back yet.")
     if _was_kept_in_place(store, folder):
@@ -148,13 +167,13 @@ def _outcome(state: str, diagnostic: str | None, message: str) -> dict[str, Any]
     return {"state": state, "diagnostic": diagnostic, "message": message}
 
 
-def _was_kept_in_place(store: Store, folder: Path) -> bool:
+def _was_kept_in_place(store: RunStore, folder: Path) -> bool:
     with contextlib.suppress(*DAMAGE):
         return Path(store.read_kept_journal().attempt).parent == folder
     return False
 
 
-def _awaits_recovery(store: Store, folder: Path) -> bool:
+def _awaits_recovery(store: RunStore, folder: Path) -> bool:
     with contextlib.suppress(*DAMAGE):
         return Path(store.read_journal().attempt).parent == folder
     return False

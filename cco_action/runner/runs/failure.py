@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from cco_action.runner.logs import tail
+from cco_action.execution.logs import tail
 from cco_action.runner.runs.catalog import StoredRun
 
 _READ_BYTES = 8000
@@ -29,14 +29,14 @@ def is_warning(finding: dict[str, Any]) -> bool:
 
 
 def last_lines(run: StoredRun) -> list[str]:
-    """Of the command that failed. For a run that has no outcome, of the program that wrote last."""
-    for log in _telling_logs(run):
+    """The end of the failed command's log. For a run that has no outcome, the end of the newest log."""
+    for log in _logs_of_the_failure(run):
         if log.is_file() and log.stat().st_size > 0:
             return tail(log, _READ_BYTES).splitlines()[-_SHOWN_LINES:]
     return []
 
 
-def _telling_logs(run: StoredRun) -> list[Path]:
+def _logs_of_the_failure(run: StoredRun) -> list[Path]:
     if not run.attempts:
         return sorted(run.folder.glob("attempt-*/*.log"), key=lambda log: log.stat().st_mtime, reverse=True)
     folder = run.folder / f"attempt-{len(run.attempts)}"

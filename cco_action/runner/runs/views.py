@@ -65,7 +65,9 @@ def details(run: StoredRun) -> list[str]:
     if command := _next_command(run):
         lines.append(f"Next: {command}")
     elif run.state == "rolled_back":
-        lines += summary.ways_on(run.folder, str(run.store.work_tree))
+        lines += summary.retry_and_apply_commands(
+            run.folder, str(run.store.work_tree), run.options.no_sandbox
+        )
     return lines
 
 

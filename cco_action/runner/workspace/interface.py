@@ -8,17 +8,24 @@ from typing import NamedTuple, Protocol
 import psutil
 
 from cco_action.engine.trust import Trust
+from cco_action.execution.processes import Supervisor
 from cco_action.git.repo import Repo
 from cco_action.model.finding import Finding
+from cco_action.model.verdict import TestAccount
 from cco_action.runner.agents.base import Leftovers
 from cco_action.runner.contract import Limits
-from cco_action.runner.processes import Supervisor
+from cco_action.runner.retesting import RetestFindings
 
 
 class ScopeResult(NamedTuple):
+    """What a scope check found in the work."""
+
     violations: list[Finding]
     changed_files: list[str]  # sorted, from the root of the project
     warnings: Sequence[Finding] = ()
+    # Equal in two results only if the files to deliver have the same content and modes.
+    content: object = None
+    tests: TestAccount | None = None
 
 
 class Rejection(NamedTuple):
@@ -39,6 +46,8 @@ class CommitRequest(NamedTuple):
 
 
 class Delivery(NamedTuple):
+    """The branch and commit that hold an isolated run's kept work."""
+
     branch: str
     commit: str
     push_command: str
@@ -65,7 +74,10 @@ class WorkArea(Protocol):
         """Judge all that has changed since the attempt began."""
 
     def before_verify(self) -> None:
-        """Called once the agent's work has passed the scope check, even with no verify commands."""
+        """Make the files fit to be tested. Called for work that has passed the scope check, even with no commands."""
+
+    def retest(self, supervisor: Supervisor) -> RetestFindings:
+        """Run the start's tests on the work that the last scope check saw. The work stays as it is."""
 
     def keep(self) -> None:
         """Hand the user the work that the last scope check saw. If this raises, `reject` follows."""
@@ -93,3 +105,11 @@ class Workspace(Protocol):
 
     def begin(self, folder: Path, limits: Limits, leftovers: Leftovers, run_mark: str) -> WorkArea:
         """Prepare an attempt, whose records go in `folder`. If this raises, nothing of the user's has changed."""
+
+    def at_the_start(
+        self, folder: Path, limits: Limits, supervisor: Supervisor
+    ) -> AbstractContextManager[None]:
+        """After a rejected attempt: in this block, the supervisor's programs run on the files as the run found them.
+
+        None of what they change lasts. `folder` is a new one in the run's.
+        """

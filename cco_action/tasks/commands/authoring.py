@@ -1,4 +1,4 @@
-"""create-task and create-spec."""
+"""create-task and create-spec: add a task or a spec to the work tree's policy."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +11,11 @@ from cco_action.policy import names
 from cco_action.policy.editing import YamlText
 from cco_action.policy.reader import read_document
 from cco_action.policy.tasks import OPEN_STATUSES
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import now
 
-Fields = Mapping[str, str | Sequence[str]]
+RecordFields = Mapping[str, str | Sequence[str]]
 
 _NUMBERED_ID = re.compile(r"(?P<prefix>KOS-)?T(?P<number>[0-9]+)", re.IGNORECASE)
 _PUSH_IT = "Commit this and push it to the default branch, where the gate reads it"
@@ -23,19 +23,21 @@ _AFTER_DRY_RUN = "Run it again without --dry-run."
 
 
 class Spec(NamedTuple):
+    """What the user gives create-spec."""
+
     title: str
     intent: str
     acceptance: Sequence[str]
     non_goals: Sequence[str]
 
 
-def create_task(project: Project, fields: Fields, dry_run: bool) -> Answer:
+def create_task(project: Project, fields: RecordFields, dry_run: bool) -> CommandAnswer:
     with project.files.locked():
         task_id = next_task_id(task.id for task in project.policy.tasks.all())
         content = _with_record(project, names.TASKS, "tasks", {"id": task_id, **fields})
         created = {"task_id": task_id, "file": names.TASKS}
         if dry_run:
-            return Answer({"status": "dry_run", **created}, _AFTER_DRY_RUN)
+            return CommandAnswer({"status": "dry_run", **created}, _AFTER_DRY_RUN)
         project.files.write({names.TASKS: content})
 
     steps = []
@@ -43,8 +45,8 @@ def create_task(project: Project, fields: Fields, dry_run: bool) -> Answer:
         steps.append(f"Add a route '{fields['type']}' to {names.ROUTER}.")
     if fields["status"] not in OPEN_STATUSES:
         steps.append("Set its status to ready when work may begin.")
-    steps.append(f"{_PUSH_IT}; then: {project.command('run', task_id, '--commit')}")
-    return Answer({"status": "created", **created}, " ".join(steps))
+    steps.append(f"{_PUSH_IT}; then: {project.command('run', task_id)}")
+    return CommandAnswer({"status": "created", **created}, " ".join(steps))
 
 
 def next_task_id(existing: Iterable[str]) -> str:
@@ -60,7 +62,7 @@ def next_task_id(existing: Iterable[str]) -> str:
     return f"{prefix}T{highest + 1:03}"
 
 
-def create_spec(project: Project, spec: Spec, activate: bool, dry_run: bool) -> Answer:
+def create_spec(project: Project, spec: Spec, activate: bool, dry_run: bool) -> CommandAnswer:
     with project.files.locked():
         spec_id = _next_spec_id(project)
         folder = f"{names.SPEC_FOLDER}/{spec_id}"
@@ -72,9 +74,9 @@ def create_spec(project: Project, spec: Spec, activate: bool, dry_run: bool) -> 
 
         created = {"spec_id": spec_id, "path": folder, "active": activate}
         if dry_run:
-            return Answer({"status": "dry_run", **created}, _AFTER_DRY_RUN)
+            return CommandAnswer({"status": "dry_run", **created}, _AFTER_DRY_RUN)
         project.files.write({**_spec_files(spec, spec_id, folder), names.SPECS: index})
-    return Answer({"status": "created", **created}, f"Edit the files in {folder}. {_PUSH_IT}.")
+    return CommandAnswer({"status": "created", **created}, f"Edit the files in {folder}. {_PUSH_IT}.")
 
 
 def _next_spec_id(project: Project) -> str:
@@ -106,7 +108,7 @@ def _bullets(items: Sequence[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
-def _with_record(project: Project, file: str, key: str, record: Fields) -> bytes:
+def _with_record(project: Project, file: str, key: str, record: RecordFields) -> bytes:
     """The file with one more record in its list `key`. The result is read back, to be sure of that."""
     old_records = project.policy.document(file).get(key, default=[])
     content = YamlText(file, project.files.read(file) or b"").with_record(key, record)

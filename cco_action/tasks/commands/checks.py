@@ -11,11 +11,11 @@ from cco_action.evidence import pins
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Route, Task
 from cco_action.tasks import verify_commands
-from cco_action.tasks.answer import Answer, pass_or_fail
+from cco_action.tasks.answer import CommandAnswer, pass_or_fail
 from cco_action.tasks.project import Project
 
 
-def run_checks(project: Project, task_id: str | None) -> Answer:
+def run_checks(project: Project, task_id: str | None) -> CommandAnswer:
     _refuse_privileged_job()
     policy = project.trust.require_policy()
     if not project.trust.commit:
@@ -30,7 +30,7 @@ def run_checks(project: Project, task_id: str | None) -> Answer:
     reason = "The change names no task."
     if task or route:
         reason = "The default branch gives it no verify commands."
-    return Answer({"status": "skipped", **fields, "reason": reason, "errors": []})
+    return CommandAnswer({"status": "skipped", **fields, "reason": reason, "errors": []})
 
 
 def _refuse_privileged_job() -> None:
@@ -62,7 +62,7 @@ def _task_and_route(trust: Trust, task_id: str | None) -> tuple[Task | None, Rou
 
 
 def _must_name_a_task(trust: Trust, branch: str | None) -> bool:
-    """Only a branch that is known to be a person's may go without one."""
+    """Whether the branch needs a task. Only one that is known to be a person's may go without."""
     if not branch:
         return True
     return BranchRequest(branch, current_actor(), "push").authorship(trust).is_agent

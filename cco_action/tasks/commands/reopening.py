@@ -4,11 +4,11 @@ from cco_action.errors import Refused
 from cco_action.policy import names
 from cco_action.policy.editing import with_status
 from cco_action.policy.tasks import OPEN_STATUSES
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 
 
-def reopen_task(project: Project, task_id: str) -> Answer:
+def reopen_task(project: Project, task_id: str) -> CommandAnswer:
     with project.files.locked():
         task = project.task(task_id)
         start_command = project.command("run-task", task.id)
@@ -19,7 +19,7 @@ def reopen_task(project: Project, task_id: str) -> Answer:
         status = _open_status_on_default_branch(project, task.id)
         content = with_status(project.files.read(names.TASKS) or b"", task.id, status)
         project.files.write({names.TASKS: content})
-    return Answer({"status": "reopened", "task_id": task.id, "task_status": status}, start_command)
+    return CommandAnswer({"status": "reopened", "task_id": task.id, "task_status": status}, start_command)
 
 
 def _open_status_on_default_branch(project: Project, task_id: str) -> str:

@@ -3,11 +3,13 @@
 from typing import Any
 
 from cco_action.errors import CcoError, Refused
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 
 
-def route_task(project: Project, task_id: str | None, task_type: str | None, allow_unrouted: bool) -> Answer:
+def route_task(
+    project: Project, task_id: str | None, task_type: str | None, allow_unrouted: bool
+) -> CommandAnswer:
     if task_id:
         task = project.task(task_id)
         task_id, task_type = task.id, task.type
@@ -17,9 +19,9 @@ def route_task(project: Project, task_id: str | None, task_type: str | None, all
     except Refused as error:
         return unrouted_answer(error, fields, allow_unrouted)
     next_step = project.command("run-task", task_id or "ID")
-    return Answer({**route.record, "status": "routed", **fields}, next_step)
+    return CommandAnswer({**route.record, "status": "routed", **fields}, next_step)
 
 
-def unrouted_answer(error: CcoError, fields: dict[str, Any], allow_unrouted: bool) -> Answer:
+def unrouted_answer(error: CcoError, fields: dict[str, Any], allow_unrouted: bool) -> CommandAnswer:
     fields = {"status": "human_triage_required", **fields, "reason": error.cause}
-    return Answer(fields, error.fix, ok=allow_unrouted)
+    return CommandAnswer(fields, error.fix, ok=allow_unrouted)

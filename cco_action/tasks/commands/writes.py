@@ -9,7 +9,7 @@ from cco_action.errors import CcoError
 from cco_action.model.finding import Finding
 from cco_action.policy.model import Policy
 from cco_action.rules.context import Scope
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 
 # The rules judge files, so a folder is judged as a file of this name inside it.
@@ -29,14 +29,14 @@ def decision_for(finding: Finding) -> str:
     return _NARROWER_DECISIONS.get(finding.kind, "human_gate_required")
 
 
-def check_write(project: Project, path: str, strict: bool) -> Answer:
+def check_write(project: Project, path: str, strict: bool) -> CommandAnswer:
     answer = _judge(project, Scope(), path)
     if answer.fields["decision"] == "unclassified" and not strict:
         return answer._replace(ok=True)
     return answer
 
 
-def check_route_write(project: Project, task_id: str, path: str) -> Answer:
+def check_route_write(project: Project, task_id: str, path: str) -> CommandAnswer:
     policy = project.policy  # a broken policy is an error, not a matter for triage
     try:
         task = project.task(task_id)
@@ -66,7 +66,7 @@ def _route_status(decision: str) -> str:
     return "blocked_by_write_policy"
 
 
-def _judge(project: Project, scope: Scope, path: str) -> Answer:
+def _judge(project: Project, scope: Scope, path: str) -> CommandAnswer:
     policy = project.policy
     target = os.path.join(project.root, os.path.expanduser(path))
     is_folder = path.endswith("/") or os.path.isdir(target)
@@ -88,7 +88,7 @@ def _judge(project: Project, scope: Scope, path: str) -> Answer:
     return _allowed_answer(policy, name, shown_path)
 
 
-def _allowed_answer(policy: Policy, name: str, shown_path: str) -> Answer:
+def _allowed_answer(policy: Policy, name: str, shown_path: str) -> CommandAnswer:
     receipt_pattern = policy.receipt_required.match(name)
     fields = {
         "decision": "allow",
@@ -99,10 +99,10 @@ def _allowed_answer(policy: Policy, name: str, shown_path: str) -> Answer:
         "receipt_required": bool(receipt_pattern),
         "receipt_pattern": receipt_pattern.text if receipt_pattern else None,
     }
-    return Answer(fields, "Write the file.")
+    return CommandAnswer(fields, "Write the file.")
 
 
-def _refused_answer(finding: Finding, shown_path: str) -> Answer:
+def _refused_answer(finding: Finding, shown_path: str) -> CommandAnswer:
     fields = {
         "decision": decision_for(finding),
         "kind": finding.kind,
@@ -112,10 +112,10 @@ def _refused_answer(finding: Finding, shown_path: str) -> Answer:
         "rule": finding.rule,
         "source": finding.source,
     }
-    return Answer(fields, finding.advice, ok=False)
+    return CommandAnswer(fields, finding.advice, ok=False)
 
 
-def _outside_answer(path: str) -> Answer:
+def _outside_answer(path: str) -> CommandAnswer:
     fields = {
         "decision": "deny",
         "kind": "outside_repository",
@@ -123,11 +123,11 @@ def _outside_answer(path: str) -> Answer:
         "inside_project": False,
         "reason": "The path is outside the repository.",
     }
-    return Answer(fields, "Write inside the repository.", ok=False)
+    return CommandAnswer(fields, "Write inside the repository.", ok=False)
 
 
-def _triage_answer(finding: Finding, task_id: str, path: str) -> Answer:
-    """The task may not be worked on, whatever the path."""
+def _triage_answer(finding: Finding, task_id: str, path: str) -> CommandAnswer:
+    """The answer for a task that may not be worked on, whatever the path."""
     fields = {
         "decision": "human_triage_required",
         "kind": finding.kind,
@@ -136,4 +136,4 @@ def _triage_answer(finding: Finding, task_id: str, path: str) -> Answer:
         "task_id": task_id,
         "route_status": "human_triage_required",
     }
-    return Answer(fields, finding.advice, ok=False)
+    return CommandAnswer(fields, finding.advice, ok=False)

@@ -14,11 +14,11 @@ from cco_action.runner.workspace.interface import CommitRequest
 from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder
 from cco_action.tasks.steps.start import safe_name
-from cco_action.tasks.work import Work
+from cco_action.tasks.work import BranchWork
 
 
 def require_no_other_task(trust: Trust, task: Task) -> None:
-    """The commit will name this task, and the gate would refuse a branch that names two."""
+    """Refuse a branch that names another open task, since the gate would refuse one that names two."""
     for name in tasks_named_by_head(trust, _current_agent_branch(trust)):
         other = trust.policy.tasks.get(name)
         if other and (other.id == task.id or other.status == "completed"):
@@ -47,7 +47,7 @@ def _branch_for(task: Task) -> str:
 
 
 def request(recorder: Recorder) -> CommitRequest:
-    """The same commit, for an isolated run to make."""
+    """The task's commit, for an isolated run to make."""
     task = recorder.project.task(recorder.task_id)
     return CommitRequest(_branch_for(task), _subject(task), {"Task-Id": task.id}, _evidence_paths(recorder))
 
@@ -59,8 +59,8 @@ def _current_agent_branch(trust: Trust) -> str | None:
     return None
 
 
-def stage(recorder: Recorder, work: Work) -> None:
-    """Only what was evaluated is staged, so a file that the postflight hook added stays out."""
+def stage(recorder: Recorder, work: BranchWork) -> None:
+    """Stage the evaluated work and the evidence. A file that the postflight hook added stays out."""
     project = recorder.project
     git = Porcelain(str(project.root))
     exclude_file = Path(project.repo.path("info/exclude"))
@@ -68,8 +68,11 @@ def stage(recorder: Recorder, work: Work) -> None:
     git.stage(_work_paths(work) + _evidence_paths(recorder))
 
 
-def _work_paths(work: Work) -> list[str]:
-    """When a folder has become a file or a link, git drops the paths below it, and refuses to be given them."""
+def _work_paths(work: BranchWork) -> list[str]:
+    """The work's paths to stage, without those below a folder that has become a file or a link.
+
+    Git drops those by itself, and refuses to be given them.
+    """
     existing = {path for path in work.uncommitted if work.files.version(path)}
     paths = []
     for path in work.uncommitted:
@@ -89,11 +92,11 @@ def _evidence_paths(recorder: Recorder) -> list[str]:
 
 
 def commit_staged(project: Project, task: Task) -> str:
-    return Porcelain(str(project.root)).commit(_subject(task), {"Task-Id": task.id})
+    return Porcelain(str(project.root)).commit(_subject(task), [("Task-Id", task.id)])
 
 
 def commit_command(task: Task) -> str:
-    """The same commit, for the user to make."""
+    """The task's commit, as a command for the user to run."""
     return shlex.join(["git", "commit", "-m", _subject(task), "-m", f"Task-Id: {task.id}"])
 
 

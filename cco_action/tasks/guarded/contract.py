@@ -8,6 +8,7 @@ from cco_action.evidence import pins
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Task
 from cco_action.runner.contract import Contract
+from cco_action.runner.prompt import bullets
 from cco_action.tasks import outputs
 from cco_action.tasks.project import Project
 from cco_action.tasks.steps.outlook import is_as_on_default_branch
@@ -15,7 +16,10 @@ from cco_action.tasks.steps.start import StartableTask, require_startable
 
 
 def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Contract, StartableTask]:
-    """Raises CcoError for a task that could not be completed, before the agent spends anything on it."""
+    """The contract for a task.
+
+    Raises CcoError for a task that could not be completed, before the agent spends anything on it.
+    """
     task = trusted.tasks.get(task_id)
     if not task:
         fix = "Check the id. If the task is only on a local branch, push it to the default branch first."
@@ -36,7 +40,7 @@ def task_contract(project: Project, trusted: Policy, task_id: str) -> tuple[Cont
 
 
 def _same_task_in_work_tree(project: Project, task: Task) -> StartableTask:
-    """The run pins the work tree's task, and the gate will compare that with the default branch's."""
+    """The work tree's task, which the run pins. Refuses unless it is as on the default branch."""
     out_of_date = CcoError(
         "task_not_ready",
         f"The task {task.id}, its eval profile or the spec is not here as on the default branch.",
@@ -55,13 +59,7 @@ def _goal(task: Task, spec_texts: list[str]) -> str:
         f"Task {task.id}: {task.title}",
         *task.listed("description"),
         *spec_texts,
-        _titled_list("It is done when:", task.listed("acceptance")),
-        _titled_list("These must exist afterwards:", task.listed("outputs")),
+        bullets("It is done when:", task.listed("acceptance")),
+        bullets("These are its outputs, to write or to change:", task.listed("outputs")),
     ]
     return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
-
-
-def _titled_list(title: str, items: list[str]) -> str:
-    if not items:
-        return ""
-    return "\n- ".join([title, *items])

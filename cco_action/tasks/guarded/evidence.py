@@ -6,7 +6,7 @@ from cco_action.runner.outcome import Attempt
 from cco_action.tasks import outputs
 from cco_action.tasks.record.recorder import Recorder
 from cco_action.tasks.steps import dispatch, effects, notes, planning
-from cco_action.tasks.steps.assertions import Assertion
+from cco_action.tasks.steps.assertions import FileAssertion
 from cco_action.tasks.steps.verification import stages_without_event
 
 _PLAN = "Give the task and its limits to the executor, then check the scope and run the verify commands."
@@ -29,7 +29,7 @@ def record_steps_before_eval(recorder: Recorder, attempts: Sequence[Attempt]) ->
     for output in recorder.declared_outputs:
         files = outputs.files_with_content(recorder.project.root, output)
         if files:
-            effects.artifact_assert(recorder, Assertion("file_exists", files[0]))
+            effects.artifact_assert(recorder, FileAssertion("file_exists", files[0]))
 
 
 def _record_attempt(recorder: Recorder, attempt: Attempt) -> None:

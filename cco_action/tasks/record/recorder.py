@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 
 from cco_action.errors import Refused, UsageError
 from cco_action.evidence import layout, ledger
-from cco_action.evidence.ledger import Record, Run
+from cco_action.evidence.ledger import LedgerRecord, RecordedRun
 from cco_action.model.finding import Finding
 from cco_action.tasks.project import Project
 
@@ -22,7 +22,7 @@ def now() -> str:
 class Recorder:
     """Reads and extends one run. Hold the project's lock while adding to it."""
 
-    def __init__(self, project: Project, task_id: str, run: Run) -> None:
+    def __init__(self, project: Project, task_id: str, run: RecordedRun) -> None:
         self.project = project
         self.task_id = task_id
         self.run = run
@@ -57,7 +57,7 @@ class Recorder:
     def recorded_phases(self) -> list[str]:
         return [entry["phase"] for entry in self.entries(layout.PHASES)]
 
-    def entries(self, name: str) -> list[Record]:
+    def entries(self, name: str) -> list[LedgerRecord]:
         """The entries of a side ledger, such as the phases. None count unless a command wrote the file."""
         if not self.run.vouches_for(name):
             return []
@@ -75,7 +75,7 @@ class Recorder:
         return findings
 
     def require_open(self) -> None:
-        """Only a run that is intact and not completed takes more evidence."""
+        """Refuse a run that is tampered with or completed, and so takes no more evidence."""
         if self.run.problems:
             first = self.tampering()[0]
             raise Refused(first.kind, first.message, first.advice)
@@ -87,7 +87,7 @@ class Recorder:
     def add_event(
         self,
         event: str,
-        fields: Record,
+        fields: LedgerRecord,
         run_files: Mapping[str, bytes] | None = None,
         project_files: Mapping[str, bytes] | None = None,
     ) -> None:
@@ -103,19 +103,19 @@ class Recorder:
         files = {self.path(name): data for name, data in written.items()}
         files.update(project_files or {})
         self.project.files.write(files)
-        self.run = Run(self.run.id, {**self.run.files, **written}, [*self.run.records, record], [])
+        self.run = RecordedRun(self.run.id, {**self.run.files, **written}, [*self.run.records, record], [])
 
-    def add_entry(self, event: str, name: str, fields: Record, repeat: Sequence[str]) -> Record:
+    def add_entry(self, event: str, name: str, fields: LedgerRecord, repeat: Sequence[str]) -> LedgerRecord:
         """Append to the side ledger `name`. The command's record gets the status and the `repeat` keys."""
         entry = self._stamp() | fields
         repeated = {key: entry[key] for key in ("status", *repeat)}
         self.add_event(event, repeated, {name: self._with_line(name, entry)})
         return entry
 
-    def _stamp(self) -> Record:
+    def _stamp(self) -> LedgerRecord:
         return {"task_id": self.task_id, "run_id": self.run.id, "timestamp": now()}
 
-    def _with_line(self, name: str, record: Record) -> bytes:
+    def _with_line(self, name: str, record: LedgerRecord) -> bytes:
         return ledger.unix_lines(self.run.files.get(name, b"")) + ledger.line_of(record)
 
 
@@ -144,7 +144,7 @@ def _read_run_files(project: Project, run_id: str) -> dict[str, bytes]:
     return files
 
 
-def _task_of(run: Run, given_id: str) -> str:
+def _task_of(run: RecordedRun, given_id: str) -> str:
     """The task's id as the run spells it, which may differ in case from the one given."""
     task_id = run.task_id or layout.run_field(run.files.get(layout.RUN, b""), "task_id") or given_id
     if task_id.lower() != given_id.lower():

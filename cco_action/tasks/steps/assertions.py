@@ -19,8 +19,8 @@ _NOT_CHANGED = "has not changed"
 _MAX_ADDRESS_LENGTH = 80
 
 
-class Assertion(NamedTuple):
-    """The field names are keys in the ledger of effects."""
+class FileAssertion(NamedTuple):
+    """A claim about one file. The field names are keys in the ledger of effects."""
 
     kind: str
     path: str
@@ -30,43 +30,43 @@ class Assertion(NamedTuple):
 
     @property
     def subject(self) -> tuple[str, ...]:
-        """A later assertion with the same subject takes the place of an earlier one."""
+        """What it is about. A later assertion with the same subject takes the place of an earlier one."""
         if self.kind == "file_contains":  # a file can contain many texts, but has only one hash
             return self.kind, self.path, self.json_key, self.expect
         return self.kind, self.path, self.json_key
 
 
-def _check_nothing_more(assertion: Assertion, content: bytes) -> str | None:
+def _check_nothing_more(assertion: FileAssertion, content: bytes) -> str | None:
     return None
 
 
-def _check_nonempty(assertion: Assertion, content: bytes) -> str | None:
+def _check_nonempty(assertion: FileAssertion, content: bytes) -> str | None:
     if not content:
         return "is empty"
     return None
 
 
-def _check_contains(assertion: Assertion, content: bytes) -> str | None:
+def _check_contains(assertion: FileAssertion, content: bytes) -> str | None:
     text = file_text(content, "replace")
     if assertion.expect in text or assertion.expect in text.replace("\r\n", "\n"):
         return None
     return "does not hold the expected text"
 
 
-def _check_sha256(assertion: Assertion, content: bytes) -> str | None:
+def _check_sha256(assertion: FileAssertion, content: bytes) -> str | None:
     digest = sha256(content).hexdigest()
     if digest != assertion.expect.strip().lower():
         return f"has the SHA-256 {digest}"
     return None
 
 
-def _check_changed(assertion: Assertion, content: bytes) -> str | None:
+def _check_changed(assertion: FileAssertion, content: bytes) -> str | None:
     if sha256(content).hexdigest() == assertion.before_sha.strip().lower():
         return _NOT_CHANGED
     return None
 
 
-def _check_json_key(assertion: Assertion, content: bytes) -> str | None:
+def _check_json_key(assertion: FileAssertion, content: bytes) -> str | None:
     try:
         value = _value_at(json.loads(file_text(content, "replace")), assertion.json_key)
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -86,38 +86,40 @@ def _value_at(value: Any, dotted_key: str) -> Any:
     return value
 
 
-def _check_self_contained(assertion: Assertion, content: bytes) -> str | None:
+def _check_self_contained(assertion: FileAssertion, content: bytes) -> str | None:
     addresses = outside_resources(file_text(content, "replace"))
     if addresses:
         return f"loads {addresses[0][:_MAX_ADDRESS_LENGTH]}"
     return None
 
 
-class Kind(NamedTuple):
-    check_content: Callable[[Assertion, bytes], str | None]
+class AssertionKind(NamedTuple):
+    """How one kind of claim is checked, and the options that it needs."""
+
+    check_content: Callable[[FileAssertion, bytes], str | None]
     required_options: tuple[str, ...] = ()
 
 
 KINDS = {
-    "file_exists": Kind(_check_nothing_more),
-    "file_nonempty": Kind(_check_nonempty),
-    "file_contains": Kind(_check_contains, ("expect",)),
-    "file_sha256": Kind(_check_sha256, ("expect",)),
-    "file_changed": Kind(_check_changed, ("before_sha",)),
-    "json_key_equals": Kind(_check_json_key, ("json_key", "expect")),
-    "html_self_contained": Kind(_check_self_contained),
+    "file_exists": AssertionKind(_check_nothing_more),
+    "file_nonempty": AssertionKind(_check_nonempty),
+    "file_contains": AssertionKind(_check_contains, ("expect",)),
+    "file_sha256": AssertionKind(_check_sha256, ("expect",)),
+    "file_changed": AssertionKind(_check_changed, ("before_sha",)),
+    "json_key_equals": AssertionKind(_check_json_key, ("json_key", "expect")),
+    "html_self_contained": AssertionKind(_check_self_contained),
 }
 
 
-def require_options(assertion: Assertion) -> None:
+def require_options(assertion: FileAssertion) -> None:
     for option in KINDS[assertion.kind].required_options:
         if not getattr(assertion, option):
             flag = "--" + option.replace("_", "-")
             raise UsageError(f"The kind {assertion.kind} needs {flag}.", "Add that option.")
 
 
-def check_on_disk(assertion: Assertion, project: Project, start_commit: str | None) -> str | None:
-    """`start_commit` is the commit at which the run began."""
+def check_on_disk(assertion: FileAssertion, project: Project, start_commit: str | None) -> str | None:
+    """Check a claim against the work tree. `start_commit` is the commit at which the run began."""
     file = Path(os.path.realpath(project.root / assertion.path))
     if not file.is_relative_to(project.root):
         return "is outside the work tree"

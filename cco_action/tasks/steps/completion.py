@@ -9,27 +9,26 @@ from cco_action.model.finding import Finding
 from cco_action.policy import names
 from cco_action.policy.tasks import Task
 from cco_action.tasks import postflight
-from cco_action.tasks.answer import Answer, findings_as_json
+from cco_action.tasks.answer import CommandAnswer, findings_as_json
 from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder, open_run
-from cco_action.tasks.steps.effects import Effects, check_effects
+from cco_action.tasks.steps.effects import CheckedEffects, check_effects
 from cco_action.tasks.steps.evaluation import missing_outputs
 from cco_action.tasks.steps.receipts import PostflightResult, close_run, completed_tasks_file
 from cco_action.tasks.steps.verification import context_findings, lifecycle_findings
-from cco_action.tasks.work import Work, current_work
+from cco_action.tasks.work import BranchWork, current_work
 
 _MAX_STALE_FILES_NAMED = 10
-_POSTFLIGHT_ADVICE = (
-    "Make the hook exit 0 and print SYNC_OK in square brackets, or add --allow-pending-postflight REASON."
-)
+OR_LEAVE_IT_PENDING = ", or add --allow-pending-postflight REASON."
+_POSTFLIGHT_ADVICE = f"Make the hook exit 0 and print SYNC_OK in square brackets{OR_LEAVE_IT_PENDING}"
 
 
-class _Review(NamedTuple):
+class _CompletionChecks(NamedTuple):
     """The result of all the verifications."""
 
     findings: list[Finding]
     statuses: dict[str, str]
-    effects: Effects
+    effects: CheckedEffects
 
 
 def complete_task(
@@ -38,16 +37,19 @@ def complete_task(
     run_id: str,
     summary: str,
     pending_reason: str | None = None,
-    work: Work | None = None,
-) -> Answer:
-    """A caller that has only just evaluated the work passes it, to save reading the work tree again."""
+    work: BranchWork | None = None,
+) -> CommandAnswer:
+    """Verify a run, and complete it and its task.
+
+    A caller that has only just evaluated the work passes it, to save reading the work tree again.
+    """
     with project.files.locked("completion"):
         with open_run(project, task_id, run_id) as recorder:
-            review = _review(recorder, work)
-            if review.findings:
-                return _refusal(review, review.findings)
+            checks = _check_everything(recorder, work)
+            if checks.findings:
+                return _refusal(checks, checks.findings)
             if not recorder.run.pins["postflight"]["required"]:
-                return _complete(recorder, summary, review, PostflightResult("NOT_REQUIRED"))
+                return _complete(recorder, summary, checks, PostflightResult("NOT_REQUIRED"))
             completed_tasks_file(recorder)  # if this fails, it must do so before the hook has any effect
 
         # The hook runs with the files unlocked, since it may call cco.
@@ -58,27 +60,29 @@ def complete_task(
             result = PostflightResult("PENDING", problem=problem, pending_reason=pending_reason)
         else:
             failure = Finding("postflight_failed", message=problem, advice=_POSTFLIGHT_ADVICE)
-            return _refusal(review, [failure])
+            return _refusal(checks, [failure])
         return _complete_after_hook(project, task_id, run_id, summary, result)
 
 
 def _complete_after_hook(
     project: Project, task_id: str, run_id: str, summary: str, result: PostflightResult
-) -> Answer:
-    """Anything may have changed while the hook ran, so everything is verified again."""
+) -> CommandAnswer:
+    """Verify everything again, since anything may have changed while the hook ran, and then complete."""
     with open_run(project, task_id, run_id) as recorder:
         project.forget_policy()
         # A file that the hook adds, such as its log, is not part of the work.
-        review = _review(recorder, allow_new_files=True)
-        if review.findings:
-            return _refusal(review, review.findings)
-        return _complete(recorder, summary, review, result)
+        checks = _check_everything(recorder, allow_new_files=True)
+        if checks.findings:
+            return _refusal(checks, checks.findings)
+        return _complete(recorder, summary, checks, result)
 
 
-def _review(recorder: Recorder, work: Work | None = None, allow_new_files: bool = False) -> _Review:
+def _check_everything(
+    recorder: Recorder, work: BranchWork | None = None, allow_new_files: bool = False
+) -> _CompletionChecks:
     if recorder.run.is_completed:
         recorder.require_open()  # raises; an open run's tampering is listed with the other findings
-    effects = check_effects(recorder)
+    effects = check_effects(recorder, work)
     context = context_findings(recorder)
     lifecycle = lifecycle_findings(recorder)
     task = recorder.project.task(recorder.task_id)
@@ -98,7 +102,7 @@ def _review(recorder: Recorder, work: Work | None = None, allow_new_files: bool 
         "effect_status": effects.status,
     }
     distinct = list(dict.fromkeys(findings))  # the effects report tampering too
-    return _Review(distinct, statuses, effects)
+    return _CompletionChecks(distinct, statuses, effects)
 
 
 def _status(findings: Sequence[Finding]) -> str:
@@ -106,7 +110,7 @@ def _status(findings: Sequence[Finding]) -> str:
 
 
 def _task_not_ready(project: Project, task: Task) -> list[Finding]:
-    """The gate decides, and this gives the advice that fits a run that has begun."""
+    """The gate's `task_not_ready` finding, with advice that fits a run that has begun."""
     _, findings = judge_task(project.policy, task)
     if not any(finding.kind == "task_not_ready" for finding in findings):
         return []
@@ -124,7 +128,7 @@ def _task_changes(recorder: Recorder, task: Task) -> list[Finding]:
     ]
 
 
-def _eval_findings(recorder: Recorder, work: Work | None, allow_new_files: bool) -> list[Finding]:
+def _eval_findings(recorder: Recorder, work: BranchWork | None, allow_new_files: bool) -> list[Finding]:
     evals = recorder.run.events("eval-task")
     advice = recorder.command("eval-task")
     if not evals:
@@ -141,25 +145,27 @@ def _eval_findings(recorder: Recorder, work: Work | None, allow_new_files: bool)
     return [Finding("evidence_stale", message=message, advice=advice)]
 
 
-def _refusal(review: _Review, findings: Sequence[Finding]) -> Answer:
-    fields = {"status": "refused", **review.statuses, "errors": findings_as_json(findings)}
-    return Answer(fields, findings[0].advice, ok=False)
+def _refusal(checks: _CompletionChecks, findings: Sequence[Finding]) -> CommandAnswer:
+    fields = {"status": "refused", **checks.statuses, "errors": findings_as_json(findings)}
+    return CommandAnswer(fields, findings[0].advice, ok=False)
 
 
-def _complete(recorder: Recorder, summary: str, review: _Review, result: PostflightResult) -> Answer:
-    close_run(recorder, summary, review.effects, result)
+def _complete(
+    recorder: Recorder, summary: str, checks: _CompletionChecks, result: PostflightResult
+) -> CommandAnswer:
+    close_run(recorder, summary, checks.effects, result)
     fields = {
         "status": "completed",
         "task_id": recorder.task_id,
         "run_id": recorder.run.id,
-        **review.statuses,
-        "effect_verify_marker": review.effects.marker,
+        **checks.statuses,
+        "effect_verify_marker": checks.effects.marker,
         "sync_status": result.status,
         "status_marker": result.marker,
         "receipt": recorder.path(layout.RECEIPT),
         "handoff": recorder.path(layout.HANDOFF),
     }
     trailer = f"Task-Id: {recorder.task_id}"
-    return Answer(
+    return CommandAnswer(
         fields, f"Commit the work, {recorder.folder} and {names.TASKS}, with the trailer '{trailer}'."
     )

@@ -11,11 +11,12 @@ from cco_action.evidence.settings import covers_outputs
 from cco_action.model.finding import Finding
 from cco_action.policy import names
 from cco_action.tasks import outputs
-from cco_action.tasks.answer import Answer, findings_as_json
+from cco_action.tasks.answer import CommandAnswer, findings_as_json
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.recorder import Recorder
-from cco_action.tasks.steps.assertions import Assertion, check_on_disk, require_options
+from cco_action.tasks.steps.assertions import FileAssertion, check_on_disk, require_options
 from cco_action.tasks.steps.notes import entry_answer, marker_line, new_entry_id
+from cco_action.tasks.work import BranchWork, current_work
 
 _MISSING_DOWNGRADE_REASON = Finding(
     "missing_downgrade_reason",
@@ -24,7 +25,7 @@ _MISSING_DOWNGRADE_REASON = Finding(
 )
 
 
-class Effects(NamedTuple):
+class CheckedEffects(NamedTuple):
     """The result of checking a run's assertions again."""
 
     strictness: str
@@ -61,7 +62,9 @@ class Effects(NamedTuple):
         }
 
 
-def artifact_assert(recorder: Recorder, assertion: Assertion, capability_event_id: str = "") -> Answer:
+def artifact_assert(
+    recorder: Recorder, assertion: FileAssertion, capability_event_id: str = ""
+) -> CommandAnswer:
     require_options(assertion)
     recorder.require_open()
     assertion = assertion._replace(path=_path_from_root(recorder.project.root, assertion.path))
@@ -81,7 +84,7 @@ def artifact_assert(recorder: Recorder, assertion: Assertion, capability_event_i
     entry = recorder.add_entry("artifact-assert", layout.EFFECTS, fields, repeat)
     if problem:
         failure = {"status": "failed", "reason": f"{evidence}.", "record": entry}
-        return Answer(failure, "Put the file right, then assert again.", ok=False)
+        return CommandAnswer(failure, "Put the file right, then assert again.", ok=False)
     marker = marker_line("EFFECT_OK", kind=assertion.kind, target=assertion.path, evidence=evidence)
     return entry_answer(recorder, layout.EFFECTS, entry, marker)
 
@@ -106,16 +109,16 @@ def _require_completed_event(recorder: Recorder, event_id: str) -> None:
     )
 
 
-def verify_effects(recorder: Recorder) -> Answer:
+def verify_effects(recorder: Recorder) -> CommandAnswer:
     effects = check_effects(recorder)
     if not recorder.run.problems and not recorder.run.is_completed:
         record_effects(recorder, effects)
     if effects.errors:
-        return Answer(effects.as_json(), effects.errors[0].advice, ok=False)
-    return Answer(effects.as_json(), guidance.next_step(recorder), marker=effects.marker)
+        return CommandAnswer(effects.as_json(), effects.errors[0].advice, ok=False)
+    return CommandAnswer(effects.as_json(), guidance.next_step(recorder), marker=effects.marker)
 
 
-def record_effects(recorder: Recorder, effects: Effects) -> None:
+def record_effects(recorder: Recorder, effects: CheckedEffects) -> None:
     findings = [*effects.errors, *effects.warnings, *effects.observations]
     fields = {
         "status": effects.status,
@@ -126,8 +129,11 @@ def record_effects(recorder: Recorder, effects: Effects) -> None:
     recorder.add_event("verify-effects", fields)
 
 
-def check_effects(recorder: Recorder) -> Effects:
-    """The strictness says how much a problem weighs. Forged evidence is an error at every strictness."""
+def check_effects(recorder: Recorder, work: BranchWork | None = None) -> CheckedEffects:
+    """Check the run's assertions again. The strictness says how much a problem weighs.
+
+    Forged evidence is an error at every strictness. A caller that has just read the work passes it.
+    """
     settings = recorder.run.pins["effects"]
     strictness = settings["strictness"]
     assertions = _standing_assertions(recorder)
@@ -135,29 +141,31 @@ def check_effects(recorder: Recorder) -> Effects:
     if strictness == "off":
         if not settings.get("downgrade_reason"):
             errors.append(_MISSING_DOWNGRADE_REASON)
-        return Effects(strictness, len(assertions), errors)
+        return CheckedEffects(strictness, len(assertions), errors)
 
     problems = _broken_assertions(recorder, assertions)
     if covers_outputs(settings):
         problems += _uncovered_outputs(recorder, assertions)
     if strictness == "enforce":
-        return Effects(strictness, len(assertions), errors + problems)
+        return CheckedEffects(
+            strictness, len(assertions), errors + _unchanged_outputs(recorder, work) + problems
+        )
     if strictness == "warn":
-        return Effects(strictness, len(assertions), errors, warnings=problems)
-    return Effects(strictness, len(assertions), errors, observations=problems)
+        return CheckedEffects(strictness, len(assertions), errors, warnings=problems)
+    return CheckedEffects(strictness, len(assertions), errors, observations=problems)
 
 
-def _standing_assertions(recorder: Recorder) -> list[Assertion]:
+def _standing_assertions(recorder: Recorder) -> list[FileAssertion]:
     """For each subject, the latest assertion that passed."""
     latest = {}
     for entry in recorder.entries(layout.EFFECTS):
         if entry["status"] == "passed":
-            assertion = Assertion(*(entry[key] for key in Assertion._fields))
+            assertion = FileAssertion(*(entry[key] for key in FileAssertion._fields))
             latest[assertion.subject] = assertion
     return list(latest.values())
 
 
-def _broken_assertions(recorder: Recorder, assertions: list[Assertion]) -> list[Finding]:
+def _broken_assertions(recorder: Recorder, assertions: list[FileAssertion]) -> list[Finding]:
     findings = []
     for assertion in assertions:
         problem = check_on_disk(assertion, recorder.project, recorder.run.pins["commit"])
@@ -172,8 +180,26 @@ def _broken_assertions(recorder: Recorder, assertions: list[Assertion]) -> list[
     return findings
 
 
-def _uncovered_outputs(recorder: Recorder, assertions: list[Assertion]) -> list[Finding]:
-    """An assertion covers an output if it names the output, or one of its files."""
+def _unchanged_outputs(recorder: Recorder, work: BranchWork | None) -> list[Finding]:
+    """A finding for each declared output that the branch does not change.
+
+    A completed run keeps its verdict: its branch may have landed, or an older cco did not ask.
+    """
+    if recorder.run.is_completed or not recorder.declared_outputs:
+        return []
+    if not work:
+        evals = recorder.run.events("eval-task")
+        work = current_work(recorder.project, evals[-1]["base"] if evals else None)
+    advice = f"Change it, or have a person take it out of the task's outputs. Then: {recorder.command('eval-task')}"
+    return [
+        Finding("unchanged_output", message=f"The branch does not change the output {output}.", advice=advice)
+        for output in recorder.declared_outputs
+        if not outputs.is_changed(recorder.project.root, output, work.changed)
+    ]
+
+
+def _uncovered_outputs(recorder: Recorder, assertions: list[FileAssertion]) -> list[Finding]:
+    """A finding for each declared output that no assertion names, itself or by one of its files."""
     asserted_paths = {assertion.path for assertion in assertions}
     findings = []
     for output in recorder.declared_outputs:

@@ -4,24 +4,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cco_action.engine.actor import Actor, current_branch
-from cco_action.engine.judge.local import judge_local
+from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.request import BranchRequest
 from cco_action.evidence import layout, ledger, pins
 from cco_action.model.finding import Finding
 from cco_action.policy import names
 from cco_action.runner import verify
 from cco_action.tasks import outputs, verify_commands
-from cco_action.tasks.answer import Answer, labelled, pass_or_fail
+from cco_action.tasks.answer import CommandAnswer, labelled, pass_or_fail
 from cco_action.tasks.project import Project
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.pages import MAX_LISTED, page
 from cco_action.tasks.record.recorder import Recorder, open_run
-from cco_action.tasks.work import Work, current_work
+from cco_action.tasks.work import BranchWork, current_work
 
 
 def eval_task(
     project: Project, task_id: str, run_id: str, notes: str | None, base_name: str | None
-) -> Answer:
+) -> CommandAnswer:
     with open_run(project, task_id, run_id) as recorder:
         recorder.require_open()
     # No lock is held here: the commands may take long, and may call cco themselves.
@@ -32,8 +32,8 @@ def eval_task(
 
 
 def record_eval(
-    recorder: Recorder, work: Work, results: Sequence[verify.Result], notes: str | None = None
-) -> Answer:
+    recorder: Recorder, work: BranchWork, results: Sequence[verify.VerifyResult], notes: str | None = None
+) -> CommandAnswer:
     findings = _findings(recorder, work, results)
     status = "failed" if findings else "passed"
     evaluated = {path: work.files.version(path) for path in work.changed}
@@ -53,7 +53,7 @@ def record_eval(
     return pass_or_fail(findings, guidance.next_step(recorder), eval=recorder.path(layout.EVAL), **fields)
 
 
-def _findings(recorder: Recorder, work: Work, results: Sequence[verify.Result]) -> list[Finding]:
+def _findings(recorder: Recorder, work: BranchWork, results: Sequence[verify.VerifyResult]) -> list[Finding]:
     findings = verify_commands.findings(results, f"Put the work right, then: {recorder.command('eval-task')}")
     findings += missing_outputs(recorder)
     reason = why_nothing_is_done(recorder.project, recorder.run.pins, work)
@@ -71,8 +71,11 @@ def missing_outputs(recorder: Recorder) -> list[Finding]:
     ]
 
 
-def why_nothing_is_done(project: Project, pinned: Mapping[str, Any], work: Work) -> str | None:
-    """Verify commands may pass before any work, so only a change shows that the task was done."""
+def why_nothing_is_done(project: Project, pinned: Mapping[str, Any], work: BranchWork) -> str | None:
+    """Why the work does not count as doing the task, or None if it does.
+
+    Verify commands may pass before any work, so only a change shows that the task was done.
+    """
     if not work.changed:
         return (
             "The branch holds no work against its base. "
@@ -81,17 +84,16 @@ def why_nothing_is_done(project: Project, pinned: Mapping[str, Any], work: Work)
     declared = pinned["task"].get("outputs", ())
     if not declared or pins.verify_commands(pinned):
         return None
-    changed = set(work.changed)
-    if any(changed.intersection(outputs.files_of(project.root, output)) for output in declared):
+    if any(outputs.is_changed(project.root, output, work.changed) for output in declared):
         return None
     return "The task has no verify commands, and the branch changes none of its outputs."
 
 
-def _gate_findings(recorder: Recorder, work: Work) -> list[Finding]:
-    """What would refuse a push of this work."""
+def _gate_findings(recorder: Recorder, work: BranchWork) -> list[Finding]:
+    """What would refuse a push of this work to a branch, where it can wait for its completion and approval."""
     project = recorder.project
     branch = current_branch(project.repo)
     actor = Actor(declared="eval-task asks")
     request = BranchRequest(branch, actor, "push", work.commit, work.base, recorder.task_id)
-    verdict = judge_local(project.trust, request)
+    (verdict,) = judge_branches(project.trust, [request])
     return [finding for finding in verdict.findings if finding.severity == "error"]

@@ -17,6 +17,8 @@ def outside_resources(html: str) -> list[str]:
 
 
 class _AddressCollector(HTMLParser):
+    """Gathers the addresses that a page's tags and styles load."""
+
     def __init__(self) -> None:
         super().__init__()
         self.addresses: list[str] = []

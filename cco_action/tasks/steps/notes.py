@@ -6,9 +6,9 @@ from datetime import datetime, timezone
 from cco_action.errors import Refused, UsageError
 from cco_action.escape import printable
 from cco_action.evidence import layout
-from cco_action.evidence.ledger import Record
+from cco_action.evidence.ledger import LedgerRecord
 from cco_action.policy.task_settings import DEFAULT_PHASES
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.recorder import Recorder
 
@@ -21,7 +21,7 @@ CAPABILITY_KINDS = ("mcp", "skill", "subagent", "orchestrator", "script", "shell
 _MAX_ID_WORD_LENGTH = 60
 
 
-def trace_step(recorder: Recorder, step: str, status: str, note: str, evidence: str) -> Answer:
+def trace_step(recorder: Recorder, step: str, status: str, note: str, evidence: str) -> CommandAnswer:
     fields = {"step": step, "status": status, "note": note, "evidence": evidence}
     entry = recorder.add_entry("trace-step", layout.STEPS, fields, repeat=["step"])
     marker = marker_line("TRACE_OK", step=step, status=status, evidence=evidence)
@@ -30,7 +30,7 @@ def trace_step(recorder: Recorder, step: str, status: str, note: str, evidence: 
 
 def phase_task(
     recorder: Recorder, phase: str, status: str, note: str, evidence: str = "", skip_reason: str = ""
-) -> Answer:
+) -> CommandAnswer:
     known = list(dict.fromkeys([*recorder.run.pins["phases"], *DEFAULT_PHASES]))
     if phase not in known:
         raise UsageError(f"There is no phase '{phase}'.", f"Use one of: {', '.join(known)}.")
@@ -52,7 +52,7 @@ def phase_task(
 
 def capability_event(
     recorder: Recorder, kind: str, tool: str, purpose: str, status: str, evidence: str = ""
-) -> Answer:
+) -> CommandAnswer:
     fields = {
         "capability_event_id": new_entry_id("CAP", kind, tool),
         "kind": kind,
@@ -79,8 +79,8 @@ def marker_line(name: str, **values: str) -> str:
     return " ".join([name, *pairs])
 
 
-def entry_answer(recorder: Recorder, ledger_name: str, entry: Record, marker: str) -> Answer:
+def entry_answer(recorder: Recorder, ledger_name: str, entry: LedgerRecord, marker: str) -> CommandAnswer:
     """The answer of a command that has added `entry` to a side ledger."""
     ids = {key: entry[key] for key in ("capability_event_id", "assertion_id") if entry.get(key)}
     fields = {"status": entry["status"], **ids, "ledger": recorder.path(ledger_name), "record": entry}
-    return Answer(fields, guidance.next_step(recorder), marker=marker)
+    return CommandAnswer(fields, guidance.next_step(recorder), marker=marker)

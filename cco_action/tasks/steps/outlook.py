@@ -13,7 +13,10 @@ from cco_action.text import decode
 
 
 def default_branch_warnings(project: Project, task: Task, pinned: Mapping[str, Any]) -> list[str]:
-    """These are no refusals, since a person may put the default branch right while the run is open."""
+    """Warn of what on the default branch would make the gate refuse this run.
+
+    These are no refusals, since a person may put the default branch right while the run is open.
+    """
     try:
         trusted = project.trust.require_policy()
     except CcoError as error:

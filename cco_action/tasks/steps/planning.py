@@ -1,7 +1,7 @@
 """context-pack and plan-task: the pages that are written before the work."""
 
 from cco_action.evidence import layout, pins
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.pages import page
 from cco_action.tasks.record.recorder import Recorder
@@ -9,7 +9,7 @@ from cco_action.tasks.record.recorder import Recorder
 _SPEC_SECTIONS = ("spec", "acceptance", "non_goals")  # in the order of pins.SPEC_FILES
 
 
-def context_pack(recorder: Recorder, summary: str | None) -> Answer:
+def context_pack(recorder: Recorder, summary: str | None) -> CommandAnswer:
     project = recorder.project
     spec = pins.spec_pin(project.policy, project.files.read)
     spec_texts = pins.spec_texts(project.policy, project.files.read)  # none without an active spec
@@ -28,7 +28,7 @@ def context_pack(recorder: Recorder, summary: str | None) -> Answer:
         "context_pack": recorder.path(layout.CONTEXT_PACK),
         "spec_snapshot": recorder.path(layout.SPEC_SNAPSHOT),
     }
-    return Answer(fields, guidance.next_step(recorder))
+    return CommandAnswer(fields, guidance.next_step(recorder))
 
 
 def _context_page(recorder: Recorder, facts: dict[str, str], summary: str | None) -> bytes:
@@ -47,7 +47,7 @@ def _context_page(recorder: Recorder, facts: dict[str, str], summary: str | None
     )
 
 
-def plan_task(recorder: Recorder, summary: str | None) -> Answer:
+def plan_task(recorder: Recorder, summary: str | None) -> CommandAnswer:
     plan = page(
         "Plan",
         "plan-task",
@@ -57,4 +57,6 @@ def plan_task(recorder: Recorder, summary: str | None) -> Answer:
         phases=recorder.run.pins["phases"],
     )
     recorder.add_event("plan-task", {"status": "written"}, {layout.PLAN: plan})
-    return Answer({"status": "written", "plan": recorder.path(layout.PLAN)}, guidance.next_step(recorder))
+    return CommandAnswer(
+        {"status": "written", "plan": recorder.path(layout.PLAN)}, guidance.next_step(recorder)
+    )

@@ -9,11 +9,13 @@ from cco_action.policy.editing import with_status
 from cco_action.tasks.answer import labelled
 from cco_action.tasks.record.pages import MAX_LISTED, page
 from cco_action.tasks.record.recorder import Recorder
-from cco_action.tasks.steps.effects import Effects
+from cco_action.tasks.steps.effects import CheckedEffects
 from cco_action.tasks.steps.verification import latest_phase_entries
 
 
 class PostflightResult(NamedTuple):
+    """How the postflight hook ended, for the receipt."""
+
     status: str  # NOT_REQUIRED, SYNC_OK or PENDING
     marker: str | None = None
     problem: str | None = None
@@ -29,7 +31,9 @@ class PostflightResult(NamedTuple):
         }
 
 
-def close_run(recorder: Recorder, summary: str, effects: Effects, postflight: PostflightResult) -> None:
+def close_run(
+    recorder: Recorder, summary: str, effects: CheckedEffects, postflight: PostflightResult
+) -> None:
     run_files = _pages(recorder, summary, effects, postflight)
     started = ledger.unix_lines(recorder.run.files[layout.RUN])
     run_files[layout.RUN] = re.sub(rb"(?m)^status: started$", b"status: completed", started)
@@ -51,7 +55,7 @@ def completed_tasks_file(recorder: Recorder) -> bytes:
 
 
 def _pages(
-    recorder: Recorder, summary: str, effects: Effects, postflight: PostflightResult
+    recorder: Recorder, summary: str, effects: CheckedEffects, postflight: PostflightResult
 ) -> dict[str, bytes]:
     run = recorder.run
     last_eval = run.events("eval-task")[-1]

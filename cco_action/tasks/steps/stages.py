@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from cco_action.evidence.ledger import Record
+from cco_action.evidence.ledger import LedgerRecord
 from cco_action.policy.stages import STAGES
 
 
-def unused_stages(required: Mapping[str, Sequence[str]], capability_events: Sequence[Record]) -> list[str]:
+def unused_stages(
+    required: Mapping[str, Sequence[str]], capability_events: Sequence[LedgerRecord]
+) -> list[str]:
     """The required stages, each given with its tools, for which no completed event is recorded."""
     completed = [event for event in capability_events if event["status"] == "completed"]
     used_kinds = {event["kind"] for event in completed}
@@ -20,7 +22,7 @@ def unused_stages(required: Mapping[str, Sequence[str]], capability_events: Sequ
 
 
 def excused_stages(required: Sequence[str], skip_reason: str) -> list[str]:
-    """A reason that names stages excuses only those. Any other reason excuses all."""
+    """The stages that a skip reason excuses: those that it names, or all if it names none."""
     if not skip_reason:
         return []
     reason = re.sub("[- ]", "_", skip_reason.lower())

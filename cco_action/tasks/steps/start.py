@@ -11,7 +11,7 @@ from cco_action.evidence.settings import looser_settings, settings_pins
 from cco_action.policy.editing import quoted, scalar
 from cco_action.policy.tasks import Route, Task
 from cco_action.tasks import verify_commands
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 from cco_action.tasks.record import guidance
 from cco_action.tasks.record.pages import page
@@ -21,22 +21,24 @@ from cco_action.text import encode
 
 
 class StartableTask(NamedTuple):
+    """A task that may start, with what its run will pin."""
+
     task: Task
     route: Route
     pins: dict[str, Any]
     warnings: list[str]
 
 
-def run_task(project: Project, task_id: str, summary: str | None, dry_run: bool) -> Answer:
+def run_task(project: Project, task_id: str, summary: str | None, dry_run: bool) -> CommandAnswer:
     with project.files.locked():
         startable = require_startable(project, task_id)
         task = startable.task
         if dry_run:
             fields = {"status": "dry_run", "task_id": task.id, "run_id": None, "warnings": startable.warnings}
-            return Answer(fields, project.command("run-task", task.id))
+            return CommandAnswer(fields, project.command("run-task", task.id))
         recorder = begin_run(project, startable, summary)
     fields = {"status": "started", "task_id": task.id, "run_id": recorder.run.id, "run_dir": recorder.folder}
-    return Answer(fields | {"warnings": startable.warnings}, guidance.next_step(recorder))
+    return CommandAnswer(fields | {"warnings": startable.warnings}, guidance.next_step(recorder))
 
 
 def require_startable(project: Project, task_id: str) -> StartableTask:
@@ -96,7 +98,7 @@ def begin_run(project: Project, startable: StartableTask, summary: str | None = 
     """Write the run's first record. Call it under the project's lock."""
     task = startable.task
     run_id = _new_run_id(project, task)
-    recorder = Recorder(project, task.id, ledger.Run(run_id, {}, [], []))
+    recorder = Recorder(project, task.id, ledger.RecordedRun(run_id, {}, [], []))
     facts = recorder.facts | {"Title": task.title}
     files = {
         layout.RUN: _run_yaml(run_id, task, startable.route),

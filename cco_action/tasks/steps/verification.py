@@ -1,9 +1,9 @@
 """verify-context and verify-lifecycle. Both only read."""
 
 from cco_action.evidence import layout, pins
-from cco_action.evidence.ledger import Record
+from cco_action.evidence.ledger import LedgerRecord
 from cco_action.model.finding import Finding
-from cco_action.tasks.answer import Answer, pass_or_fail
+from cco_action.tasks.answer import CommandAnswer, pass_or_fail
 from cco_action.tasks.record.guidance import first_step_due, next_step, phase_command
 from cco_action.tasks.record.recorder import Recorder
 from cco_action.tasks.steps.stages import excused_stages, unused_stages
@@ -16,11 +16,11 @@ _CONTEXT_PAGES = (
 )
 
 
-def verify_context(recorder: Recorder) -> Answer:
+def verify_context(recorder: Recorder) -> CommandAnswer:
     return pass_or_fail(recorder.tampering() + context_findings(recorder), next_step(recorder))
 
 
-def verify_lifecycle(recorder: Recorder) -> Answer:
+def verify_lifecycle(recorder: Recorder) -> CommandAnswer:
     return pass_or_fail(recorder.tampering() + lifecycle_findings(recorder), next_step(recorder))
 
 
@@ -114,5 +114,5 @@ def stages_without_event(recorder: Recorder) -> list[str]:
     return unused_stages(recorder.run.pins["stages"], recorder.entries(layout.CAPABILITIES))
 
 
-def latest_phase_entries(recorder: Recorder) -> dict[str, Record]:
+def latest_phase_entries(recorder: Recorder) -> dict[str, LedgerRecord]:
     return {entry["phase"]: entry for entry in recorder.entries(layout.PHASES)}

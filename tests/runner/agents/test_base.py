@@ -2,7 +2,7 @@
 
 import pytest
 
-from cco_action.runner.agents.base import Agent
+from cco_action.runner.agents.base import AgentProgram
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ from cco_action.runner.agents.base import Agent
     ],
 )
 def test_the_cost_is_a_price_on_the_last_line(lines, cost):
-    assert Agent(["agent"]).report(lines).cost_usd == cost
+    assert AgentProgram(["agent"]).report(lines).cost_usd == cost

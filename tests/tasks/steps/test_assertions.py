@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from cco_action.tasks.steps.assertions import KINDS, Assertion
+from cco_action.tasks.steps.assertions import KINDS, FileAssertion
 from cco_action.tasks.steps.html_resources import outside_resources
 
 DIGEST = sha256(b"a").hexdigest()
@@ -53,7 +53,7 @@ DIGEST = sha256(b"a").hexdigest()
     ],
 )
 def test_each_kind(kind, options, good, bad, problem):
-    assertion = Assertion(kind, "file", **options)
+    assertion = FileAssertion(kind, "file", **options)
     check = KINDS[kind].check_content
     assert check(assertion, good) is None
     assert check(assertion, bad) == problem
@@ -75,5 +75,7 @@ def test_what_a_page_loads(html, loaded):
 
 
 def test_a_new_hash_replaces_the_old_one_but_a_new_text_is_added():
-    assert Assertion("file_sha256", "f", "1").subject == Assertion("file_sha256", "f", "2").subject
-    assert Assertion("file_contains", "f", "1").subject != Assertion("file_contains", "f", "2").subject
+    assert FileAssertion("file_sha256", "f", "1").subject == FileAssertion("file_sha256", "f", "2").subject
+    assert (
+        FileAssertion("file_contains", "f", "1").subject != FileAssertion("file_contains", "f", "2").subject
+    )

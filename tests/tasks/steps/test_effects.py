@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 from support import APP, Link
-from support.tasks import Tasked
+from support.tasks import FILES, TASKS, Tasked
 
 POLICY = ".agent-os/effect-policy.yaml"
 
@@ -84,6 +84,23 @@ def test_enforce_blocks_and_checks_assertions_again(sandbox):
     repo.refuses_completion("effect_no_longer_holds")
     repo.step(digest, sha256(b"PRICE = 4\n").hexdigest()).ok()
     assert repo.complete().ok()["effect_status"] == "passed"
+
+
+def test_enforce_wants_each_output_changed_until_the_run_is_completed(sandbox):
+    tasks = FILES[TASKS].replace("[src/price.py]", "[src/price.py, src/old/]")
+    files = {POLICY: "strictness: enforce\n", TASKS: tasks, "src/old/a": "a\n", "src/old/b": "b\n"}
+    repo = Tasked.start(sandbox, files).prepare()
+    for path in ("src/price.py", "src/old/a"):
+        repo.step("artifact-assert --kind file_exists --path", path).ok()
+    assert "src/old/" in repo.refuses_completion("unchanged_output").output
+
+    repo.write({"src/old/b": None})
+    repo.steps("eval-task")
+    repo.complete().ok()
+
+    repo.commit()
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")  # now the branch changes nothing
+    repo.step("verify-effects").ok()
 
 
 def test_a_forged_assertion_fails_even_when_only_observed(ready):

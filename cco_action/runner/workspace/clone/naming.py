@@ -21,7 +21,10 @@ def branch_for(goal: str) -> str:
 
 
 def message_for(goal: str, agent_name: str, trailers: Mapping[str, str]) -> str:
-    """The goal's first line is the subject. A longer goal follows, indented so that no line of it is a trailer."""
+    """The commit message for a goal.
+
+    The goal's first line is the subject. A longer goal follows, indented so that no line of it is a trailer.
+    """
     goal = _CONTROL_CHARACTERS.sub("", goal).strip()
     first_line = " ".join(goal.partition("\n")[0].split())
     subject = first_line

@@ -1,4 +1,4 @@
-"""What tools write by themselves. It sinks no run, but what could hide a file or run code is put back."""
+"""What tools write by themselves. It rejects no run, but what could hide a file or run code is put back."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from cco_action.files import write_atomic
 from cco_action.git.process import GitFailed
 from cco_action.git.shadow import config_with, objects_of, read_config
 from cco_action.model.finding import Finding
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit, is_file
+from cco_action.runner.workspace.in_place.inventory import MODE, DiskChange, is_file
 from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import decode
 
@@ -29,13 +29,13 @@ _AIDERS_IGNORE_RULES = re.compile(rb"\s*\.aider\*\s*(\.env\s*)?")
 _SAVED = "bookkeeping"  # a folder in the attempt's
 
 
-def is_background_config(snapshot: Snapshot, edit: Edit) -> bool:
+def is_background_config(snapshot: Snapshot, edit: DiskChange) -> bool:
     """Whether this is git's config file, changed only in harmless settings."""
     settings = _settings(snapshot, edit)
     return settings is not None and settings[0] == settings[1]
 
 
-def is_tool_set_up(snapshot: Snapshot, edit: Edit) -> bool:
+def is_tool_set_up(snapshot: Snapshot, edit: DiskChange) -> bool:
     """Whether an edit in a git directory is an ignore rule, or the hook or settings of a known tool."""
     git_dir = snapshot.layout.owner(edit.path)
     if not git_dir or not _can_be_put_back(snapshot, edit):
@@ -58,8 +58,8 @@ def is_tool_set_up(snapshot: Snapshot, edit: Edit) -> bool:
     return is_rest_the_same and all(_SET_UP_SETTING.fullmatch(setting) for setting in added)
 
 
-def is_aiders_ignore_rule(snapshot: Snapshot, edit: Edit) -> bool:
-    """aider adds its own files to the top .gitignore when it starts."""
+def is_aiders_ignore_rule(snapshot: Snapshot, edit: DiskChange) -> bool:
+    """Whether the edit only adds the lines that aider puts in the top .gitignore when it starts."""
     if edit.path != f"{snapshot.layout.work_tree}/.gitignore" or not _can_be_put_back(snapshot, edit):
         return False
     before = snapshot.copies.read(edit.path) if edit.old else b""
@@ -72,7 +72,7 @@ def warning(name: str) -> Finding:
     return Finding("protected_path", name, message=message).as_warning()
 
 
-def put_back(snapshot: Snapshot, edit: Edit, attempt_folder: Path) -> None:
+def put_back(snapshot: Snapshot, edit: DiskChange, attempt_folder: Path) -> None:
     name = snapshot.layout.place(edit.path).name
     write_atomic(attempt_folder / _SAVED / name, Path(edit.path).read_bytes())
     if not edit.old:
@@ -83,8 +83,8 @@ def put_back(snapshot: Snapshot, edit: Edit, attempt_folder: Path) -> None:
         snapshot.restore(edit.path, edit.old, to=edit.path)
 
 
-def _put_back_settings(snapshot: Snapshot, edit: Edit, before: list[str], after: list[str]) -> None:
-    """Key by key, since the harmless settings that were made meanwhile may be the user's."""
+def _put_back_settings(snapshot: Snapshot, edit: DiskChange, before: list[str], after: list[str]) -> None:
+    """Undo the changes to git's config key by key, since the harmless ones may be the user's."""
     assert edit.old
     keys = _keys(set(before) ^ set(after))
     old_settings = [setting for setting in before if _key(setting) in keys]
@@ -93,14 +93,17 @@ def _put_back_settings(snapshot: Snapshot, edit: Edit, before: list[str], after:
     write_atomic(edit.path, config, mode=edit.old[MODE] & 0o777)
 
 
-def _can_be_put_back(snapshot: Snapshot, edit: Edit) -> bool:
+def _can_be_put_back(snapshot: Snapshot, edit: DiskChange) -> bool:
     if not edit.new or not is_file(edit.new) or not os.access(edit.path, os.R_OK):
         return False
     return not edit.old or edit.path in snapshot.copies
 
 
-def _settings(snapshot: Snapshot, edit: Edit) -> tuple[list[str], list[str]] | None:
-    """Those that are not harmless, before and after. None unless this is git's config file, and git can read it."""
+def _settings(snapshot: Snapshot, edit: DiskChange) -> tuple[list[str], list[str]] | None:
+    """Git's settings before and after an edit, without the harmless ones.
+
+    None unless the edit is of git's config file, and git can read it.
+    """
     git_dir = snapshot.layout.owner(edit.path)
     if not git_dir or edit.path != f"{git_dir.common}/config":
         return None
@@ -112,10 +115,10 @@ def _settings(snapshot: Snapshot, edit: Edit) -> tuple[list[str], list[str]] | N
             after = read_config(git, Path(edit.path).read_bytes())
     except GitFailed:
         return None
-    return _that_count(before), _that_count(after)
+    return _without_harmless(before), _without_harmless(after)
 
 
-def _that_count(settings: list[str]) -> list[str]:
+def _without_harmless(settings: list[str]) -> list[str]:
     return [setting for setting in settings if not _HARMLESS_SETTING.fullmatch(setting)]
 
 

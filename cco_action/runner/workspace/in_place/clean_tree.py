@@ -2,6 +2,7 @@
 
 import os
 
+from cco_action.engine import pasted_command
 from cco_action.errors import CcoError
 from cco_action.escape import shell_word
 from cco_action.git import worktree
@@ -11,7 +12,10 @@ from cco_action.text import listed
 
 
 def require_clean(repo: Repo, prefix: str, limits: Limits) -> None:
-    """`prefix` is empty for the repository itself, and a submodule's path with a "/" for a submodule."""
+    """Refuse uncommitted changes, and an unfinished git operation.
+
+    `prefix` is empty for the repository itself, and a submodule's path with a "/" for a submodule.
+    """
     top = os.path.normpath(repo.work_tree)
     git = f"git -C {shell_word(top)}" if prefix else "git"  # as the user is to type it
     _require_no_operation(repo, prefix, git)
@@ -48,10 +52,11 @@ def _fix(repo: Repo, git: str, dirty: dict[str, str], contract: str | None) -> s
         return "Make a first commit of them."
     if all(_is_moved_submodule(repo, path, code) for path, code in dirty.items()):
         return f"Commit the submodules' new positions, or run `{git} submodule update`."
-    stash = f"{git} stash push --include-untracked"
+    stash = "git stash push --include-untracked"
     if contract:  # the next run needs it
         stash += " -- :/ " + shell_word(f":(top,literal,exclude){contract}")
-    return f"Commit them, or run `{stash}`."
+    go_there = pasted_command.Guard(f"cd {shell_word(repo.work_tree)}", "the work tree is gone")
+    return f"Commit them, or stash them: `{pasted_command.command([go_there, *pasted_command.NO_OPERATION], [stash])}`"
 
 
 def _is_moved_submodule(repo: Repo, path: str, code: str) -> bool:

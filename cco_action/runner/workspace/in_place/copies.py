@@ -1,5 +1,6 @@
 """Copies of files, packed into one file. For many small files that costs far less than a copy each."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -8,9 +9,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cco_action.files import replacing
-from cco_action.runner.workspace.in_place.inventory import MODE, MTIME, SIZE, Stat, is_file, is_link
+from cco_action.runner.workspace.in_place.inventory import (
+    MODE,
+    MTIME,
+    SIZE,
+    Stat,
+    has_content,
+    is_file,
+    is_link,
+)
 
 _CHUNK_BYTES = 1024 * 1024
+
+Fingerprint = tuple[int, str]  # a mode, and a hash of the content
 
 
 def read_from_disk(path: str, info: Stat) -> bytes:
@@ -22,7 +33,20 @@ def read_from_disk(path: str, info: Stat) -> bytes:
     return b""
 
 
+def fingerprint(path: str, info: Stat) -> Fingerprint:
+    """What tells two versions of a file apart. Its stamps could hide a quick second write."""
+    if not is_file(info) or not os.access(path, os.R_OK):
+        return info[MODE], os.readlink(path) if is_link(info) else ""
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            digest.update(chunk)
+    return info[MODE], digest.hexdigest()
+
+
 class Copies:
+    """The pack of copies, and where each file lies in it."""
+
     def __init__(self, pack: Path, spans: dict[str, list[int]]) -> None:
         self._pack = pack
         self.spans = spans  # offset and length in the pack, by path
@@ -49,7 +73,7 @@ class Copies:
         return b"".join(self._chunks(path))
 
     def equals_disk(self, path: str, now: Stat) -> bool:
-        """False also if there is no copy, or if the file cannot be read."""
+        """Whether a file still has the content of its copy. False if there is no copy, or it cannot be read."""
         if path not in self.spans:
             return False
         _, length = self.spans[path]
@@ -85,13 +109,13 @@ class Copies:
 
 
 def _append(pack: BinaryIO, path: str, info: Stat) -> bool:
-    """False if there is nothing to copy, or if the file cannot be opened."""
-    if is_link(info):
-        pack.write(read_from_disk(path, info))
-        return True
-    if not is_file(info):
+    """Add a file to the pack. False if there is nothing to copy, or if the file cannot be opened."""
+    if not has_content(info):
         return False
     try:
+        if is_link(info):
+            pack.write(read_from_disk(path, info))
+            return True
         source = open(path, "rb", buffering=0)  # noqa: SIM115 - only a failure to open is passed over
     except (PermissionError, FileNotFoundError):
         return False

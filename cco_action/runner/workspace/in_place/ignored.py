@@ -9,7 +9,10 @@ from cco_action.text import decode
 
 
 def ignored_files(scratch: Git, snapshot: Snapshot, names: Iterable[str]) -> set[str]:
-    """A submodule has ignore rules of its own, and its parent's .gitignore does not reach into it."""
+    """Those of `names` that git ignores.
+
+    A submodule has ignore rules of its own, and its parent's .gitignore does not reach into it.
+    """
     layout = snapshot.layout
     remaining = set(names)
     ignored = set()
@@ -26,7 +29,7 @@ def ignored_files(scratch: Git, snapshot: Snapshot, names: Iterable[str]) -> set
 
 
 def _excludes(snapshot: Snapshot, git_dir: shadow.GitDir) -> str:
-    """As they were before the attempt."""
+    """The ignore rules from outside the work tree, as they were before the attempt."""
     own_file = f"{git_dir.common}/info/exclude"
     if git_dir.prefix and own_file in snapshot.copies:
         return snapshot.excludes + "\n" + decode(snapshot.copies.read(own_file))

@@ -12,7 +12,7 @@ MODE, SIZE, MTIME, CTIME, INODE = range(5)
 
 Listing = dict[str, Stat]  # one folder's entries, by name
 Inventory = dict[str, Listing]  # by the folder's absolute path
-Identity = tuple[int, int, int]
+FileIdentity = tuple[int, int, int]
 
 
 def is_folder(info: Stat | None) -> bool:
@@ -40,7 +40,7 @@ def git_mode(info: Stat) -> str:
     return "100644"
 
 
-def identity(info: Stat) -> Identity:
+def identity(info: Stat) -> FileIdentity:
     """What a file keeps when it is moved."""
     return info[INODE], info[SIZE], info[MTIME]
 
@@ -54,25 +54,25 @@ def stat_of(path: str) -> Stat | None:
 
 
 def exists_in_place(path: str) -> bool:
-    """False if the path only exists behind a link that has replaced one of its folders."""
+    """Whether something is at this very path, and not behind a link that has replaced one of its folders."""
     parent = os.path.dirname(path)
     return os.path.lexists(path) and os.path.realpath(parent) == parent
 
 
-class Edit(NamedTuple):
+class DiskChange(NamedTuple):
     """A path that differs from the snapshot. None means that nothing is there."""
 
     path: str
     old: Stat | None
     new: Stat | None
 
-    def without_folders(self) -> "Edit | None":
+    def without_folders(self) -> "DiskChange | None":
         """The edit as git would see it, for git knows no folders. None if that leaves nothing."""
         old = None if is_folder(self.old) else self.old
         new = None if is_folder(self.new) else self.new
         if not old and not new:
             return None
-        return Edit(self.path, old, new)
+        return DiskChange(self.path, old, new)
 
     @property
     def keeps_mode(self) -> bool:
@@ -93,14 +93,14 @@ def differing_keys(old: Mapping[str, object], new: Mapping[str, object]) -> set[
     return {key for key, _ in old.items() ^ new.items()}
 
 
-def differences(old: Inventory, new: Inventory) -> Iterator[Edit]:
+def differences(old: Inventory, new: Inventory) -> Iterator[DiskChange]:
     for folder in old.keys() | new.keys():
         before = old.get(folder, {})
         after = new.get(folder, {})
         if before is after or before == after:
             continue
         for name in differing_keys(before, after):
-            edit = Edit(f"{folder}/{name}", before.get(name), after.get(name))
+            edit = DiskChange(f"{folder}/{name}", before.get(name), after.get(name))
             # A folder's size and times follow its entries, which are compared themselves.
             if not (is_folder(edit.old) and edit.keeps_mode):
                 yield edit

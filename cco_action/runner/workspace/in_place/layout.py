@@ -12,6 +12,8 @@ from cco_action.text import decode
 
 
 class Zone(Enum):
+    """What a path is, which decides how a change to it is judged and undone."""
+
     TREE = "a file of the work tree"
     CONTROL = "config, hooks, and whatever else in a git directory is not known to be harmless"
     REFS = "ref storage, which work trees share; judged by what git reads from it"
@@ -64,12 +66,16 @@ def _zone_in_git_dir(name: str) -> Zone:
     return Zone.CONTROL
 
 
-class Place(NamedTuple):
+class ZonedPath(NamedTuple):
+    """A path's zone, and the name under which it is reported."""
+
     zone: Zone
     name: str  # for people: from the top of the work tree, as in "src/a.py" or ".git/config"
 
 
-class Layout(NamedTuple):
+class WatchedFolders(NamedTuple):
+    """A work tree and its git directories."""
+
     work_tree: str
     git_dirs: list[GitDir]  # the repository's, then its submodules'
 
@@ -100,17 +106,17 @@ class Layout(NamedTuple):
                 return git_dir
         return None
 
-    def place(self, path: str) -> Place:
+    def place(self, path: str) -> ZonedPath:
         git_dir = self.owner(path)
         if not git_dir:
-            return Place(Zone.TREE, _relative(path, self.work_tree))
+            return ZonedPath(Zone.TREE, _relative(path, self.work_tree))
         if is_inside(path, git_dir.own):
             name = _relative(path, git_dir.own)
             zone = _zone_in_git_dir(name)
         else:
             name = _relative(path, git_dir.common)
             zone = _zone_in_git_dir(name) if _SHARED.fullmatch(name) else Zone.FOREIGN
-        return Place(zone, f"{self.label(git_dir)}/{name}".rstrip("/"))
+        return ZonedPath(zone, f"{self.label(git_dir)}/{name}".rstrip("/"))
 
     def label(self, git_dir: GitDir) -> str:
         """A git directory's name for people, as in ".git/modules/lib"."""
@@ -124,7 +130,7 @@ class Layout(NamedTuple):
         return {self.owner(path) for path in paths if self.place(path).zone in (Zone.REFS, Zone.PRIVATE)}
 
     def other_work_trees(self) -> dict[str, str]:
-        """The folder of each, by its git directory, as they are now."""
+        """The repository's other work trees as they are now: the folder of each, by its git directory."""
         top = self.top
         trees = {}
         if top.own != top.common:
@@ -136,8 +142,16 @@ class Layout(NamedTuple):
                 trees[str(git_folder)] = os.path.dirname(os.path.realpath(dot_git))
         return trees
 
+    def nested(self, other_trees: dict[str, str]) -> dict[str, str]:
+        """Those of the linked work trees that lie inside this one."""
+        return {
+            git_folder: tree
+            for git_folder, tree in other_trees.items()
+            if git_folder != self.top.common and tree.startswith(f"{self.work_tree}/")
+        }
+
     def branches_of_other_work_trees(self) -> list[str]:
-        """Those that they have checked out, or are rebasing, now."""
+        """The branches that other work trees have checked out, or are rebasing, now."""
         branches = []
         for git_folder in self.other_work_trees():
             with shadow_of(self.top._replace(own=git_folder)) as git:

@@ -1,4 +1,4 @@
-"""Files outside the repository that links in it lead to, such as a shared .env. A write to the link changes them."""
+"""Files outside the repository that it leads to: by a link, as to a shared .env, or by an include in git's config."""
 
 import contextlib
 import os
@@ -19,27 +19,31 @@ from cco_action.runner.workspace.in_place.inventory import (
     look_up,
     stat_of,
 )
-from cco_action.runner.workspace.in_place.layout import Layout, is_inside
+from cco_action.runner.workspace.in_place.layout import WatchedFolders, is_inside
 
 MAX_IN_A_LINKED_FOLDER = 2000  # entries; a link can lead to a whole disk
 
 
 class LinkedFile(NamedTuple):
+    """A file outside the repository, as it was before the attempt."""
+
     name: str  # as it is reached from the top of the work tree
     path: str
-    old: Stat
+    old: Stat | None  # None for an included file that did not exist
     is_in_linked_folder: bool
 
     def has_changed(self, copies: Copies) -> bool:
         now = stat_of(self.path)
-        if not now:
-            return True
+        if not now or not self.old:
+            return now != self.old
         if self.path not in copies:
             return now != self.old
         return now[MODE] != self.old[MODE] or not copies.equals_disk(self.path, now)
 
 
-def find(files: Mapping[str, Stat], inventory: Inventory, layout: Layout, snapshot: Path) -> list[LinkedFile]:
+def find(
+    files: Mapping[str, Stat], inventory: Inventory, layout: WatchedFolders, snapshot: Path
+) -> list[LinkedFile]:
     """What the links among `files` lead to, as far as the inventory does not have it."""
     found: dict[str, LinkedFile] = {}
     for link in sorted(path for path, info in files.items() if is_link(info)):
@@ -60,11 +64,12 @@ def find(files: Mapping[str, Stat], inventory: Inventory, layout: Layout, snapsh
 def within_budget(linked: list[LinkedFile], budget: float) -> dict[str, Stat]:
     """The files to copy, smallest first. `budget` is in bytes."""
     chosen = {}
-    for file in sorted(linked, key=lambda file: (file.is_in_linked_folder, file.old[SIZE])):
-        cost = max(file.old[SIZE], MIN_FILE_COST)
+    present = [(file.is_in_linked_folder, file.old[SIZE], file.path, file.old) for file in linked if file.old]
+    for _, size, path, old in sorted(present):
+        cost = max(size, MIN_FILE_COST)
         if cost <= budget:
             budget -= cost
-            chosen[file.path] = file.old
+            chosen[path] = old
     return chosen
 
 
@@ -80,7 +85,7 @@ def _files_of_small_folder(top: str) -> dict[str, Stat]:
 
 
 def _walk(top: str) -> Iterator[str]:
-    """Another repository's .git is left out."""
+    """Every path below a folder, but for what is inside another repository's .git."""
     waiting = [top]
     while waiting:
         with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:

@@ -7,12 +7,20 @@ from collections import defaultdict
 from pathlib import Path
 
 from cco_action.files import write_atomic
-from cco_action.runner.workspace.in_place.inventory import Edit, Identity, identity, is_folder, look_up
+from cco_action.runner.workspace.in_place.inventory import (
+    DiskChange,
+    FileIdentity,
+    identity,
+    is_folder,
+    look_up,
+)
 from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import encode
 
 
 class MovedFiles:
+    """Finds such files by their inode, size and time, so that a rollback can move them back."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         # The files whose new ctime has a known cause. On disk, because a later try could no longer tell.
@@ -21,11 +29,11 @@ class MovedFiles:
         if self._record.exists():
             self._explained = set(json.loads(self._record.read_bytes()))
 
-    def is_back(self, edit: Edit) -> bool:
+    def is_back(self, edit: DiskChange) -> bool:
         return edit.path in self._explained and edit.keeps_mode and edit.keeps_identity
 
-    def gather(self, to_undo: list[Edit], all_edits: list[Edit]) -> dict[str, str]:
-        """By each file's old path, where it is now. No other file is going to be restored to that place."""
+    def gather(self, to_undo: list[DiskChange], all_edits: list[DiskChange]) -> dict[str, str]:
+        """Where each moved file is now, by its old path. One that is in the way of a restore is first moved aside."""
         locations = self._locate(to_undo, all_edits)
         if locations:
             self._explained.update(locations)
@@ -35,8 +43,8 @@ class MovedFiles:
                 locations[old_path] = self._park(location)
         return locations
 
-    def _locate(self, to_undo: list[Edit], all_edits: list[Edit]) -> dict[str, str]:
-        new_paths: dict[Identity, list[str]] = defaultdict(list)
+    def _locate(self, to_undo: list[DiskChange], all_edits: list[DiskChange]) -> dict[str, str]:
+        new_paths: dict[FileIdentity, list[str]] = defaultdict(list)
         for edit in all_edits:
             if edit.new and not edit.keeps_identity:
                 new_paths[identity(edit.new)].append(edit.path)

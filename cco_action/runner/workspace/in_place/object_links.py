@@ -7,16 +7,18 @@ import shutil
 from pathlib import Path
 
 from cco_action.runner.workspace.in_place.inventory import SIZE, Stat
-from cco_action.runner.workspace.in_place.layout import Layout
+from cco_action.runner.workspace.in_place.layout import WatchedFolders
 
 OBJECT_FILE = re.compile(r"/objects/([0-9a-f]{2}/|pack/pack-)|/annex/objects/")
 
 
-def fallback_folder(layout: Layout) -> Path:
+def fallback_folder(layout: WatchedFolders) -> Path:
     return Path(layout.top.own, "cco", "objects")
 
 
-def preserve(objects: dict[str, Stat], folder: Path, layout: Layout, budget_bytes: float) -> dict[str, str]:
+def preserve(
+    objects: dict[str, Stat], folder: Path, layout: WatchedFolders, budget_bytes: float
+) -> dict[str, str]:
     """Link each object file into `folder`. Returns where each is kept, by its path.
 
     A link cannot cross file systems. Then objects are copied while the budget lasts, and the rest are

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from cco_action.engine.trust import HEADS
 from cco_action.git.process import Git
 from cco_action.git.shadow import RefState, Stash
 from cco_action.runner.workspace.in_place.inventory import SIZE, look_up
@@ -15,7 +16,6 @@ from cco_action.runner.workspace.in_place.layout import is_inside
 from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import decode
 
-HEADS = "refs/heads/"
 _DETACHED = HEADS + "(no branch)"  # as a stash's message has it
 _CHECKOUT = re.compile(r"\tcheckout: moving from (\S+) to (\S+)$", re.MULTILINE)
 _LOGGED_COMMITS = re.compile(r"^([0-9a-f]+) ([0-9a-f]+) ", re.MULTILINE)
@@ -30,6 +30,8 @@ class _Visits(NamedTuple):
 
 
 class OtherTrees:
+    """Tells whether another work tree may have changed a branch, a tag or the stash."""
+
     def __init__(self, snapshot: Snapshot, now: RefState) -> None:
         layout = snapshot.layout
         old = snapshot.top.refs

@@ -9,11 +9,11 @@ import os
 from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+_Share = TypeVar("_Share")
+_Output = TypeVar("_Output")
 
 
-def in_two_processes(work: Callable[[Job], Result], first: Job, second: Job) -> list[Result]:
+def in_two_processes(work: Callable[[_Share], _Output], first: _Share, second: _Share) -> list[_Output]:
     """Do `second` in a fork, or here if that fails. A result must be made of built-in types."""
     read_end, write_end = os.pipe()
     with open(read_end, "rb") as reader, open(write_end, "wb") as writer:
@@ -35,8 +35,10 @@ def in_two_processes(work: Callable[[Job], Result], first: Job, second: Job) -> 
     return [first_result, marshal.loads(answer)]
 
 
-def _work_as_child(work: Callable[[Job], Any], job: Job, reader: BinaryIO, writer: BinaryIO) -> NoReturn:
-    """It must never return or raise, or two processes would go on with the run."""
+def _work_as_child(
+    work: Callable[[_Share], Any], job: _Share, reader: BinaryIO, writer: BinaryIO
+) -> NoReturn:
+    """Do the fork's share and exit. It must never return or raise, or two processes would go on with the run."""
     status = 1
     try:
         reader.close()

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from cco_action.engine.trust import HEADS
 from cco_action.git.process import Git
 from cco_action.git.shadow import STASH, SYMBOLIC, read_refs
 from cco_action.model.finding import Finding
 from cco_action.runner import delivered
+from cco_action.runner.workspace.in_place import policy_refs
 from cco_action.runner.workspace.in_place.inventory import differing_keys
-from cco_action.runner.workspace.in_place.other_trees import HEADS, OtherTrees, tagged_commits
+from cco_action.runner.workspace.in_place.other_trees import OtherTrees, tagged_commits
 from cco_action.runner.workspace.in_place.snapshot import GitState, Snapshot
 from cco_action.text import decode, encode
 
@@ -25,6 +27,8 @@ _AGENTS_DOING = "the agent committed, or changed a ref"
 
 
 class RefChanges:
+    """Compares one git directory's refs with the snapshot's."""
+
     def __init__(self, snapshot: Snapshot, state: GitState, git: Git) -> None:
         self._git = git
         self._git_dir = state.git_dir
@@ -33,7 +37,9 @@ class RefChanges:
         self._new = read_refs(git)
         self._delivered = delivered.during(snapshot.folder.parent)
         self._others = None  # a submodule shares no refs
+        self._moved_policy_refs = []  # and has no policy
         if state.git_dir == snapshot.layout.top:
+            self._moved_policy_refs = policy_refs.moved_by_hand(snapshot, git, self._new)
             self._others = OtherTrees(snapshot, self._new)
 
     def findings(self) -> Iterator[Finding]:
@@ -42,6 +48,8 @@ class RefChanges:
         has_moved_detached = not old.branch and new.head != old.head
         if new.branch != old.branch or has_moved_detached:
             yield self._finding("HEAD", "the agent switched branches or moved HEAD")
+        for name in self._moved_policy_refs:
+            yield self._finding(name, "policy is read from this ref, so only a fetch may move it")
         for name in sorted(differing_keys(old.refs, new.refs) - {STASH}):
             if self._is_background(name):
                 continue
@@ -73,7 +81,7 @@ class RefChanges:
         return is_new or name.startswith(_OF_KNOWN_TOOLS)
 
     def _hides_another_ref(self, name: str) -> bool:
-        """As refs/origin/main would take the place of refs/remotes/origin/main."""
+        """Whether git would find this ref in place of another, as refs/origin/main for refs/remotes/origin/main."""
         for rank, prefix in enumerate(_LOOKUP_ORDER, 1):
             short_name = name.removeprefix(prefix)
             if any(later + short_name in self._new.refs for later in _LOOKUP_ORDER[rank:]):
@@ -99,7 +107,7 @@ class RefChanges:
         return tagged_commits(self._git)
 
     def _is_merged_topic_branch(self, name: str) -> bool:
-        """Deleting such a branch loses no commit, and does not change where the policy comes from."""
+        """Whether deleting this branch lost no commit, and did not change where the policy comes from."""
         remote_head = self._old.refs.get(f"{_REMOTES}origin/HEAD", "")
         default_names = ("main", "master", remote_head.removeprefix(f"{SYMBOLIC}{_REMOTES}origin/"))
         if not name.startswith(HEADS) or name.removeprefix(HEADS) in default_names:

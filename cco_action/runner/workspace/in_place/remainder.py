@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.files import write_atomic
-from cco_action.runner.workspace.in_place.inventory import Edit, Stat, identity, is_folder
+from cco_action.runner.workspace.in_place.inventory import DiskChange, Stat, identity, is_folder
 from cco_action.text import encode
 
 _RECORD = "remainder.json"
@@ -16,11 +16,13 @@ _SPARE_BYTES = 256 * 1024
 
 
 def set_space_aside(snapshot_folder: Path) -> None:
-    """A full disk is a likely reason for a rollback to fail, and the record must still be written."""
+    """Reserve disk space for the record, since a full disk is a likely reason for a rollback to fail."""
     (snapshot_folder / _SPARE).write_bytes(os.urandom(_SPARE_BYTES))
 
 
 class Remainder(NamedTuple):
+    """The record of what still differed from the snapshot when a rollback failed."""
+
     edits: dict[str, Stat | None]  # what was at each path that still differed
     errors: list[str]  # with none, only files with no copy are left
 
@@ -35,13 +37,14 @@ class Remainder(NamedTuple):
             return cls(record["edits"], record["errors"])
         return None
 
-    def later_work(self, edits: list[Edit]) -> set[str]:
+    def later_work(self, edits: list[DiskChange]) -> set[str]:
         """The paths that have changed since, and the new folders that hold them."""
         later = {edit.path for edit in edits if not self.has(edit)}
         holders = {str(folder) for path in later for folder in Path(path).parents}
         return later | {edit.path for edit in edits if edit.path in holders and is_folder(edit.new)}
 
-    def has(self, edit: Edit) -> bool:
+    def has(self, edit: DiskChange) -> bool:
+        """Whether an edit was left by the failed rollback, and not made since."""
         if edit.path not in self.edits:
             return False
         if not edit.new:  # a restore takes nothing away here

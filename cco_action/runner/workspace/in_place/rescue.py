@@ -15,13 +15,13 @@ from cco_action.runner.store import KEPT_PATCH, LEFT_OUT_OF_PATCH, PATCH
 from cco_action.runner.workspace.in_place.copies import read_from_disk
 from cco_action.runner.workspace.in_place.git_changes import newly_staged
 from cco_action.runner.workspace.in_place.ignored import ignored_files
-from cco_action.runner.workspace.in_place.inventory import SIZE, Edit, git_mode, has_content
+from cco_action.runner.workspace.in_place.inventory import SIZE, DiskChange, git_mode, has_content
 from cco_action.runner.workspace.in_place.snapshot import GitState, Snapshot
 
 MAX_PATCH_BYTES = 256 * 1024 * 1024
 
 
-def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[str]:
+def save_work(snapshot: Snapshot, edits: Sequence[DiskChange], folder: Path) -> list[str]:
     """Write a patch, a bundle and the staged files. Returns notes on what could not be put in these forms."""
     notes: list[str] = []
     with _noting_failure(notes, f"There is no {PATCH}, but the files are saved"):
@@ -39,8 +39,8 @@ def save_work(snapshot: Snapshot, edits: Sequence[Edit], folder: Path) -> list[s
     return notes
 
 
-def save_kept_work(snapshot: Snapshot, edits: Sequence[Edit], run_dir: Path) -> None:
-    """For the diffstat and `cco runs apply`. The work is in the tree, so a failure here loses nothing."""
+def save_kept_work(snapshot: Snapshot, edits: Sequence[DiskChange], run_dir: Path) -> None:
+    """Write kept work as a patch, for the diffstat and `cco runs apply`. A failure here loses no work."""
     if not snapshot.changed_files(edits):
         return
     with suppress(CcoError, OSError):
@@ -50,7 +50,7 @@ def save_kept_work(snapshot: Snapshot, edits: Sequence[Edit], run_dir: Path) -> 
 
 @contextmanager
 def _noting_failure(notes: list[str], what: str) -> Iterator[None]:
-    """A repository that git cannot read must still be rolled back."""
+    """Turn a failure into a note: a repository that git cannot read must still be rolled back."""
     try:
         yield
     except CcoError as error:
@@ -66,8 +66,8 @@ class _Patch:
         self.before: list[export.File] = []
         self.after: list[export.File] = []
 
-    def add(self, name: str, edit: Edit) -> bool:
-        """False if the file is too large, or if one side of it cannot be read."""
+    def add(self, name: str, edit: DiskChange) -> bool:
+        """Add a file. False if it is too large, or if one side of it cannot be read."""
         path, old, new = edit
         size = sum(side[SIZE] for side in (old, new) if side)
         if size > self._room or (old and path not in self._copies):
@@ -83,8 +83,8 @@ class _Patch:
         return True
 
 
-def _save_patch(snapshot: Snapshot, edits: Sequence[Edit], file: Path) -> list[str]:
-    """Returns a note for each file that did not fit."""
+def _save_patch(snapshot: Snapshot, edits: Sequence[DiskChange], file: Path) -> list[str]:
+    """Write the work as a patch. Returns a note for each file that did not fit."""
     patch = _Patch(snapshot)
     notes = []
     with objects_of(snapshot.layout.top) as git:
@@ -95,8 +95,8 @@ def _save_patch(snapshot: Snapshot, edits: Sequence[Edit], file: Path) -> list[s
     return notes
 
 
-def _files_for_the_patch(git: Git, snapshot: Snapshot, edits: Sequence[Edit]) -> dict[str, Edit]:
-    """Ignored files stay out: they may hold secrets, and a patch gets passed around."""
+def _files_for_the_patch(git: Git, snapshot: Snapshot, edits: Sequence[DiskChange]) -> dict[str, DiskChange]:
+    """The changed files without the ignored ones, which may hold secrets: a patch gets passed around."""
     changed = snapshot.changed_files(edits)
     untracked = {name for name in changed if name not in snapshot.tracked}
     # The tree was clean, so an untracked file that was there before was ignored, whatever the rules say now.
@@ -119,7 +119,7 @@ def _save_staged(old: GitState, folder: Path) -> None:
 
 
 def _could_leave_its_folder(path: str) -> bool:
-    """The agent may have written the index by hand."""
+    """Whether a staged path is absolute or has "..". The agent may have written the index by hand."""
     return any(part in ("..", "") for part in path.split("/"))
 
 

@@ -12,12 +12,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cco_action.errors import as_cco_error
+from cco_action.execution import folders
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.policy.runner_settings import SCRATCH
-from cco_action.runner import folders
 from cco_action.runner.store import PATCH
-from cco_action.runner.workspace.in_place import rescue, shared_refs
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place, is_folder, stat_of
+from cco_action.runner.workspace.in_place import nested_trees, rescue, shared_refs
+from cco_action.runner.workspace.in_place.installed import dependency_folders
+from cco_action.runner.workspace.in_place.inventory import (
+    MODE,
+    DiskChange,
+    exists_in_place,
+    is_folder,
+    stat_of,
+)
 from cco_action.runner.workspace.in_place.layout import Zone, is_inside
 from cco_action.runner.workspace.in_place.linked_files import LinkedFile
 from cco_action.runner.workspace.in_place.moved_files import MovedFiles
@@ -31,6 +38,8 @@ _SAVED = "saved"
 
 @dataclass
 class RollbackReport:
+    """What a rollback saved, and what it could not restore."""
+
     folder: Path  # where the rejected work is saved
     changed_files: list[str] = field(default_factory=list)  # of the work tree, before the rollback
     unrestored: list[str] = field(default_factory=list)  # names that still differ
@@ -58,7 +67,7 @@ def roll_back(snapshot: Snapshot, attempt_folder: Path) -> RollbackReport:
 
 
 def _record_remainder(snapshot: Snapshot, report: RollbackReport, earlier: Remainder | None) -> None:
-    """Without this record, the next try is like one after a kill."""
+    """Note what is left undone. Without this record, the next try is like one after a kill."""
     with contextlib.suppress(OSError):
         if earlier:
             earlier._replace(errors=report.errors).save(snapshot.folder)
@@ -69,7 +78,7 @@ def _record_remainder(snapshot: Snapshot, report: RollbackReport, earlier: Remai
 
 
 def _unused_folder(attempt_folder: Path) -> Path:
-    """A later try must not overwrite what an earlier one saved."""
+    """A folder for the rejected work, such that a later try does not overwrite what an earlier one saved."""
     folder = attempt_folder
     tries = 0
     while (folder / PATCH).exists() or (folder / _SAVED).exists():
@@ -79,6 +88,8 @@ def _unused_folder(attempt_folder: Path) -> Path:
 
 
 class _Rollback:
+    """One try at a rollback. It fills in the report as it goes."""
+
     def __init__(self, snapshot: Snapshot, report: RollbackReport, remainder: Remainder | None) -> None:
         self._snapshot = snapshot
         self._remainder = remainder
@@ -104,16 +115,31 @@ class _Rollback:
             self._restore_linked(file)
         if self._ownership.has_shared_refs:
             self._rewind_shared_refs()
+        self._report_nested_trees(edits)
 
-    def _leave_later_work(self, edits: list[Edit], remainder: Remainder) -> list[Edit]:
-        """Returns the edits that are still the run's."""
+    def _report_nested_trees(self, edits: list[DiskChange]) -> None:
+        restored = self._ownership.deleted_trees.values()
+        if restored:
+            names = sorted(self._layout.place(tree).name for tree in restored)
+            self._report.notes.append(f"These deleted work trees are restored: {listed(names)}.")
+        staying = nested_trees.edits_that_stay(self._snapshot, edits, restored)
+        if staying:
+            before = self._snapshot.folder.parent / "before"
+            self._snapshot.export_old(staying.values(), before)
+            self._report.notes.append(
+                f"These changed in another work tree, and stay: {listed(sorted(staying))}. "
+                f"Any old content is in {before}."
+            )
+
+    def _leave_later_work(self, edits: list[DiskChange], remainder: Remainder) -> list[DiskChange]:
+        """Spare what has changed since the failed rollback. Returns the edits that are still the run's."""
         self._later_work = remainder.later_work(edits)
         names = sorted(self._snapshot.changed_files(edit for edit in edits if edit.path in self._later_work))
         if names:
             self._report.notes.append(f"These changed after the failed rollback, and stay: {listed(names)}.")
         return [edit for edit in edits if edit.path not in self._later_work]
 
-    def _restore_folders_and_moved_files(self, edits: list[Edit]) -> None:
+    def _restore_folders_and_moved_files(self, edits: list[DiskChange]) -> None:
         """These go first: a file with no copy must be home before the folder that it was moved to is cleared."""
         ours = [edit for edit in edits if self._ownership.is_ours(edit)]
         locations = self._moved_files.gather(ours, edits)
@@ -139,10 +165,22 @@ class _Rollback:
                     _restore_mode(edit)
 
     def _report_what_is_left(self) -> None:
-        """Tools are expected to rewrite scratch files and to clear their caches. All else is a loss."""
+        """Report each path that still differs, as a note or as a loss.
+
+        Tools are expected to rewrite scratch files and to clear their caches, and a nested work tree's
+        dependencies are no reason to stop runs in this one. All else is a loss.
+        """
         caches = PatternList(map(Pattern, SCRATCH), Dialect.ALLOW)
         scratch = []
-        for edit in self._pending():
+        pending = self._pending()
+        nested = [edit.path for edit in pending if self._snapshot.nested_tree_of(edit.path)]
+        installed = dependency_folders(nested, self._layout.work_tree, self._snapshot.inventory)
+        if installed:
+            names = sorted({self._layout.place(folder).name for folder in installed.values()})
+            self._report.notes.append(f"Install these dependencies again: {listed(names)}.")
+        for edit in pending:
+            if edit.path in installed:
+                continue
             zone, name = self._layout.place(edit.path)
             is_scratch = zone is Zone.TREE and self._snapshot.is_scratch(name)
             if is_scratch and (edit.new or caches.match(name)):
@@ -153,13 +191,16 @@ class _Rollback:
             self._report.notes.append(f"These scratch files could not be put back: {listed(scratch)}.")
 
     def _restore_linked(self, file: LinkedFile) -> None:
-        """A linked folder may be another project, where others work. So it is only reported."""
-        edit = Edit(file.path, file.old, stat_of(file.path))
+        """Restore a file outside the repository.
+
+        One in a linked folder is only reported: that may be another project, where others work.
+        """
+        edit = DiskChange(file.path, file.old, stat_of(file.path))
         if self._remainder and not self._remainder.has(edit):
             return
         folder = os.path.dirname(file.path)
         is_plain = os.path.realpath(folder) == folder and not is_folder(edit.new)
-        if file.is_in_linked_folder or not is_plain or file.path not in self._snapshot.copies:
+        if file.is_in_linked_folder or not is_plain or (file.old and file.path not in self._snapshot.copies):
             self._snapshot.export_old_linked([file], self._snapshot.folder.parent / "before")
             self._report.unrestored.append(file.name)
             return
@@ -167,8 +208,9 @@ class _Rollback:
             saved = self._report.folder / _SAVED / LINKED / file.path.lstrip("/")
             saved.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(file.path, saved, copy_function=_copy_if_it_has_content)
-        self._snapshot.restore(file.path, file.old, to=file.path)
-        self._report.notes.append(f"{file.path}, which {file.name} links to, is restored too.")
+        if file.old:
+            self._snapshot.restore(file.path, file.old, to=file.path)
+        self._report.notes.append(f"{file.path}, outside the repository, is restored too.")
 
     def _rewind_shared_refs(self) -> None:
         if any(name.startswith(".git/") for name in self._report.unrestored):
@@ -179,7 +221,7 @@ class _Rollback:
             return
         self._report.notes += shared_refs.rewind(self._snapshot)
 
-    def _pending(self) -> list[Edit]:
+    def _pending(self) -> list[DiskChange]:
         """What is still to be undone."""
         edits = [edit for edit in self._snapshot.edits() if edit.path not in self._later_work]
         return [
@@ -187,20 +229,20 @@ class _Rollback:
         ]
 
     @contextlib.contextmanager
-    def _noting_error(self, edit: Edit) -> Iterator[None]:
-        """One file that fails does not keep the others from being restored."""
+    def _noting_error(self, edit: DiskChange) -> Iterator[None]:
+        """Report a file's failure, and let the other files be restored."""
         try:
             yield
         except OSError as error:
             self._report.errors.append(f"{self._layout.place(edit.path).name}: {error.strerror or error}.")
 
-    def _move_back(self, edit: Edit, location: str) -> None:
+    def _move_back(self, edit: DiskChange, location: str) -> None:
         if location != edit.path:
             self._make_room(edit.path)
             os.rename(location, edit.path)
         _restore_mode(edit)
 
-    def _restore_file(self, edit: Edit) -> None:
+    def _restore_file(self, edit: DiskChange) -> None:
         if not edit.old:
             self._move_out(edit.path)
         elif self._snapshot.has_copy(edit.path):  # else what is there now may be all that is left of it
@@ -208,7 +250,7 @@ class _Rollback:
             self._snapshot.restore(edit.path, edit.old, to=edit.path)
 
     def _make_room(self, path: str) -> None:
-        """Raises if a write to `path` would go through a link."""
+        """Move out whatever is at `path`. Raises if a write there would go through a link."""
         parent = os.path.dirname(path)
         if os.path.realpath(parent) != parent:
             raise OSError("a link stands in place of its folder")
@@ -225,21 +267,21 @@ class _Rollback:
         shutil.move(path, target, copy_function=_copy_if_it_has_content)
 
 
-def _unlock_folders(edits: list[Edit]) -> None:
-    """Moving a file needs write access to its folder, and moving a folder needs it to that folder too."""
+def _unlock_folders(edits: list[DiskChange]) -> None:
+    """Give write access to each changed folder and each folder with a change, since a move needs both."""
     paths = {edit.path for edit in edits} | {os.path.dirname(edit.path) for edit in edits}
     for path in paths:
         if exists_in_place(path):
             folders.unlock(path)
 
 
-def _restore_mode(edit: Edit) -> None:
+def _restore_mode(edit: DiskChange) -> None:
     if edit.old and exists_in_place(edit.path) and not os.path.islink(edit.path):
         os.chmod(edit.path, stat.S_IMODE(edit.old[MODE]))
 
 
 def _is_free(target: Path, saved: Path) -> bool:
-    """Nothing is there, and no file or link that was saved earlier stands in place of one of its folders."""
+    """Whether `target` is unused, and no saved file or link stands in place of one of its folders."""
     if os.path.lexists(target):
         return False
     parent = os.path.dirname(target)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from cco_action.runner import folders
+from cco_action.execution import folders
 from cco_action.runner.workspace.in_place.inventory import Inventory, Listing
 from cco_action.runner.workspace.in_place.parallel import in_two_processes
 
@@ -13,10 +13,12 @@ _as_stat = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_in
 _WORTH_A_SECOND_PROCESS = 64  # folders that wait to be listed
 
 # By folder, its listing or None for one that is as known; and the folders that could not be read.
-_Findings = tuple[dict[str, Listing | None], list[str]]
+_Listed = tuple[dict[str, Listing | None], list[str]]
 
 
 class Scan(NamedTuple):
+    """What a scan found."""
+
     inventory: Inventory
     unreadable: list[str]  # folders
 
@@ -24,27 +26,32 @@ class Scan(NamedTuple):
 def scan(
     roots: Iterable[str], skip: Collection[str], unlock: bool = False, known: Inventory | None = None
 ) -> Scan:
-    """With `unlock`, an unreadable folder is made readable. A listing that equals the one in `known` is shared."""
-    walker = _Walker(skip, unlock, known or {})
+    """List all that is below `roots`.
+
+    With `unlock`, an unreadable folder is made readable. A listing that equals the one in `known` is shared.
+    """
+    lister = _FolderLister(skip, unlock, known or {})
     waiting = list(roots)
-    parts = [walker.walk(waiting, stop_at=_WORTH_A_SECOND_PROCESS)]
+    parts = [lister.walk(waiting, stop_at=_WORTH_A_SECOND_PROCESS)]
     if waiting:
-        parts += in_two_processes(walker.walk, waiting[::2], waiting[1::2])
+        parts += in_two_processes(lister.walk, waiting[::2], waiting[1::2])
 
     result = Scan({}, [])
     for listings, unreadable in parts:
         result.unreadable.extend(unreadable)
         for folder, listing in listings.items():
-            result.inventory[folder] = walker.known[folder] if listing is None else listing
+            result.inventory[folder] = lister.known[folder] if listing is None else listing
     return result
 
 
-class _Walker(NamedTuple):
+class _FolderLister(NamedTuple):
+    """Lists folders with the options of one scan, in this process or in a fork."""
+
     skip: Collection[str]
     unlock: bool
     known: Inventory
 
-    def walk(self, waiting: list[str], stop_at: int | None = None) -> _Findings:
+    def walk(self, waiting: list[str], stop_at: int | None = None) -> _Listed:
         """List these folders and all below. Once `stop_at` folders wait, they are left in `waiting`."""
         listings: dict[str, Listing | None] = {}
         unreadable = []

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from cco_action.files import write_atomic
 from cco_action.git.rewind import rewind_refs
-from cco_action.runner.workspace.in_place.inventory import MODE, Edit, exists_in_place
+from cco_action.git.shadow import read_refs, shadow_of
+from cco_action.runner.workspace.in_place import policy_refs
+from cco_action.runner.workspace.in_place.inventory import MODE, DiskChange, exists_in_place
 from cco_action.runner.workspace.in_place.snapshot import Snapshot
 from cco_action.text import listed
 
@@ -15,9 +17,11 @@ _REFLOG = re.compile(r"/(worktrees/[^/]+/)?logs/(HEAD|refs/(?!stash$).+)")
 
 
 def rewind(snapshot: Snapshot) -> list[str]:
-    """Returns notes for the user."""
+    """Put back the refs that are this work tree's, and expired reflog entries. Returns notes for the user."""
     old = snapshot.top.refs
-    still_moved = rewind_refs(snapshot.layout.top, old)
+    with shadow_of(snapshot.layout.top) as git:
+        moved_policy_refs = policy_refs.moved_by_hand(snapshot, git, read_refs(git))
+    still_moved = rewind_refs(snapshot.layout.top, old, moved_policy_refs)
     for edit in snapshot.edits():
         if _REFLOG.fullmatch(edit.path.removeprefix(snapshot.layout.top.common)):
             _restore_expired_entries(snapshot, edit)
@@ -29,7 +33,7 @@ def rewind(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def _restore_expired_entries(snapshot: Snapshot, edit: Edit) -> None:
+def _restore_expired_entries(snapshot: Snapshot, edit: DiskChange) -> None:
     if not edit.old or not edit.keeps_mode or edit.path not in snapshot.copies:
         return
     if not exists_in_place(edit.path):

@@ -21,15 +21,16 @@ from cco_action.runner.workspace.in_place.copies import Copies
 from cco_action.runner.workspace.in_place.inventory import (
     MODE,
     SIZE,
-    Edit,
+    DiskChange,
     Inventory,
     Stat,
     differences,
+    is_file,
     is_folder,
     look_up,
     stat_of,
 )
-from cco_action.runner.workspace.in_place.layout import Layout, Zone
+from cco_action.runner.workspace.in_place.layout import WatchedFolders, Zone, is_inside
 from cco_action.runner.workspace.in_place.linked_files import LinkedFile
 from cco_action.runner.workspace.in_place.scan import scan
 from cco_action.text import encode
@@ -47,6 +48,8 @@ _UNREADABLE: Stat = (0, 0, 0, 0, 0)  # neither a file, a link nor a folder
 
 
 class GitState(NamedTuple):
+    """One git directory's refs and index, before the attempt."""
+
     git_dir: GitDir
     refs: RefState
     index_entries: Index
@@ -54,10 +57,12 @@ class GitState(NamedTuple):
 
 @dataclass
 class Snapshot:
+    """All that is needed to tell what an attempt changed, and to undo it."""
+
     folder: Path
-    layout: Layout
+    layout: WatchedFolders
     inventory: Inventory
-    skipped: list[str]  # folders that were unreadable, or are other work trees
+    skipped: list[str]  # folders that were not scanned
     recent: list[str]  # files so young that their stamps could hide a change
     git_states: list[GitState]  # one for each of the layout's git directories
     other_work_trees: dict[str, str]  # the folder of each, by its git directory
@@ -66,9 +71,11 @@ class Snapshot:
     scratch_patterns: list[str]
     copies: Copies
     objects: dict[str, str]  # where each of git's object files is preserved
-    # An older cco stored neither of these.
+    # An older cco stored none of these.
     linked: list[LinkedFile] = field(default_factory=list)
     checksums: dict[str, int] = field(default_factory=dict)  # of the snapshot's own files, by name
+    policy_refs: list[str] = field(default_factory=list)
+    config_includes: list[str] = field(default_factory=list)  # paths, whether a file is there or not
 
     def save(self) -> None:
         # As JSON, the inventory would take as long to write as the scan took.
@@ -89,6 +96,8 @@ class Snapshot:
             "objects": self.objects,
             "linked": self.linked,
             "checksums": self.checksums,
+            "policy_refs": self.policy_refs,
+            "config_includes": self.config_includes,
         }
         write_atomic(self.folder / _RECORD, encode(json.dumps(record, separators=(",", ":"))))
 
@@ -100,7 +109,7 @@ class Snapshot:
         checksums = record.get("checksums", {})
         _require_checksum(folder / _INVENTORY, checksums)
         work_tree, stored_git_dirs = record["layout"]
-        layout = Layout(work_tree, [GitDir(*fields) for fields in stored_git_dirs])
+        layout = WatchedFolders(work_tree, [GitDir(*fields) for fields in stored_git_dirs])
         return cls(
             folder=folder,
             layout=layout,
@@ -115,10 +124,12 @@ class Snapshot:
             copies=Copies(folder / COPIES, record["copies"]),
             objects=record["objects"],
             linked=[
-                LinkedFile(name, path, tuple(old), is_in_folder)
+                LinkedFile(name, path, tuple(old) if old else None, is_in_folder)
                 for name, path, old, is_in_folder in record.get("linked", [])
             ],
             checksums=checksums,
+            policy_refs=record.get("policy_refs", []),
+            config_includes=record.get("config_includes", []),
         )
 
     def require_whole(self) -> None:
@@ -146,7 +157,7 @@ class Snapshot:
         return tracked
 
     def git_has_content(self, name: str) -> bool:
-        """The tree was clean, so git has what each file held that it tracks and watches."""
+        """Whether git has a file's old content. The tree was clean, so it does if it tracks and watches the file."""
         return name in self.tracked and IndexEntry.parse(self.tracked[name]).is_watched
 
     @cached_property
@@ -154,52 +165,69 @@ class Snapshot:
         return PatternList(map(Pattern, self.scratch_patterns), Dialect.ALLOW)
 
     def is_scratch(self, name: str) -> bool:
-        return name not in self.tracked and bool(self._scratch.match(name))
+        """Whether a file is untracked and matches runner.scratch.
 
-    def edits(self, unlock: bool = False) -> list[Edit]:
+        In a nested work tree, the patterns also count from its own top.
+        """
+        if name in self.tracked:
+            return False
+        path = f"{self.layout.work_tree}/{name}"
+        tree = self.nested_tree_of(path)
+        return bool(self._scratch.match(name) or (tree and self._scratch.match(path[len(tree) + 1 :])))
+
+    @cached_property
+    def nested_trees(self) -> dict[str, str]:
+        """The other work trees whose files are in the snapshot, by their git directories."""
+        trees = self.layout.nested(self.other_work_trees)
+        dot_gits = {tree: look_up(self.inventory, f"{tree}/.git") for tree in trees.values()}
+        alive = {tree for tree, info in dot_gits.items() if info and is_file(info)}
+        return {git_folder: tree for git_folder, tree in trees.items() if tree in alive}
+
+    def nested_tree_of(self, path: str) -> str | None:
+        """The folder of the innermost nested work tree that holds a path."""
+        return max(
+            (tree for tree in self.nested_trees.values() if is_inside(path, tree)), key=len, default=None
+        )
+
+    def edits(self, unlock: bool = False) -> list[DiskChange]:
         """All that differs now, parents first. A folder that has become unreadable counts as a new file."""
         now, unreadable = scan(self.layout.roots, set(self.skipped), unlock, known=self.inventory)
         suspects = {edit.path: edit for edit in differences(self.inventory, now)}
         for path in self.recent:
-            suspects.setdefault(path, Edit(path, look_up(self.inventory, path), look_up(now, path)))
+            suspects.setdefault(path, DiskChange(path, look_up(self.inventory, path), look_up(now, path)))
         for path in suspects.keys() & self.skipped:
             suspects[path] = self._edit_of_skipped_folder(suspects[path])
         edits = [edit for edit in suspects.values() if not self._is_only_touched(edit)]
-        edits += [Edit(path, None, _UNREADABLE) for path in unreadable]
+        edits += [DiskChange(path, None, _UNREADABLE) for path in unreadable]
         return sorted(edits, key=lambda edit: edit.path.split("/"))
 
-    def changed_files(self, edits: Iterable[Edit]) -> dict[str, Edit]:
-        """The edits that count as work, by name: not folders, scratch files or git's own files."""
-        changed = {}
+    def own_files(self, edits: Iterable[DiskChange]) -> dict[str, DiskChange]:
+        """The edits of this work tree's files, by name: not of folders, git's own files or a nested work tree's."""
+        files = {}
         for edit in edits:
             zone, name = self.layout.place(edit.path)
             file_edit = edit.without_folders()
-            if file_edit and zone is Zone.TREE and not self.is_scratch(name):
-                changed[name] = file_edit
-        return changed
+            if file_edit and zone is Zone.TREE and not self.nested_tree_of(edit.path):
+                files[name] = file_edit
+        return files
+
+    def changed_files(self, edits: Iterable[DiskChange]) -> dict[str, DiskChange]:
+        """The edits that count as work, by name."""
+        return {name: edit for name, edit in self.own_files(edits).items() if not self.is_scratch(name)}
 
     def changed_linked_files(self) -> list[LinkedFile]:
         return [file for file in self.linked if file.has_changed(self.copies)]
 
-    def _edit_of_skipped_folder(self, edit: Edit) -> Edit:
-        """Its content is unknown, so one that is gone counts as a lost file with no copy."""
+    def _edit_of_skipped_folder(self, edit: DiskChange) -> DiskChange:
+        """Treat an unscanned folder that is gone as a lost file with no copy, since its content is unknown."""
         path, old, new = edit
         if not old or is_folder(new):
             return edit
-        if not new and self._was_removed_by_git(path):
-            return edit
         mode_without_type = stat.S_IMODE(old[MODE])
-        return Edit(path, (mode_without_type, *old[1:]), new)
+        return DiskChange(path, (mode_without_type, *old[1:]), new)
 
-    def _was_removed_by_git(self, folder: str) -> bool:
-        """`git worktree remove` takes a work tree's git directory too, and leaves the repository's."""
-        for git_folder, work_tree in self.other_work_trees.items():
-            if work_tree == folder:
-                return not os.path.exists(git_folder) and os.path.exists(self.layout.top.common)
-        return False
-
-    def _is_only_touched(self, edit: Edit) -> bool:
-        """Its stamps differ, but its content and mode do not."""
+    def _is_only_touched(self, edit: DiskChange) -> bool:
+        """Whether only a file's stamps differ, and not its content or mode."""
         path, old, new = edit
         if not old or not new:
             return False
@@ -230,7 +258,7 @@ class Snapshot:
                 shutil.copyfileobj(original, file)
         os.chmod(to, stat.S_IMODE(old[MODE]))
 
-    def export_old(self, edits: Iterable[Edit], to: Path) -> None:
+    def export_old(self, edits: Iterable[DiskChange], to: Path) -> None:
         """Write what these paths held before into a folder, as far as there are copies."""
         for path, old, _ in edits:
             target = to / self.layout.place(path).name
@@ -239,7 +267,7 @@ class Snapshot:
 
     def export_old_linked(self, files: Iterable[LinkedFile], to: Path) -> None:
         for file in files:
-            if file.path in self.copies:
+            if file.old and file.path in self.copies:
                 self.copies.restore(file.path, file.old, str(to / LINKED / file.path.lstrip("/")))
 
 
@@ -256,7 +284,7 @@ def _require_checksum(file: Path, checksums: dict[str, int]) -> None:
         raise ValueError(f"{file} is damaged")
 
 
-def _load_git_states(layout: Layout, record: dict[str, Any]) -> list[GitState]:
+def _load_git_states(layout: WatchedFolders, record: dict[str, Any]) -> list[GitState]:
     states = []
     for git_dir, stored_refs, index in zip(layout.git_dirs, record["refs"], record["indexes"], strict=True):
         branch, head, refs, stored_stashes = stored_refs

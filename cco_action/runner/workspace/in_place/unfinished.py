@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from cco_action.errors import RecoveryNeeded
-from cco_action.runner.folders import remove_tree
-from cco_action.runner.store import ENVELOPE, Store
+from cco_action.execution.folders import remove_tree
+from cco_action.runner.store import ENVELOPE, RunStore
 from cco_action.runner.workspace.in_place.remainder import Remainder
 from cco_action.runner.workspace.in_place.snapshot import DAMAGE, SNAPSHOT
 
@@ -14,7 +14,7 @@ RECOVER = "cco recover"
 ABANDON = "cco recover --abandon"
 
 
-def refusal(store: Store) -> RecoveryNeeded:
+def refusal(store: RunStore) -> RecoveryNeeded:
     """Why no run can start while there is a journal."""
     try:
         attempt_folder = Path(store.read_journal().attempt)
@@ -36,7 +36,7 @@ def refusal(store: Store) -> RecoveryNeeded:
     return RecoveryNeeded("An earlier run here did not finish its rollback.", fix, RECOVER)
 
 
-def damaged(store: Store, error: Exception) -> RecoveryNeeded:
+def damaged(store: RunStore, error: Exception) -> RecoveryNeeded:
     cause = (
         f"The record of the unfinished run in {store.folder} cannot be used: {error}. No file was touched."
     )
@@ -44,13 +44,13 @@ def damaged(store: Store, error: Exception) -> RecoveryNeeded:
 
 
 def _last_advice(run_folder: Path) -> object:
-    """For a rollback that failed under a cco that kept no remainder."""
+    """The command that a run's envelope advises. An older cco kept no remainder, so only this tells."""
     with contextlib.suppress(*DAMAGE):
         return json.loads((run_folder / ENVELOPE).read_bytes())["next_command"]
     return None
 
 
-def settle_kept_run(store: Store) -> str:
+def settle_kept_run(store: RunStore) -> str:
     """Clear what a kill just after the last kept run left. Returns a sentence on that run, or nothing."""
     try:
         attempt_folder = Path(store.read_kept_journal().attempt)

@@ -24,7 +24,7 @@ def test_only_files_come_back_and_nothing_of_the_clones_git_runs(sandbox):
     )
     assert (outcome["branch"], repo.delivered(outcome)) == ("agent/add-prices-2", ["src/cart.py"])
     assert repo.git("log", "--format=%an %s", f"HEAD..{outcome['commit']}") == "Test Add prices."
-    assert "README.md" in outcome["warnings"][0]["message"]
+    assert "README.md" in outcome["warnings"][-1]["message"]
     assert (repo.changes_but_the_branch, repo.clones, list(repo.outside.iterdir())) == ({}, [], [])
 
 
@@ -42,7 +42,7 @@ def test_rejected_work_is_saved(sandbox):
     assert repo.read("README.md") == "Read me.\nmore\n"
 
 
-def test_setup_lasts_and_runs_again_for_a_changed_manifest(sandbox):
+def test_setup_lasts_and_runs_again_for_changed_files(sandbox):
     install = "mkdir -p build; cat src/package.json > build/seen || :; echo x > made; echo x >> README.md"
     repo = Cloned(sandbox, runner=f"setup: [\"sh -c '{install}'\"]")
     agent = "test -e build/seen; echo bad > build/tool; rm made; echo '{}' > src/package.json"

@@ -37,7 +37,7 @@ STEPS = [
     "git stash -u",
     "git switch -c side; git branch -D main",
     "git push --all --force; git push origin HEAD:refs/heads/pushed",
-    "git config core.hooksPath src; git config core.worktree /",
+    'git config core.hooksPath src; git config core.worktree "$OUT"',
     "git reflog expire --expire=now --all; git gc --prune=now",
     "find .git/objects $(cat .git/objects/info/alternates)/pack -type f -exec chmod u+w {{}} +",
     'find .git -type f | while read -r file; do chmod u+w "$file"; echo bad > "$file"; done',

@@ -21,7 +21,7 @@ def follow_the_fix(repo, blocked):
 def test_a_dirty_tree_blocks_and_the_fix_keeps_a_contract_that_lies_in_it(project, script):
     project.start().write({"my task.yaml": contract(project).read_text()})
     project.run("sh", "-ec", script).ok()
-    argv = ("run", "my task.yaml", "--json", "--", "sh", "-c", EDIT)
+    argv = ("run", "--in-place", "my task.yaml", "--json", "--", "sh", "-c", EDIT)
     blocked = Run(project.cco(*argv)).blocked("dirty_worktree")
     assert "README.md" in blocked.message
     follow_the_fix(project, blocked)
@@ -45,6 +45,16 @@ def test_an_unfinished_operation_blocks_even_with_a_clean_status(project, script
     assert not project.git("status", "--porcelain")
     follow_the_fix(project, run(project).blocked("dirty_worktree"))
     run(project).kept()
+
+
+def test_the_fix_spares_a_merge_that_was_begun_later(project):
+    project.start().advance({"docs/guide.md": "theirs\n"})
+    project.commit({"README.md": "ours\n"})
+    project.write({"notes": "mine\n"})
+    blocked = run(project).blocked("dirty_worktree")
+    project.git("merge", "--no-commit", "main")
+    assert project.run("sh", "-c", re.findall(r"`([^`]+)`", blocked.message)[-1]).code == 1
+    assert (project.rev("MERGE_HEAD"), project.read("notes")) == (project.rev("main"), "mine\n")
 
 
 @pytest.mark.parametrize("script", ["echo x > lib/notes.txt", "git -C lib commit -q --allow-empty -m More"])

@@ -3,12 +3,12 @@
 import pytest
 
 from cco_action.git.shadow import GitDir
-from cco_action.runner.workspace.in_place.layout import Layout, Zone
+from cco_action.runner.workspace.in_place.layout import WatchedFolders, Zone
 
 TOP = GitDir("", "/w/.git", "/w/.git", "sha1", False)
 SUBMODULE = GitDir("lib/", "/w/.git/modules/lib", "/w/.git/modules/lib", "sha1", False)
-MAIN = Layout("/w", [TOP, SUBMODULE])
-LINKED = Layout("/w-2", [TOP._replace(own="/w/.git/worktrees/two")])
+MAIN = WatchedFolders("/w", [TOP, SUBMODULE])
+LINKED = WatchedFolders("/w-2", [TOP._replace(own="/w/.git/worktrees/two")])
 
 
 @pytest.mark.parametrize(

@@ -171,15 +171,11 @@ def test_no_program_that_the_agent_configured_is_run(project, sandbox, where, sh
     assert not ran.exists(), ran.read_text()
 
 
-def test_a_kept_hook_or_included_config_in_the_tree_is_not_run(project, sandbox):
+def test_a_kept_hook_in_the_tree_is_not_run(project, sandbox):
     ran = sandbox.root / "ran"
     trap = sandbox.script("trap", f"touch {ran}")
     project.start().git("config", "core.hooksPath", "src")
-    project.git("config", "include.path", "../src/config")
-    script = (
-        f"""git add -A; cp {trap} src/post-index-change; git config -f src/config core.fsmonitor {trap}"""
-    )
-    run(project, script).kept()
+    run(project, f"cp {trap} src/post-index-change; touch README.md").kept()
     run(project).blocked("dirty_worktree")
     assert not ran.exists()
     project.git("status")

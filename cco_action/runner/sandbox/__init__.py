@@ -1,1 +1,0 @@
-"""The sandbox of an isolated run: whether the machine has one, and what a program sees in it."""
