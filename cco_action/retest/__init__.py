@@ -1,0 +1,1 @@
+"""Run the old tests on the new code. This gathers results as facts; the rules judge them."""
