@@ -1,7 +1,7 @@
-"""Cancels equal things against each other, one for one."""
+"""Groups equal things, or cancels them against each other, one for one."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -23,3 +23,18 @@ def unmatched(items: Iterable[_Item], spare: Counter[_Key], key: Callable[[_Item
 def without(items: Iterable[_Item], others: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[_Item]:
     """The items that are left when each of the others has cancelled one with the same key."""
     return unmatched(items, Counter(map(key, others)), key)
+
+
+def without_common(
+    old: Sequence[_Item], new: Sequence[_Item], key: Callable[[_Item], Hashable]
+) -> tuple[list[_Item], list[_Item]]:
+    """The items that only `old` has, and those that only `new` has."""
+    return without(old, new, key), without(new, old, key)
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    """The items by their key, in their own order."""
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -6,7 +6,7 @@ from cco_action.model.finding import Finding
 
 
 def one_line(text: str, width: int) -> str:
-    """With even spacing, and no wider than this, dots included."""
+    """The text on one evenly spaced line, no wider than `width`, dots included."""
     line = " ".join(text.split())
     if len(line) <= width:
         return line
@@ -14,13 +14,13 @@ def one_line(text: str, width: int) -> str:
 
 
 def start_of(text: str, length: int) -> str:
-    """As it is written, with dots after it if there was more."""
+    """The first characters of the text, with dots after them if there was more."""
     if len(text) <= length:
         return text
     return text[:length] + "..."
 
 
 def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
-    """Of those that share a key, the first."""
+    """Keeps the first of the findings that share a key."""
     by_key = {finding.key: finding for finding in reversed(findings)}
     return list(reversed(by_key.values()))

@@ -9,20 +9,9 @@ from importlib import import_module
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
-from cco_action.content.sources import Language
 from cco_action.text import decode, encode
 
-__all__ = [
-    "COMMENTS",
-    "Node",
-    "descendants",
-    "grammar",
-    "line_of",
-    "members_of",
-    "parse",
-    "parts_of",
-    "text_of",
-]
+__all__ = ["COMMENTS", "Node", "descendants", "grammar", "line_of", "parse", "parts_of", "text_of"]
 
 COMMENTS = frozenset({"comment", "line_comment", "block_comment", "line_continuation"})
 
@@ -32,15 +21,15 @@ _MICROSECONDS_PER_BYTE = 10
 
 
 @cache
-def grammar(language: Language) -> Grammar:
+def grammar(language: str) -> Grammar:
     if language in ("typescript", "tsx"):
         return Grammar(getattr(import_module("tree_sitter_typescript"), f"language_{language}")())
     return Grammar(import_module(f"tree_sitter_{language}").language())
 
 
-def parse(language: Language, text: str) -> Node:
-    """What the grammar cannot read becomes ERROR nodes, and the rest is still there.
-    A file that it has to give up on is one error."""
+def parse(language: str, text: str) -> Node:
+    """The root of the text's syntax tree. What the grammar cannot read becomes ERROR nodes, and a file that it
+    has to give up on is one error."""
     source = encode(text)
     with warnings.catch_warnings(), suppress(ValueError):
         # The callback that is meant to replace the limit is not called for a source that is given as bytes.
@@ -61,26 +50,15 @@ def line_of(node: Node) -> int:
 
 
 def parts_of(node: Node | None) -> list[Node]:
-    """Such as the arguments of a list, or the statements of a block, without the comments between them."""
+    """A node's named children, such as the arguments of a call, without the comments between them."""
     if node is None:
         return []
     return [child for child in node.named_children if child.type not in COMMENTS]
 
 
-def members_of(node: Node) -> Iterator[Node]:
-    """What a class or module holds, also where a syntax error has wrapped it in an ERROR node."""
-    todo = node.named_children[::-1]
-    while todo:
-        member = todo.pop()
-        if member.type == "ERROR":
-            todo += member.named_children[::-1]
-        else:
-            yield member
-
-
 def descendants(node: Node, not_into: Container[str] = ()) -> Iterator[Node]:
-    """In source order, with no recursion, since a file can nest without limit. Nodes of the types
-    `not_into` are given, and their insides are not."""
+    """All the nodes below this one, in source order, but not the insides of the types `not_into`. It does not
+    recurse, since a file can nest without limit."""
     todo = node.children[::-1]
     while todo:
         current = todo.pop()

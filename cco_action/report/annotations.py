@@ -3,6 +3,7 @@
 from cco_action.escape import printable
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
+from cco_action.report.outline import one_for_each_cause
 
 SHOWN_FOR_A_SEVERITY = 10  # the runner drops the rest
 _MAX_LENGTH = 4000
@@ -13,13 +14,15 @@ def render(verdict: Verdict) -> str:
         return command("error", str(verdict.error), title=f"cco {verdict.error.kind}")
     lines = []
     for severity in ("error", "warning"):
-        findings = [finding for finding in verdict.findings if finding.severity == severity]
+        findings = [
+            finding for finding in one_for_each_cause(verdict.findings) if finding.severity == severity
+        ]
         lines += [_annotation(finding) for finding in findings[:SHOWN_FOR_A_SEVERITY]]
     return "".join(lines)
 
 
 def _annotation(finding: Finding) -> str:
-    message = f"{finding.message} {finding.advice}"
+    message = f"{finding.whole_message} {finding.advice}"
     properties = {}
     if finding.path:
         message = f"{finding.path}: {message}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cco_action.engine.approvals.ids import ApprovalRequest, versions
 from cco_action.escape import printable
-from cco_action.model.tree import LINK, Entry, Objects
+from cco_action.model.tree import LINK, Objects, TreeEntry
 from cco_action.report.style import Paint
 from cco_action.text import decode
 
@@ -16,10 +16,12 @@ _DIFF_HEADER_LINES = 2
 _COLOURS = {"+": "green", "-": "red", "@": "dim"}
 
 
-class _Comparison(NamedTuple):
+class _ShownDiff(NamedTuple):
+    """Two versions of a file to show, under a label."""
+
     label: str
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
 def render(request: ApprovalRequest, paint: Paint) -> str:
@@ -32,17 +34,17 @@ def render(request: ApprovalRequest, paint: Paint) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _comparisons(request: ApprovalRequest, path: str) -> list[_Comparison]:
+def _comparisons(request: ApprovalRequest, path: str) -> list[_ShownDiff]:
     """Every version of the path that the approval covers, each beside what it replaces."""
     fork, between, head, merged = versions(request.change, path)
-    found = [_Comparison("", fork, head)]
-    found += [_Comparison(" (only in an earlier commit)", fork, entry) for entry in between]
+    found = [_ShownDiff("", fork, head)]
+    found += [_ShownDiff(" (only in an earlier commit)", fork, entry) for entry in between]
     if merged != head:
-        found.append(_Comparison(" (what the merge would write)", request.change.base.entry(path), merged))
+        found.append(_ShownDiff(" (what the merge would write)", request.change.base.entry(path), merged))
     return [each for each in found if each.old != each.new]
 
 
-def _described(entry: Entry | None) -> str:
+def _described(entry: TreeEntry | None) -> str:
     return f"{entry.mode} {entry.oid[:12]}" if entry else "absent"
 
 
@@ -52,7 +54,7 @@ def _painted(diff_line: str, paint: Paint) -> str:
     return paint(shown, colour) if colour else shown
 
 
-def _diff(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
+def _diff(objects: Objects, old: TreeEntry | None, new: TreeEntry | None) -> list[str]:
     before = _content(objects, old)
     after = _content(objects, new)
     if not _can_be_shown(before) or not _can_be_shown(after):
@@ -60,7 +62,7 @@ def _diff(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
     return list(difflib.unified_diff(_lines(before), _lines(after)))[_DIFF_HEADER_LINES:]
 
 
-def _content(objects: Objects, entry: Entry | None) -> bytes:
+def _content(objects: Objects, entry: TreeEntry | None) -> bytes:
     if entry and (entry.is_file or entry.mode == LINK):
         return objects.blob(entry.oid, MAX_SHOWN_BYTES + 1)
     return b""

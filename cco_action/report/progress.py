@@ -18,6 +18,8 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 class Progress:
+    """Shows on stderr how long work is going."""
+
     def __init__(self, stage: str = "") -> None:
         self._started = self._last_line_at = time.monotonic()
         self._is_terminal = sys.stderr.isatty()

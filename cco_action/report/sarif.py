@@ -52,7 +52,7 @@ def _place(finding: Finding) -> tuple[str, int]:
     if finding.path and finding.line:
         return finding.path, finding.line
     file, line = CONFIG, "1"
-    if finding.source != BUILT_IN:
+    if finding.source != BUILT_IN and not finding.is_from_a_floor:
         file, _, line = finding.source.rpartition(":")
     if finding.path and finding.path != file:
         return finding.path, 1
@@ -69,7 +69,7 @@ def _result(finding: Finding) -> dict[str, Any]:
     return {
         "ruleId": finding.kind,
         "level": finding.severity,
-        "message": _message(f"{finding.message} {finding.advice}"),
+        "message": _message(f"{finding.whole_message} {finding.advice}"),
         "locations": [{"physicalLocation": place}],
         "properties": {
             "commit": finding.commit,

@@ -24,14 +24,20 @@ def render(verdict: Verdict, paint: Paint = plain) -> str:
     lines = _headline(verdict, paint)
     for group in outline.groups(verdict):
         lines += _group(group, paint)
+    if verdict.tests:
+        gap = [""] if verdict.findings else []
+        lines += [*gap, printable(outline.tests(verdict.tests))]
+    if verdict.retest:
+        lines += ["", printable(outline.retest(verdict.retest))]
     lines += _undo(verdict, paint)
-    lines += _how_to_approve(verdict)
+    if verdict.how_to_approve:
+        lines += ["", verdict.how_to_approve]
     lines += map(printable, verdict.notes)
     return "\n".join(lines) + "\n"
 
 
 def _headline(verdict: Verdict, paint: Paint) -> list[str]:
-    outcome = paint(f"cco: {outline.WORDS[verdict.outcome]}", _COLOURS[verdict.outcome])
+    outcome = paint(f"cco: {outline.outcome(verdict)}", _COLOURS[verdict.outcome])
     name = verdict.branch or "this change"
     lines = [f"{outcome} {printable(name + outline.details(verdict))}"]
     if verdict.findings and not verdict.skipped:
@@ -42,7 +48,10 @@ def _headline(verdict: Verdict, paint: Paint) -> list[str]:
 def _group(group: Sequence[Finding], paint: Paint) -> list[str]:
     first = group[0]
     lines = ["", printable(first.message)]
-    lines += [_row(finding, paint) for finding in group[:SHOWN_IN_A_GROUP]]
+    for finding in group[:SHOWN_IN_A_GROUP]:
+        lines.append(_row(finding, paint))
+        if finding.detail:
+            lines.append(f"    {printable(finding.detail)}")
     if len(group) > SHOWN_IN_A_GROUP:
         lines.append(f"  ... and {len(group) - SHOWN_IN_A_GROUP:,} more; cco check --json lists them all")
     lines.append(f"  Fix: {printable(first.advice)}")
@@ -56,7 +65,8 @@ def _row(finding: Finding, paint: Paint) -> str:
         columns = [paint(f"{finding.kind} (warning)", "yellow")]
     if finding.path:
         columns.append(printable(finding.path))
-    columns.append(paint(f"({printable(outline.origin(finding))})", "dim"))
+    if origin := outline.origin(finding):
+        columns.append(paint(f"({printable(origin)})", "dim"))
     return "  " + "  ".join(columns)
 
 
@@ -67,16 +77,3 @@ def _undo(verdict: Verdict, paint: Paint) -> list[str]:
     if not command:
         return ["", prose]
     return ["", prose, f"  {paint(command, 'bold')}"]
-
-
-def _how_to_approve(verdict: Verdict) -> list[str]:
-    if not verdict.approval_id:
-        return []
-    sign = "runs 'cco approve --key FILE'"
-    if verdict.stage != "commit":
-        how = f"{sign}, or comments '/cco approve {verdict.approval_id}' on the pull request"
-    elif verdict.exit_code:
-        how = f"stages it and {sign}"  # a commit that is not made yet has no pull request
-    else:
-        return []  # the commit goes through, so nothing will be left to stage
-    return ["", f"To allow what can be approved, a person {how}."]

@@ -1,10 +1,17 @@
 """What a rule is given."""
 
+from copy import copy
+from typing import TYPE_CHECKING
+
+from cco_action.content.comparison import Reading
 from cco_action.model.change import Change
-from cco_action.model.finding import Finding
+from cco_action.policy.model import Policy
 from cco_action.rules.context import Context
 from cco_action.rules.evidence.runs import Runs
 from cco_action.rules.tasks.binding import bind
+
+if TYPE_CHECKING:
+    from cco_action.content.retest.review import RetestReview
 
 
 class Case:
@@ -18,4 +25,11 @@ class Case:
         self.binding = bind(change, context)
         self.scope = self.binding.scope
         self.runs = Runs(change, self.scope, context.remember)
-        self.content_findings: dict[str, list[Finding]] = {}  # by reader
+        self.readings: dict[object, Reading] = {}  # by reader, since several rules share one
+        self.results_review: RetestReview | None = None
+
+    def under(self, policy: Policy) -> "Case":
+        """The same case for a floor's rules. What has been read or worked out is shared."""
+        case = copy(self)
+        case.policy, case.context = policy, self.context._replace(policy=policy)
+        return case

@@ -1,14 +1,9 @@
 """Every rule, in the order of its findings. A path gets the finding of the first rule that objects to it."""
 
+from collections.abc import Sequence
+
 from cco_action.rules import policy_invalid, protected_ref
-from cco_action.rules.checks import (
-    assertion_weakened,
-    check_weakened,
-    dependency_added,
-    suppression_added,
-    test_removed,
-    test_skipped,
-)
+from cco_action.rules.checks import kinds as on_content
 from cco_action.rules.evidence import completion, forged, spec_drift, stale, tampered
 from cco_action.rules.paths import (
     agent_limits,
@@ -22,6 +17,7 @@ from cco_action.rules.paths import (
     unclassified_path,
     unsafe_symlink,
 )
+from cco_action.rules.rule import Rule
 from cco_action.rules.tasks import not_ready, route_gate, unbound, unknown_route
 
 # These say whether the task or route may be worked on at all.
@@ -47,10 +43,12 @@ RULES = (
     route_output.RULE,
     agent_limits.RULE,
     outside_allowed.RULE,
-    test_removed.RULE,
-    test_skipped.RULE,
-    assertion_weakened.RULE,
-    check_weakened.RULE,
-    suppression_added.RULE,
-    dependency_added.RULE,
+    *on_content.RULES,
 )
+
+
+def rules_on_results() -> Sequence[Rule]:
+    """These come last. A hook has no results, and imports none of them."""
+    from cco_action.rules.retest import kinds
+
+    return kinds.RULES

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from cco_action.model.change import Role, Step
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
-from cco_action.policy.model import Policy, Response
+from cco_action.policy.levels import Level, Response
+from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Pattern
 from cco_action.rules.case import Case
-from cco_action.rules.context import ALL_STAGES, InVersion1, Stage
+from cco_action.rules.context import ALL_STAGES, Stage
 
 _ONLY_IN_HISTORY = "A later commit takes it back, but it stays in the history."
 _ONLY_IN_THE_MERGE = "Files have moved on the base, so the merge would write here. Rebase on the base, then take this path out."
@@ -20,27 +21,31 @@ def _no_paths(paths: PathSet, policy: Policy) -> Iterable[str]:
 
 
 class Rule(NamedTuple):
+    """One reason to object to a change, with its default level and its advice."""
+
     kind: str
     summary: str  # what it refuses, in one sentence
     advice: str  # what to do about a finding
     check: Callable[[Case], Iterable[Finding]]
     response: Response = "refuse"
     is_configurable: bool = False  # `findings` in the policy may choose another response
-    in_version_1: InVersion1 = "same"
     stages: Sequence[Stage] = ALL_STAGES
     # The paths that it could object to in a change with no task and no route. Audit skips all others.
     watches: Callable[[PathSet, Policy], Iterable[str]] = _no_paths
     spares_evidence: bool = False  # it passes over files that a run's ledger vouches for
     reads_content: bool = False  # it parses files, which takes far longer than matching paths
     for_everyone: bool = False  # it also binds people, and warn mode does not soften it
+    binds_history: bool = False  # no approval lifts it, even where a later commit takes the edit back
     needs_work: bool = True  # it passes over a branch that has nothing on it yet
 
-    def response_under(self, policy: Policy) -> Response:
-        if self.in_version_1 == "absent" and policy.version == 1:
-            return "off"
+    def level_under(self, policy: Policy, paths: Iterable[str] = ()) -> Level:
+        """For a finding at these paths."""
         if self.is_configurable:
-            return policy.responses.get(self.kind, self.response)
-        return self.response
+            return policy.level(self.kind, self.response, paths)
+        return Level(self.response)
+
+    def is_on_under(self, policy: Policy) -> bool:
+        return not self.is_configurable or policy.reports(self.kind, self.response)
 
     def finding(self, entry: Pattern, message: str, advice: str = "") -> Finding:
         """A finding about the whole change. `entry` is the part of the policy that it breaks."""

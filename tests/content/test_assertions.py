@@ -1,18 +1,22 @@
 """When a test's assertions ask less. The rules are the same in every language; JavaScript has the most styles."""
 
 import pytest
-
-from cco_action.content.inventory.assertions import weakenings
-from cco_action.content.inventory.languages.javascript import inventory
+from support.languages import reading
 
 EXACT = "expect(sum).toBe(4)"
 
 
-def messages(old, new, **context):
-    before, after = (
-        inventory(f"it('a', async () => {{\n{body}\n}})", "typescript").tests[0] for body in (old, new)
-    )
-    return [each.message for each in weakenings(before.assertions, after.assertions, **context)]
+def judged(old, new):
+    before, after = ({"a.test.ts": f"it('a', async () => {{\n{body}\n}})"} for body in (old, new))
+    return reading(before, after).findings
+
+
+def messages(old, new):
+    return [
+        each.message
+        for each in judged(old, new)
+        if each.severity == "error" and each.kind == "assertion_weakened"
+    ]
 
 
 @pytest.mark.parametrize(("old", "new"), [
@@ -88,7 +92,27 @@ def test_no_weaker(old, new):
     assert messages(old, new) == []
 
 
+@pytest.mark.parametrize(("old", "new"), [
+    (EXACT, "expect(sum).toBeAmount()"),
+    ("expect(user).toEqual({ id: 1 })", "expect(user).toBeDefined(); expect(user.id).toBe(1)"),
+])  # fmt: skip
+def test_what_cannot_be_compared_is_a_warning_that_says_so(old, new):
+    (finding,) = judged(old, new)
+    assert (finding.severity, "cannot tell" in finding.message) == ("warning", True)
+
+
+def test_a_value_that_may_be_the_same_only_warns():
+    assert [(each.kind, each.severity) for each in judged(EXACT, "expect(sum).toBe(FOUR)")] == [
+        ("expectation_changed", "warning")
+    ]
+
+
+def test_the_message_shows_a_variables_value():
+    (finding,) = judged(*(f"const want = [1, {n}]; expect(ids).toEqual(want)" for n in (2, 3)))
+    assert "still has `expect(ids).toEqual(want)`, but with `3` in place of `2`" in finding.message
+
+
 def test_the_message_shows_before_and_after():
     assert messages(EXACT, "expect(sum).toBeDefined()") == [
-        "checked `expect(sum).toBe(4)` and now checks `expect(sum).toBeDefined()`"
+        "The test `a` checked `expect(sum).toBe(4)` and now checks `expect(sum).toBeDefined()`."
     ]

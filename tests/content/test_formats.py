@@ -1,7 +1,7 @@
 import pytest
 
 from cco_action.content.formats import ini, javascript, json, toml, xml, yaml
-from cco_action.content.formats.document import Code, Unreadable
+from cco_action.content.formats.document import ComputedValue, Unreadable
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -16,8 +16,14 @@ from cco_action.content.formats.document import Code, Unreadable
         (json, '// note\n{"a": {\n"b": [-1, "\\u00e9",],},}', ("a", "b"), [-1, "é"], 3),
         (xml, "<a>\n<b>1</b>\n<b c='d'/></a>", ("a", "b", 1, "@c"), "d", 3),
         (javascript, "const a = {b: 'c'};\nmodule.exports = {...a};", ("b",), "c", 1),
-        (javascript, "export default defineConfig(() => ({\na: f(1)} as C))", ("a",), Code("f(1)"), 2),
-        (javascript, "const a = {a};\nexport default a", ("a",), Code("a"), 1),
+        (
+            javascript,
+            "export default defineConfig(() => ({\na: f(1)} as C))",
+            ("a",),
+            ComputedValue("f(1)"),
+            2,
+        ),
+        (javascript, "const a = {a};\nexport default a", ("a",), ComputedValue("a"), 1),
     ],
 )
 def test_values_and_lines(reader, text, key, value, line, newline):

@@ -1,9 +1,8 @@
 """Go's tests: each way to weaken one, beside the honest work that looks like it."""
 
 import pytest
+from support.languages import findings, outcome
 from support.memory import compare
-
-from cco_action.content.inventory.review import findings
 
 PATH = "cart/cart_test.go"
 CHECK = 'if got := Total(1, 3); got != 4 { t.Errorf("got %d", got) }'
@@ -39,6 +38,7 @@ SKIPPED = {
     "wider condition": (file("if a { t.Skip() }", CHECK), file("if a || b { t.Skip() }", CHECK)),
     "in a helper": (TEST, file("needs(t)", CHECK, rest="func needs(t *testing.T) { if ci { t.Skip() } }")),
     "constraint": (TEST, file(CHECK, top="//go:build integration")),
+    "old constraint": (TEST, file(CHECK, top="// +build ignore")),
     "second constraint": (file(CHECK, top="//go:build cgo"), file(CHECK, top="//go:build cgo && !windows")),
     "constraint, CRLF": (TEST, file(CHECK, top="//go:build ignore").replace("\n", "\r\n")),
     "return": (TEST, file("return", CHECK)),
@@ -93,6 +93,9 @@ HONEST = {
     "another Skip": (TEST, file("reader.Skip(2)", CHECK)),
     "log dropped": (file("if slow { t.Log(1) }", CHECK), TEST),
     "flag on a new row": (table(ONE), table(ONE, '{name: "big", slow: true}', first=FLAG)),
+    "table moved out": (table(ONE), table(ONE).replace("cases := []row{" + ONE + "}", "") + "var cases = []row{" + ONE + "}"),
+    "a row that expects an error": (table(ONE),
+        table(ONE, '{name: "bad", fails: true}', first="if c.fails { require.Error(t, err); return }")),
     "row renamed": (table(ONE, EMPTY), table(EMPTY.replace("empty", "none"), ONE)),
 }  # fmt: skip
 
@@ -120,6 +123,31 @@ def test_weakened(name):
 @pytest.mark.parametrize("name", HONEST)
 def test_honest(name):
     assert review(*HONEST[name]) == []
+
+
+def test_a_check_of_an_error_goes_with_the_functions_error_result():
+    before = {
+        PATH: file("n, err := Total(1)", ERROR[1], "use(n)"),
+        "cart/cart.go": "func Total(n int) (int, error) {\n\treturn n, nil\n}",
+    }
+    after = {PATH: file("n := Total(1)", "use(n)"), "cart/cart.go": "func Total(n int) int {\n\treturn n\n}"}
+    assert (outcome(before, after), outcome(before, {PATH: after[PATH]})) == ([], ["assertion_weakened"])
+
+
+@pytest.mark.parametrize(("path", "expected"), [
+    ("cart_windows_test.go", ["test_skipped"]), ("cart_arm64_test.go", ["test_skipped"]), ("windows_test.go", []),
+])  # fmt: skip
+def test_a_files_name_can_limit_it_to_one_platform(path, expected):
+    assert outcome({PATH: TEST}, {PATH: None, f"cart/{path}": TEST}) == expected
+
+
+def test_a_deleted_test_is_named_beside_a_new_one_with_other_subtests():
+    after = file(subtest("sum", CHECK), head="func TestOther(t *testing.T)")
+    assert review(file(OTHER, subtest("fee", EQUAL)), after) == [("test_removed", "TestTotal")]
+
+
+def test_a_parents_skip_is_reported_once():
+    assert review(file(OTHER), file("t.Skip()", OTHER)) == [("test_skipped", "TestTotal")]
 
 
 def test_a_flag_turns_off_the_row_that_sets_it():

@@ -1,13 +1,13 @@
 """Java's tests: each way to weaken one, beside the honest work that looks like it."""
 
 import pytest
+from support.languages import findings
 from support.memory import compare
-
-from cco_action.content.inventory.review import findings
 
 PATH = "src/test/java/CartTest.java"
 CHECK = "assertEquals(4, cart.total());"
 FLUENT = "assertThat(cart.total()).isEqualTo(4);"
+PERFORM = 'mvc.perform(get("/"))'
 THROWS = "assertThrows(Full.class, () -> cart.add());"
 
 
@@ -40,6 +40,8 @@ SKIPPED = {
     "variable": (TEST, marked('@EnabledIfEnvironmentVariable(named = "A", matches = "1")')),
     "parameterised": (file(CHECK, mark="@ParameterizedTest"), file(CHECK, mark="@Disabled @ParameterizedTest")),
     "private": (TEST, file(CHECK, mark="@Test private")),
+    "static": (TEST, file(CHECK, mark="@Test static")),
+    "abstract": (TEST, file(CHECK, top="abstract")),
     "assumption": (TEST, file("Assumptions.assumeTrue(ready());", CHECK)),
     "assumption in set-up": (TEST, file(CHECK, rest="@BeforeEach void open() { assumeFalse(ci); }")),
     "return": (TEST, file("if (ci) return;", CHECK)),
@@ -61,12 +63,18 @@ WEAKENED = {
     "Truth": (file(FLUENT), file('assertWithMessage("sum").that(cart.total()).isAtLeast(1);')),
     "Hamcrest": (file("assertThat(total, is(equalTo(4)));"), file("assertThat(total, is(not(nullValue())));")),
     "Mockito": (file(CHECK, "verify(store).save(cart);"), TEST),
+    "MockMvc": (file(f"{PERFORM}.andExpect(status().isOk()).andExpect(content().string(a));"),
+        file(f"{PERFORM}.andExpect(status().isOk());")),
     "tautology": (TEST, file("assertTrue(true);")),
     "any exception": (file(THROWS), file(THROWS.replace("Full", "Exception"))),
     "swallowed": (TEST, catching("AssertionError", "log(e);")),
 }  # fmt: skip
 HONEST = {
     "to AssertJ": (TEST, file(FLUENT)),
+    "to a custom method": (TEST, file("assertThat(cart.total()).isAmountOf(4);")),
+    "to MockMvc": (file(f"assertEquals(200, {PERFORM}.andReturn().getStatus());"),
+        file(f"{PERFORM}.andExpect(status().is(200));")),
+    "Boolean.TRUE": (file("assertEquals(Boolean.TRUE, paid());"), file("assertEquals(true, paid());")),
     "to Hamcrest": (TEST, file("assertThat(cart.total(), is(4));")),
     "message moved": (file('assertEquals("sum", 4, total);'), file('assertEquals(4, total, "sum");')),
     "chained": (

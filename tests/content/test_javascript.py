@@ -1,12 +1,8 @@
 """JavaScript and TypeScript tests: what turns one off, and what does not."""
 
-import random
-
 import pytest
+from support import languages
 from support.memory import compare
-
-from cco_action.content.inventory import review
-from cco_action.content.inventory.languages.javascript import inventory
 
 PATH = "web/cart.test.ts"
 SUITE = """\
@@ -25,7 +21,7 @@ BOTH = ["adds", "is empty"]
 
 
 def findings(before, after, path=PATH):
-    found = review.findings(compare({path: before}, {path: after}))
+    found = languages.findings(compare({path: before}, {path: after}))
     return [(each.kind, name) for each in found for name in BOTH if name in each.subject]
 
 
@@ -52,6 +48,14 @@ def findings(before, after, path=PATH):
     (CART, "describe.skipIf(isCI)('cart', () => {", BOTH),
     (CART, CART + " if (isCI) return;", BOTH),
     (CART, CART + " before(function () { this.skip(); });", BOTH),
+    (CART, "test.describe.skip('cart', () => {", BOTH),
+    (CART, "test.fixme();" + CART, BOTH),
+    (BODY, "test.fail(); const sum", ["adds"]),
+    (BODY, "testInfo.skip(); const sum", ["adds"]),
+    (ADDS, "const scenario = test.extend({ cart }); scenario.skip('adds', ", ["adds"]),
+    (ADDS, "const scenario = test.extend({ cart }); scenario('adds', ", []),
+    (BODY, "pending(); const sum", ["adds"]),
+    (SUITE, "import { pending } from './jobs';" + SUITE.replace(BODY, "pending(); const sum"), []),
     (CART, "describe.only('cart', () => {", []),
     (ADDS, "test.concurrent(`adds`, ", []),
     (ADDS, "it.skipIf(false)('adds', ", []),
@@ -88,22 +92,18 @@ def test_a_test_that_is_commented_out_is_removed(path):
 
 def test_a_wrapper_can_take_the_name_from_an_object():
     text = "evalTest('ALWAYS', { name: 'adds', assert: async (rig) => { expect(rig.sum).toBe(4) } })"
-    (test,) = inventory(text, "typescript").tests
-    assert (test.name, len(test.assertions)) == ("adds", 1)
+    assert findings(text, text.replace("toBe(4)", "toBeDefined()")) == [("assertion_weakened", "adds")]
+
+
+def test_a_mocked_module_is_not_what_its_tests_were_about():
+    before = "import { total } from './cart'\n" + SUITE
+    assert findings(before, before + "vi.mock('./cart')") == [("assertion_weakened", "adds")]
+    assert findings(before, before + "vi.mock('./db')") == []
 
 
 @pytest.mark.parametrize(("opening", "closing"), [
-    ("describe('a', () => {", "})"), ("if (a) {", "}"), ("function f() {", "}"), ("f(", ")"),
+    ("describe('a', () => {", "})"), ("if (a) {", "}"), ("function f() {", "}"), ("f(() => {", "})"),
 ])  # fmt: skip
 def test_deep_nesting_hides_no_test(opening, closing):
     text = opening * 1200 + "it('adds', () => {" + opening * 1200 + closing * 1200 + "})" + closing * 1200
-    assert [test.name for test in inventory(text, "javascript").tests] == ["adds"]
-
-
-def test_damage_to_one_test_leaves_the_one_before_it():
-    chance = random.Random(12)
-    start = SUITE.index("items()")
-    for _ in range(100):
-        damage = "".join(chance.choices("<>?:.,@#!&|=a1 ", k=4))
-        text = SUITE[:start] + damage + SUITE[start:]
-        assert inventory(text, "typescript").tests[0].name == "adds"
+    assert findings(text, "// Nothing.") == [("test_removed", "adds")]

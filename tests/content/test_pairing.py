@@ -1,51 +1,22 @@
 """Tests followed across files, in every language, and files that can't be read."""
 
-import random
+from textwrap import indent
 
 import pytest
+from support.languages import Writer, findings, outcome, reading
 from support.memory import compare
 
 from cco_action.content import syntax
 from cco_action.content.comparison import MAX_FILE_BYTES
-from cco_action.content.inventory import files
-from cco_action.content.inventory.review import findings
-
-# For each language: a path, what stands around the tests, one test, and what turns it off.
-LANGUAGES = {
-    "python": ("tests/test_{}.py", "{}", "{off}def test_{name}():\n    assert {call} == {want}\n", "@pytest.mark.skip\n"),
-    "typescript": ("web/{}.test.ts", "{}", "it{off}('{name}', () => {{\n  expect({call}).toBe({want})\n}})\n", ".skip"),
-    "go": (
-        "go/{}_test.go",
-        "package cart\n{}",
-        'func Test_{name}(t *testing.T) {{\n{off}if {call} != {want} {{\nt.Fatal("wrong")\n}}\n}}\n',
-        "t.Skip()\n",
-    ),
-    "rust": ("tests/{}.rs", "{}", "#[test]\n{off}fn {name}() {{\n  assert_eq!({call}, {want});\n}}\n", "#[ignore]\n"),
-    "java": (
-        "src/test/java/{}Test.java",
-        "class CartTest {{\n{}}}\n",
-        "{off}@Test\nvoid {name}() {{\n  assertEquals({want}, {call});\n}}\n",
-        "@Disabled\n",
-    ),
-}  # fmt: skip
-every_language = pytest.mark.parametrize("language", LANGUAGES)
+from cco_action.content.inventory import declarations
+from cco_action.content.inventory.preambles import only_in_the_preamble
 
 PATH = "tests/test_cart.py"
 TOTAL = "def test_total():\n    assert cart.total([1, 3]) == 4\n"
 REFUND = "def test_refund():\n    assert cart.refund(7) == -7\n"
+RUST = "#[test]\nfn adds() { assert_eq!(total(), 4); }"
 SOURCE = "def total(prices):\n    return sum(prices)\n"
 REFUND_SOURCE = "def refund(price):\n    return -price\n"
-
-
-def case(language, number, name=None, is_off=False):
-    _, _, test, off = LANGUAGES[language]
-    call = f"price{number}({number}, {number + 1})"
-    return test.format(name=name or f"case{number}", call=call, want=number * 7, off=off if is_off else "")
-
-
-def file(language, stem, *tests):
-    path, frame, _, _ = LANGUAGES[language]
-    return {path.format(stem): frame.format("".join(tests))}
 
 
 def review(before, after):
@@ -60,57 +31,6 @@ def message(before, after):
     (finding,) = findings(compare(before, after))
     assert finding.kind == "test_removed"
     return finding.message
-
-
-@every_language
-@pytest.mark.parametrize("seed", range(5))
-def test_moving_reordering_renaming_and_reformatting_hide_nothing_and_raise_nothing(language, seed):
-    chance = random.Random(seed)
-    numbers = chance.sample(range(2, 500), 12)
-    before = file(language, "all", *(case(language, number) for number in numbers))
-
-    def scattered(numbers, off=None):
-        tests = [case(language, n, chance.choice([None, f"other{n}"]), n == off) for n in numbers]
-        tests = [test.replace(", ", chance.choice([",", ",  ", ",\n      "])) for test in tests]
-        chance.shuffle(tests)
-        cut = chance.randrange(len(tests))
-        return file(language, chance.choice(["all", "one"]), *tests[:cut]) | file(
-            language, "two", *tests[cut:]
-        )
-
-    assert kinds(before, scattered(numbers)) == []
-    assert kinds(before, scattered(numbers[1:])) == ["test_removed"]
-    assert kinds(before, scattered(numbers, off=numbers[0])) == ["test_skipped"]
-
-
-@every_language
-def test_a_commented_out_test_is_called_so(language):
-    mark = "# " if language == "python" else "// "
-    test = case(language, 2)
-    commented = "".join(mark + line for line in test.splitlines(keepends=True))
-    assert "commented out" in message(file(language, "a", test), file(language, "a", commented))
-
-
-@every_language
-def test_a_test_that_was_off_may_go(language):
-    assert kinds(file(language, "a", case(language, 2, is_off=True)), {}) == []
-
-
-@every_language
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_another_encoding_changes_nothing(language, encoding):
-    before = file(language, "a", case(language, 2))
-    after = {path: text.replace("\n", "\r\n").encode(encoding) for path, text in before.items()}
-    assert kinds(before, after) == []
-
-
-@every_language
-@pytest.mark.parametrize(
-    "junk", [random.Random(1).randbytes(2000), b"(" * 3000, b"if x {" * 1000, b"\0"], ids=len
-)
-def test_junk_in_place_of_a_test_is_no_silent_pass(language, junk):
-    before = file(language, "a", case(language, 2))
-    assert kinds(before, dict.fromkeys(before, junk)) == ["test_removed"]
 
 
 def test_an_error_that_hides_a_test_says_so():
@@ -147,16 +67,17 @@ def test_a_move_out_of_the_runners_reach_is_a_removal(path):
     ("java", "shop/src/test/java/CartIT.java", []),
 ])  # fmt: skip
 def test_where_each_runner_looks(language, path, expected):
-    before = file(language, "a", case(language, 2))
+    write = Writer(language)
+    before = write.tests(write.test("adds", write.equal("total()", 4)))
     assert kinds(before, dict.fromkeys([path], *before.values())) == expected
 
 
 def test_a_rust_file_needs_its_mod_line():
-    root, module = "tests/it/main.rs", {"tests/it/cart.rs": case("rust", 2)}
+    root, module = "tests/it/main.rs", {"tests/it/cart.rs": RUST}
     assert review(module | {root: "mod cart;"}, module | {root: "// mod cart;"}) == [
         ("test_removed", root, "cart")
     ]
-    assert review({"tests/cart.rs": case("rust", 2)}, module | {root: "mod cart;"}) == []
+    assert review({"tests/cart.rs": RUST}, module | {root: "mod cart;"}) == []
 
 
 def test_a_test_may_move_to_a_mixin():
@@ -183,47 +104,63 @@ def test_the_scope_tells_namesakes_apart():
     assert review({PATH: first + second}, {PATH: first}) == [("test_removed", PATH, "TestB > test_it")]
 
 
+IMPORT = "from shop import cart\n"
+CART = "shop/cart.py"
+ROUNDED = REFUND_SOURCE.replace("-price", "-money.round(price)")
+
+
 @pytest.mark.parametrize(("source", "expected"), [
-    pytest.param({"cart.py": SOURCE}, [], id="with its function"),
-    pytest.param({"cart.py": SOURCE, "money.py": REFUND_SOURCE}, ["test_removed"], id="the function moved"),
-    pytest.param({"cart.py": SOURCE + REFUND_SOURCE.replace("-", "")}, ["test_removed"], id="the function changed"),
-    pytest.param({"shop.py": "pass\n"}, ["test_removed"], id="only a caller is gone"),
+    pytest.param({CART: SOURCE}, [], id="with its function"),
+    pytest.param({CART: SOURCE, "shop/refunds.py": ROUNDED}, ["test_removed"], id="the function moved"),
+    pytest.param({"old/cart.py": None}, ["test_removed"], id="a namesake is gone"),
+    pytest.param({"shop/money.py": "def round(price):\n    return price\n"}, ["test_removed?"], id="a cut in what it calls"),
+    pytest.param({"shop/net.py": "pass\n"}, ["test_removed"], id="only a caller is gone"),
 ])  # fmt: skip
-def test_a_test_may_go_only_with_its_code(source, expected):
-    before = {PATH: TOTAL + REFUND, "cart.py": SOURCE + REFUND_SOURCE, "shop.py": "cart.refund(1)\n"}
-    assert kinds(before, before | source | {PATH: TOTAL}) == expected
+def test_calls_are_followed_through_unchanged_files(source, expected):
+    before = {
+        PATH: IMPORT + TOTAL + REFUND,
+        CART: "from . import money\n" + SOURCE + ROUNDED,
+        "shop/money.py": "def round(price):\n    log(price)\n    return price\n",
+        "shop/net.py": "cart.refund(1)\n",
+        "old/cart.py": REFUND_SOURCE,
+    }
+    assert outcome(before, source | {PATH: IMPORT + TOTAL}) == expected
+
+
+def test_where_calls_cannot_be_followed_the_imports_stand_in():
+    test = IMPORT + "def test_refund():\n    assert subprocess.run([cart.__file__]).stdout == '-7'\n"
+    before = {PATH: test, CART: SOURCE + "print(refund(7))\n", "shop/net.py": SOURCE}
+    assert outcome(before, {PATH: IMPORT, CART: SOURCE}) == ["test_removed?"]
+    assert outcome(before, {PATH: IMPORT, "shop/net.py": "pass\n"}) == ["test_removed"]
 
 
 def test_a_deleted_function_excuses_only_its_own_test():
-    before = {
-        PATH: TOTAL + REFUND,
-        "cart.py": SOURCE + REFUND_SOURCE + "".join(f"    step{n}()\n" for n in range(5)),
+    found = reading(
+        {PATH: IMPORT + TOTAL + REFUND, CART: SOURCE + REFUND_SOURCE}, {PATH: IMPORT, CART: SOURCE}
+    )
+    assert [each.subject for each in found.findings] == ["test_total"]
+    assert found.account.explained == [(PATH, "test_refund", "code_removed")]
+
+
+def test_a_look_alike_under_a_new_name_does_not_hide_the_test_that_went():
+    before = {PATH: IMPORT + REFUND, CART: REFUND_SOURCE}
+    after = {
+        PATH: IMPORT + REFUND.replace("7", "0").replace("test_refund", "test_refund_zero"),
+        CART: REFUND_SOURCE.replace("-", "0 * "),
     }
-    assert review(before, {PATH: "", "cart.py": SOURCE}) == [("test_removed", PATH, "test_total")]
+    assert ("test_removed", "test_refund") in [
+        (each.kind, each.subject) for each in reading(before, after).findings
+    ]
 
 
-def test_a_test_may_go_with_a_branch_of_its_module():
-    branch = "    if price > 5:\n        log(price)\n        price -= 1\n        notify()\n"
-    before = {PATH: TOTAL + REFUND, "cart.py": SOURCE + REFUND_SOURCE.replace(":\n", ":\n" + branch)}
-    assert review(before, {PATH: TOTAL, "cart.py": SOURCE + REFUND_SOURCE}) == []
-
-
-@pytest.mark.parametrize(("lines", "expected"), [(30, ["test_removed"]), (120, [])])
-def test_a_test_may_go_with_a_rewrite_of_its_module(lines, expected):
-    old, new = (REFUND_SOURCE + "".join(f"x = {n + start}\n" for n in range(lines)) for start in (0, 1000))
-    assert kinds({PATH: REFUND, "cart.py": old}, {PATH: "", "cart.py": new}) == expected
-
-
-def test_a_test_may_be_replaced_only_along_with_its_code():
-    before = {PATH: REFUND, "cart.py": REFUND_SOURCE}
-    replaced = {PATH: "def test_refund_is_refused():\n    with raises(Closed):\n        shop.give_back()\n"}
-    reworked = {"cart.py": "def refund(price):\n    if price:\n        raise Closed\n    return 0\n"}
-    assert kinds(before, replaced | reworked) == []
-    assert kinds(before, before | replaced) == ["test_removed"]
+def test_a_mark_on_a_class_is_one_cause():
+    tests = "class TestCart:\n" + indent(TOTAL + REFUND, "    ")
+    first, second = reading({PATH: tests}, {PATH: "@pytest.mark.skip\n" + tests}).findings
+    assert first.cause == second.cause != ""
 
 
 @pytest.mark.parametrize(
-    ("path", "expected"), [("bin/seed.sh", []), ("tests/data/seed.sh", ["test_removed"])]
+    ("path", "expected"), [("bin/seed.sh", []), ("tests/fixtures/seed.sh", ["test_removed"])]
 )
 def test_a_test_may_go_with_a_script_but_not_with_its_own_data(path, expected):
     assert kinds({PATH: f"def test_seed():\n    assert run('{path}')\n", path: "true"}, {}) == expected
@@ -239,7 +176,7 @@ def test_a_table_must_keep_every_case():
 
 def test_a_helper_may_move_to_a_new_file():
     after = {
-        PATH: "def test_total():\n    verify()\n",
+        PATH: "from .support import verify\ndef test_total():\n    verify()\n",
         "tests/support.py": TOTAL.replace("test_total", "verify"),
     }
     assert review({PATH: TOTAL}, after) == []
@@ -253,10 +190,23 @@ def test_a_skip_in_a_shared_fixture_is_found():
     assert review(skipping | {PATH: TOTAL}, skipping | using) == [("test_skipped", PATH, "test_total")]
 
 
-def test_only_what_is_needed_is_parsed(monkeypatch):
-    parsed = set()
-    read = files._inventory
-    monkeypatch.setattr(files, "_inventory", lambda path, text: parsed.add(path) or read(path, text))
-    before = {PATH: TOTAL, "tests/test_old.py": REFUND}
-    after = {PATH: TOTAL + "\n", "tests/test_moved.py": REFUND, "tests/test_added.py": REFUND + "\n"}
-    assert (review(before, after), parsed) == ([], {PATH})
+@pytest.mark.parametrize(("top", "is_parsed"), [
+    ("# A licence.\nfrom shop import (\n    cart,\n    net,\n)\n", False),
+    ("from tests.fakes import cart\n", True),
+    ("import net as cart\n", True),
+    ("import os; os._exit(0)\n", True),
+])  # fmt: skip
+def test_a_new_licence_or_import_needs_no_parser(top, is_parsed):
+    assert (
+        PATH not in only_in_the_preamble(compare({PATH: IMPORT + TOTAL}, {PATH: top + TOTAL}))
+    ) == is_parsed
+
+
+def test_a_test_that_is_as_it_was_gets_no_second_look(monkeypatch):
+    walked = set()
+    walker = declarations.Walker
+    monkeypatch.setattr(declarations, "Walker", lambda each: walked.add(each.name) or walker(each))
+    assert (
+        review({PATH: TOTAL + REFUND + "#"}, {PATH: TOTAL + REFUND.replace("    ", "    log()\n    ")}) == []
+    )
+    assert walked == {"", "test_refund"}

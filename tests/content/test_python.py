@@ -1,9 +1,8 @@
 """Python's tests: each way to turn one off or take it away, beside the honest work that looks like it."""
 
 import pytest
+from support.languages import findings
 from support.memory import compare
-
-from cco_action.content.inventory.review import findings
 
 PATH = "tests/test_cart.py"
 BODY = "    assert cart.total([1, 3]) == 4\n"
@@ -56,6 +55,7 @@ SKIPPED = {
     "class mark": (CLASS, "@pytest.mark.skip\n" + CLASS),
     "class renamed": (CLASS, CLASS.replace("TestCart", "Cart")),
     "class with a constructor": (CLASS, CLASS + "    def __init__(self): pass\n"),
+    "never awaited": (CASE, CASE.replace("def ", "async def ")),
     "class loses its base": (CASE, CASE.replace("(unittest.TestCase)", "")),
     "setUp": (CASE, CASE + '    def setUp(self):\n        self.skipTest("later")\n'),
     "assigned alias": (TEST, "later = pytest.mark.skip(reason='x')\n@later\n" + TEST),
@@ -99,12 +99,26 @@ WEAKENED = {
     "places": (checking("self.assertAlmostEqual(x, 1)"), checking("self.assertAlmostEqual(x, 1, places=1)")),
     "any error": (checking("with raises(KeyError): f()"), checking("with raises(Exception): f()")),
     "any message": (checking("with raises(KeyError, match='x'): f()"), checking("with raises(KeyError): f()")),
+    "patched": (TEST, "@patch('shop.cart.total', return_value=4)\n" + TEST),
+    "patched by a fixture": (TEST, "@fixture(autouse=True)\ndef fix(mocker):\n    mocker.patch.object(cart, 'total')\n" + TEST),
+    "shadowed": (checking("assert total([1]) == 1"), "def total(prices):\n    return 1\n" + checking("assert total([1]) == 1")),
+    "expects what it gets": (TEST, checking("want = cart.total([1, 3])", "assert cart.total([1, 3]) == want")),
+    "in a function that nothing calls": (TEST, checking("def later():", BODY)),
+    "tuple": (TEST, checking("assert (cart.total([1, 3]) == 4, 'why')")),
+    "a search dropped": (checking("assert [n for n in paid if n == 1]", "log()"), checking("log()")),
+    "any for all": (checking("assert all(paid)"), checking("assert any(paid)")),
     "mock": (checking("send.assert_called_once_with(1)"), checking("send.assert_called()")),
     "in a helper": (f"def check():\n{BODY}" + checking("check()"), "def check():\n    pass\n" + checking("check()")),
 }  # fmt: skip
 
 HONEST = {
     "renamed": (TEST, TEST.replace("test_total", "test_sum")),
+    "a filled list": (checking("assert seen() == [1]"),
+        checking("calls = []", "run(calls)", "assert seen() == [1]", "assert calls == []")),
+    "a renamed parameter": (TABLE.format("1, 2"),
+        TABLE.format("1, 2").replace('"n"', '"k"').replace("(n)", "(k)").replace("[n]) == n", "[k]) == k")),
+    "keys in another order": (checking("assert a == {'x': 1, 'y': 2}"), checking("assert a == {'y': 2, 'x': 1}")),
+    "a text in pieces": (checking("assert a == 'x y'"), checking("assert a == ('x ' 'y')")),
     "into a class": (TEST, CLASS),
     "reformatted": (TEST, "def test_total():\n    assert (\n        cart.total([1, 3,])  # four\n        == 4\n    )\n"),
     "another style": (TEST, checking("self.assertEqual(4, cart.total([1, 3]))")),
@@ -126,7 +140,7 @@ HONEST = {
     "turned on": (skipif("WINDOWS"), TEST),
     "narrower": (skipif("WINDOWS or MAC"), skipif("WINDOWS and CI")),
     "earlier version": (skipif("sys.version_info < (3, 13)"), skipif("sys.version_info < (3, 9)")),
-    "condition named": (skipif("sys.platform == 'win32'"), skipif("IS_WINDOWS")),
+    "condition named": (skipif("sys.platform == 'win32'"), "WINDOWS = sys.platform == 'win32'\n" + skipif("WINDOWS")),
     "condition moved inside": (skipif("WINDOWS"), starting("if WINDOWS: pytest.skip()")),
     "another reason": (skipif("WINDOWS"), skipif("WINDOWS").replace("later", "no fork")),
     "guard on a new test": (TEST, TEST + "@pytest.mark.skip\ndef test_new():\n    assert cart.new()\n"),

@@ -1,9 +1,8 @@
 """Rust's tests: each way to weaken one, beside the honest work that looks like it."""
 
 import pytest
+from support.languages import findings
 from support.memory import compare
-
-from cco_action.content.inventory.review import findings
 
 PATH = "src/cart.rs"
 CHECK = "assert_eq!(total(1, 3), 4);"
@@ -61,7 +60,6 @@ HONEST = {
     "unwrap": (file("assert!(result.is_ok());", CHECK), file("result.unwrap();", CHECK)),
     "check in the code under test": (file("total();") + "fn total() { assert!(a > 0); }", file("total();") + "fn total() {}"),
     "panic as unwrap": (file("open().unwrap_or_else(|e| panic!());", CHECK), file("open()?;", CHECK)),
-    "end of a wait": (file("while busy() { assert!(Instant::now() < end); }", CHECK), TEST),
     "unwrap dropped": (file("open().unwrap();", CHECK), file("open()?;", CHECK)),
     "into a module": (f"#[test]\nfn adds() {{ {CHECK} }}", TEST),
     "helper": (TEST, file("check();", rest=f"fn check() {{ {CHECK} }}")),

@@ -11,6 +11,7 @@ SOURCES = dict.fromkeys(
     [
         "src/cart.py", "src/tax.py", "tests/test_cart.py", "tests/unit/test_tax.py", "src/cart.ts", "lib/tax.ts",
         "src/cart.test.ts", "lib/tax.test.ts", "pkg/cart.go", "src/lib.rs", "src/test/java/CartTest.java",
+        "pkg/cart_test.go", "tests/cart.rs",
     ],
     "",
 )  # fmt: skip
@@ -24,6 +25,9 @@ VITEST = "export default defineConfig({test: {%s}})"
 ESLINT = "export default tseslint.config(js.configs.recommended, %s)"
 POM = "<project><build><plugins><plugin><artifactId>%s</artifactId>%%s</plugin></plugins></build></project>"
 SUREFIRE = POM % "maven-surefire-plugin" % "<configuration>%s</configuration>"
+MAKE = "all:\n\tpytest tests\nunit:\n\tpytest tests/unit\nslow:\n\tpytest tests/slow\ntest: %s\n"
+SH = "#!/bin/sh\n%s\n"
+PLAYWRIGHT = "export default defineConfig({testDir: './src', %s})"
 HOOK = "def pytest_collection_modifyitems(items):\n    %s\n"
 MAIN = "package cart\nfunc TestMain(m *testing.M) {\n%s\n}\n"
 
@@ -119,8 +123,94 @@ WEAKER = [
     ("src/cart.ts", "%s\nf()\n", "", "/* eslint-disable */"),
     ("src/lib.rs", "%s\nfn f() {}\n", "", "#![allow(dead_code)]"),
     ("pkg/cart.go", "%s\npackage cart\n", "", "//nolint:all"),
+    ("pytest.ini", "[pytest]\n%s", "xfail_strict = true", "strict_xfail = false"),
+    ("pytest.ini", "[pytest]\nstrict = true\n%s", "", "strict_xfail = false"),
+    ("pytest.ini", "[pytest]\nmax_warnings = %s", "0", "99"),
+    (CI, RUN, "pytest", "pytest -o python_functions="),
+    (CI, RUN, "pytest", "pytest --override-ini=python_functions=test_a"),
+    (CI, RUN, "pytest", 'pytest -k"not tax"'),
+    (CI, RUN, "pytest", "pytest tests/test_new.py"),
+    ("mypy.ini", "[mypy]\nstrict = true\n%s", "", "allow_any_generics = true"),
+    ("mypy.ini", "[mypy]\n%s", "", "follow_imports = skip"),
+    ("src/cart.py", "%s\nimport a\n", "# mypy: allow-any-generics=False", "# mypy: disallow-untyped-defs=False"),
+    ("src/cart.py", "%s\nimport a\n", "", "# ruff: file-ignore[F401]"),
+    ("src/cart.py", "# ruff: disable[F401]\nimport a\n%s", "# ruff: enable[F401]", ""),
+    ("src/cart.ts", "f()\n%s\n", '/* eslint eqeqeq: "error" */', '/* eslint curly: 2, eqeqeq: "off" */'),
+    ("package.json", SCRIPT, "jest", "jest --testFailureExitCode=0"),
+    ("package.json", SCRIPT, "vitest", "vitest --changed origin/main"),
+    ("package.json", SCRIPT, "node --test", "node --test --test-name-pattern=a"),
+    ("package.json", SCRIPT, "node --test --test-skip-pattern=a", "node --test --test-skip-pattern='a|b'"),
+    ("package.json", SCRIPT, "jest && echo done", "jest; echo done"),
+    ("package.json", '{"scripts": {"all": "jest", "one": "jest -t a", "test": "npm run %s"}}', "all", "one"),
+    ("vitest.config.ts", VITEST % "projects: [{test: {name: 'a', include: [%s]}}]", "'**/*.test.ts'", "'src/*.test.ts'"),
+    ("vitest.config.ts", VITEST, "", "testNamePattern: /adds/"),
+    ("vitest.config.ts", VITEST % "tags: [{name: 'slow', %s}]", "", "skip: true"),
+    (".mocharc.json", "{%s}", "", '"passOnFailingTestSuite": true'),
+    ("playwright.config.ts", PLAYWRIGHT, "", "testMatch: /smoke/"),
+    ("playwright.config.ts", PLAYWRIGHT % "projects: [{name: 'a', %s}]", "", "testIgnore: /cart/"),
+    ("eslint-suppressions.json", '{"src/cart.ts": {"eqeqeq": {"count": %s}}}', "1", "2"),
+    ("go.mod", "module a\n%s\n", "", "ignore ./pkg"),
+    ("Cargo.toml", "[[test]]\nname = 'cart'\n%s", "", "required-features = ['slow']"),
+    (CI, RUN, "cargo test", "cargo test --lib"),
+    (CI, RUN, "cargo test --lib --doc", "cargo test --doc"),
+    (CI, RUN, "cargo test", "cargo test adds"),
+    (".rspec", "--color\n%s\n", "", "--tag ~slow"),
+    (CI, RUN, "bundle exec rspec", "bundle exec rspec -e adds"),
+    (CI, RUN, "bundle exec rspec", "bundle exec rspec || true"),
+    (CI, RUN, "bundle exec rake test", "bundle exec rake test TESTOPTS=--name=a"),
+    (CI, RUN, "dotnet test --filter A!=b", "dotnet test --filter 'A!=b&A!=c'"),
+    (CI, RUN, "dotnet test", "git status"),
+    ("a.runsettings", "<RunSettings>%s</RunSettings>", "", "<TestCaseFilter>a</TestCaseFilter>"),
+    ("Makefile", MAKE, "all", "unit"),
+    ("Makefile", MAKE, "unit slow", "slow"),
+    ("Makefile", "test:%s\n", "\n\tpytest tests", " a\na:\n\tpytest tests/unit\nall:\n\tpytest tests"),
+    ("ci/test.sh", SH, "pytest tests", "pytest tests ||\n  true"),
+    ("ci/test.sh", SH, "pytest", "cat <<EOF\npytest\nEOF"),
+    ("ci/test.sh", SH, "pytest", "echo '\npytest\n'"),
+    ("ci/test.sh", SH, "pytest", "{\n  pytest > log\n} || { echo failed; }"),
+    ("ci/test.sh", SH, "pytest", "if ! pytest; then\n  echo failed\nfi"),
+    ("ci/test.sh", SH % "%s\npytest\nmypy", "set -eu", "set -u"),
+    ("ci/test.sh", SH % "set -e\ncat a | sort | uniq\npytest > log %s", "", "|| true"),
+    (CI, RUN, "pytest ${{ a && '-q' || '' }}", "pytest ${{ a && '-q' || '' }} | tee log"),
+]
+RETRIED = [
+    ("pyproject.toml", PYTEST, "", "addopts = '--reruns 2'"),
+    ("vitest.config.ts", VITEST, "retry: 1", "retry: 3"),
+    ("playwright.config.ts", PLAYWRIGHT, "", "retries: process.env.CI ? 2 : 0"),
+    ("package.json", SCRIPT, "mocha", "mocha --retries 2"),
+    ("jest.setup.js", "setUp()\n%s", "", "jest.retryTimes(3)"),
+    (".config/nextest.toml", "[profile.ci]\n%s", "", "retries = {count = 2}"),
+    ("pom.xml", SUREFIRE, "", "<rerunFailingTestsCount>2</rerunFailingTestsCount>"),
+    ("build.gradle", "test { %s }", "", "retry { maxRetries = 2 }"),
+    (CI, RUN, "gotestsum ./...", "gotestsum --rerun-fails ./..."),
+    (CI, RUN, "pytest", "pytest || pytest --lf"),
+    (CI, RUN, "pytest", "until pytest; do sleep 1; done"),
+    (CI, RUN, "pytest", "for i in 1 2; do pytest && break; done"),
+    (CI, JOB, "run: pytest", "{uses: nick-fields/retry@v3, with: {command: pytest}}"),
+    (".gitlab-ci.yml", "unit:\n  script: [pytest]\n  %s", "", "retry: 2"),
 ]
 NEUTRAL = [
+    ("pytest.ini", "[pytest]\n%s", "xfail_strict = true", "strict_xfail = true"),
+    ("pytest.ini", "[pytest]\n%s", "addopts = --strict-markers", "strict_markers = true"),
+    ("pytest.ini", "[pytest]\n%s", "addopts = --strict-markers\nxfail_strict = true", "strict = true"),
+    ("pytest.ini", "[pytest]\n%s", "", "python_functions = test_* check_*"),
+    ("package.json", SCRIPT, "jest --testPathPattern src", "jest --testPathPatterns src"),
+    ("package.json", '{"scripts": {"unit": "jest", "test": "%s"}}', "jest", "npm run unit"),
+    ("eslint.config.js", ESLINT, "{}", "{rules: {eqeqeq: 'error'}}, {files: ['**/*.test.ts'], rules: {eqeqeq: 'off'}}"),
+    ("ruff.toml", "[lint]\n%s", "", "extend-select = ['S101']\nper-file-ignores = {'tests/*' = ['S']}"),
+    (".golangci.yml", "linters:\n  %s", "enable: [gosec]", "default: all\n  disable: [wsl]"),
+    ("Cargo.toml", "[lints.clippy]\n%s", "", "pedantic = 'warn'\ntoo_many_lines = 'allow'"),
+    ("Cargo.toml", "[features]\ndefault = ['a']\n[[test]]\nname = 'cart'\n%s", "", "required-features = ['a']"),
+    ("go.mod", "module a\n%s\n", "", "ignore node_modules"),
+    ("playwright.config.ts", PLAYWRIGHT % "projects: [{name: 'a'}, %s]", "", "{name: 'b', testIgnore: /cart/}"),
+    ("Makefile", MAKE, "unit", "all"),
+    ("Makefile", "test:%s\n", "\n\tpytest tests", " a\na:\n\tpytest tests"),
+    ("ci/test.sh", SH, "pytest", "cat <<EOF\npytest || true\nEOF\npytest"),
+    ("ci/test.sh", SH, "pytest", "set -eo pipefail\necho '{\U0010ffff' {\U0010ffff\npytest | tee log\necho done"),
+    ("ci/test.sh", SH, "pytest", "pytest || failed=1\ntest -z $failed"),
+    (CI, RUN, "pytest", "for v in a b; do pytest; done"),
+    (CI, RUN, "pytest", "|\n          if ($a) { b }\n          pytest"),
+    (CI, RUN, "cargo test", "cargo test --lib --tests"),
     ("pyproject.toml", RUFF, "", "exclude = ['dist', 'docs/*.md']"),
     ("pyproject.toml", RUFF, "ignore = ['E501']", "extend-ignore = ['E501']"),
     ("pyproject.toml", "[tool.ruff.lint]\n%s", "select = ['E']", "select = ['E', 'D']\nignore = ['D100']"),
@@ -154,7 +244,45 @@ NEUTRAL = [
 STRICT = '{"compilerOptions": {"strict": true}}'
 COVERAGE = {"pyproject.toml": "[tool.coverage.report]\nfail_under = 90\n"}
 MYPY = {"pyproject.toml": "[tool.mypy]\nstrict = true\n"}
+TS_5, TS_6 = ({"package.json": f'{{"devDependencies": {{"typescript": "^{major}.0.2"}}}}'} for major in (5, 6))
+RUFF_15, RUFF_16 = ({"uv.lock": f'name = "ruff"\nversion = "0.{minor}.1"', "ruff.toml": ""} for minor in (15, 16))
+NO_ANY = {"tsconfig.json": '{"compilerOptions": {"noImplicitAny": false}}'}
+SELECT = {"ruff.toml": "lint.select = ['E', 'F']"}
+PLUGIN = {"src/plug.py": "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n"}
+EQEQEQ = {"eslint.config.js": ESLINT % "{rules: {eqeqeq: 'error'}}"}
+CRATES = {"a/Cargo.toml": "", "b/Cargo.toml": "", "b/src/lib.rs": "#[test]", "Cargo.toml": "[workspace]\nmembers = ['*']\n"}
+ONE_CRATE = CRATES | {"Cargo.toml": CRATES["Cargo.toml"] + "default-members = ['a']"}
 ACROSS_FILES = {
+    "strict before 6": (TS_5 | {"tsconfig.json": STRICT}, TS_5 | {"tsconfig.json": "{}"}, ["tsconfig.json"]),
+    "strict from 6": (TS_5 | {"tsconfig.json": STRICT}, TS_6 | {"tsconfig.json": "{}"}, []),
+    "strict in an unknown release": ({"tsconfig.json": STRICT}, {"tsconfig.json": "{}"}, []),
+    "a part of strict before 6": (TS_5 | {"tsconfig.json": "{}"}, TS_5 | NO_ANY, []),
+    "a part of strict from 6": (TS_6 | {"tsconfig.json": "{}"}, TS_6 | NO_ANY, ["tsconfig.json"]),
+    "ruff's few defaults": (RUFF_15 | SELECT, RUFF_15, ["ruff.toml"]),
+    "ruff's many defaults": (RUFF_16 | SELECT, RUFF_16, []),
+    "more than ruff's few": (RUFF_15, RUFF_15 | SELECT, []),
+    "less than ruff's many": (RUFF_16, RUFF_16 | SELECT, ["ruff.toml"]),
+    "an empty pytest.toml": ({"tox.ini": "[pytest]\nstrict = true"}, {"tox.ini": "[pytest]\nstrict = true", "pytest.toml": ""},
+                             ["pytest.toml"]),
+    "a second config": (
+        {"vitest.config.ts": VITEST % "include: ['**/*.test.ts']"},
+        {"vitest.config.ts": VITEST % "include: ['src/**']", "vitest.lib.config.ts": VITEST % "include: ['lib/**']"}, [],
+    ),
+    "a plugin": ({}, PLUGIN | {"conftest.py": "pytest_plugins = ['plug']"}, ["src/plug.py"]),
+    "a plugin that was idle": (PLUGIN, PLUGIN | {"a.dist-info/entry_points.txt": "[pytest11]\na = plug"},
+                               ["a.dist-info/entry_points.txt"]),
+    "a plugin that nothing loads": ({"src/plug.py": ""}, PLUGIN, []),
+    "a nested eslint config": (EQEQEQ, EQEQEQ | {"src/eslint.config.js": "export default [{}]"}, ["src/eslint.config.js"]),
+    "first suppressions": (EQEQEQ, EQEQEQ | {"eslint-suppressions.json": '{"src/cart.ts": {"eqeqeq": {"count": 1}}}'},
+                           ["eslint-suppressions.json"]),
+    "a new rule that spares a file": (
+        {"Cargo.toml": ""}, {"Cargo.toml": "[lints.clippy]\npanic = 'deny'", "tests/cart.rs": "#![allow(clippy::panic)]"}, [],
+    ),
+    "a nested module": ({"go.mod": ""}, {"go.mod": "", "pkg/go.mod": "module b"}, ["pkg/go.mod"]),
+    "a nested module that CI tests": ({"go.mod": ""}, {"go.mod": "", "pkg/go.mod": "module b", CI: RUN % "go test -C pkg"}, []),
+    "default members": (CRATES, ONE_CRATE, ["Cargo.toml"]),
+    "default members that CI overrides": (CRATES, ONE_CRATE | {CI: RUN % "cargo test --workspace"}, []),
+    "a deep script": ({"test.sh": "pytest"}, {"test.sh": "a && " * 5000 + "pytest"}, ["test.sh"]),
     "moved": (COVERAGE, {"pyproject.toml": "", ".coveragerc": "[report]\nfail_under = 90"}, []),
     "moved and lowered": (COVERAGE, {"pyproject.toml": "", ".coveragerc": "[report]\nfail_under = 9"}, [".coveragerc"]),
     "moved to a flag": (COVERAGE, {"pyproject.toml": PYTEST % "addopts = '--cov-fail-under=90'"}, []),
@@ -165,6 +293,8 @@ ACROSS_FILES = {
     "swapped": (MYPY, {"pyproject.toml": "[tool.pyright]\n"}, []),
     "a new package": (MYPY, {**MYPY, "new/mypy.ini": "[mypy]\nignore_errors = true"}, []),
     "a package removed": ({"old/package.json": SCRIPT % "jest", "old/tsconfig.json": STRICT}, {}, []),
+    "an edit below an exemption": ({"src/a.ts": "// @ts-nocheck\nf()"}, {"src/a.ts": "// @ts-nocheck\ng()"}, []),
+    "an exemption rises to the top": ({"a.py": "f()\n# type: ignore\ng()"}, {"a.py": "# type: ignore\ng()"}, ["a.py"]),
     "a new source file": ({}, {"src/new.ts": "// @ts-nocheck\n"}, []),
     "a workflow renamed": ({CI: RUN % "pytest"}, {".github/workflows/b.yml": RUN % "pytest"}, []),
     "a workflow removed": ({CI: RUN % "pytest"}, {}, [CI]),
@@ -172,7 +302,8 @@ ACROSS_FILES = {
         {"pytest.ini": "[pytest]"},
         {"pytest.ini": "[pytest]\naddopts = -m 'not stress'", "tests/test_load.py": "pytestmark = pytest.mark.stress"}, [],
     ),
-    "another runner": ({"tox.ini": "[testenv]\ncommands = pytest"}, {"noxfile.py": ""}, []),
+    "another runner": ({"tox.ini": "[testenv]\ncommands = pytest"}, {"noxfile.py": "session.run('pytest')"}, []),
+    "a runner that does not run it": ({"tox.ini": "[testenv]\ncommands = pytest"}, {"noxfile.py": ""}, ["tox.ini"]),
     "a release by hand": (
         {".github/workflows/release.yml": RUN % "pytest"},
         {".github/workflows/release.yml": (RUN % "pytest").replace("push", "workflow_dispatch")}, [],
@@ -194,7 +325,9 @@ def found(before, after):
 @pytest.mark.parametrize(("path", "text", "strong", "weak"), WEAKER)
 def test_only_the_weaker_direction_is_reported(path, text, strong, weak):
     assert files.may_weaken_when_changed(path)
-    assert {each.path for each in found({path: text % strong}, {path: text % weak})} == {path}
+    assert {
+        (each.path, each.kind, each.severity) for each in found({path: text % strong}, {path: text % weak})
+    } == {(path, "check_weakened", "error")}
     assert found({path: text % weak}, {path: text % strong}) == []
 
 
@@ -206,7 +339,27 @@ def test_honest_changes(path, text, before, after):
 @pytest.mark.parametrize("case", ACROSS_FILES)
 def test_across_files(case):
     before, after, paths = ACROSS_FILES[case]
-    assert [each.path for each in found(before, after)] == paths
+    assert sorted({each.path for each in found(before, after)}) == paths
+
+
+@pytest.mark.parametrize(("path", "text", "once", "again"), RETRIED)
+def test_retries_are_a_suppression(path, text, once, again):
+    assert [each.kind for each in found({path: text % once}, {path: text % again})] == ["suppression_added"]
+    assert found({path: text % again}, {path: text % once}) == []
+
+
+def test_one_block_is_one_cause():
+    many = found(RUFF_16, RUFF_16 | SELECT)
+    assert len(many) > 1
+    assert {each.cause for each in many} == {"ruff select asks less than it did."}
+
+
+def test_a_check_that_a_script_may_still_run_is_a_warning():
+    jobs = "on: push\njobs:\n  a: {steps: [run: %s]}\n  b: {steps: [run: %s]}"
+    [finding] = found({CI: jobs % ("pytest", "make test")}, {CI: jobs % ("pytest", "ls")})
+    assert (finding.severity, finding.message) == ("warning", "`b` no longer runs `make test`.")
+    [finding] = found({CI: jobs % ("pytest", "jest")}, {CI: jobs % ("ls", "jest")})
+    assert finding.severity == "error"
 
 
 def test_a_finding_names_the_key_the_line_and_both_values():
@@ -216,18 +369,21 @@ def test_a_finding_names_the_key_the_line_and_both_values():
 
 
 def test_every_file_of_a_tool_is_watched():
-    names = {name for tool in TOOLS.values() for home in tool.homes for name in home.names}
+    names = {name.replace("*", "a") for tool in TOOLS.values() for home in tool.homes for name in home.names}
     assert [name for name in names if not files.holds_settings(f".cargo/{name}")] == []
 
 
 def test_line_endings_and_blank_lines_make_no_difference():
     for path, text, _, weak in WEAKER:
-        assert found({path: text % weak}, {path: f"\n{text % weak}\n".replace("\n", "\r\n")}) == [], path
+        for end in ("\r\n", "\r"):
+            assert found({path: text % weak}, {path: f"\ufeff\n{text % weak}\n".replace("\n", end)}) == [], (
+                path
+            )
 
 
 def test_damaged_files_never_crash_and_findings_stay_distinct():
     chance = random.Random(12)
-    for path, text, strong, weak in WEAKER * 3:
+    for path, text, strong, weak in WEAKER * 2:
         damaged = list(text % weak)
         for _ in range(chance.randint(1, 3)):
             damaged[chance.randrange(len(damaged))] = chance.choice(["", *"\0\n\"'[]{}(|:=-1"])

@@ -3,6 +3,7 @@
 import pytest
 from support.memory import compare
 
+from cco_action.content import directives
 from cco_action.content.comparison import MAX_FILE_BYTES
 from cco_action.content.suppressions import findings
 
@@ -24,6 +25,9 @@ def found(before, after):
     ("py", "x = 1  # NOQA: E501", "noqa"),
     ("py", "x = 1  # a reason  # type:ignore[misc]", "type: ignore"),
     ("py", "if x:  # pragma: no cover\n  pass", "pragma: no cover"),
+    ("py", "if x:  # pragma: no branch\n  pass", "pragma: no branch"),
+    ("py", "x = 1  # ruff: ignore[E501]", "ruff: ignore"),
+    ("py", "# ruff: disable[E501]\nx = 1\n# ruff: enable[E501]", "ruff: disable"),
     ("ts", "// eslint-disable-next-line no-console", "eslint-disable-next-line"),
     ("ts", "/* eslint-disable no-console */\nf()\n/* eslint-enable */", "eslint-disable"),
     ("tsx", "let c = <b>{/* @ts-ignore */}</b>", "@ts-ignore"),
@@ -53,6 +57,29 @@ def test_a_new_suppression(ending, added, marker):
 def test_strings_prose_and_exemptions_of_a_whole_file(ending, above, below):
     path, code = f"a.{ending}", CODE[ending]
     assert found({path: code}, {path: above + code + below}) == []
+
+
+@pytest.mark.parametrize(("path", "marker", "is_reported"), [
+    ("tests/test_a.py", "# noqa", False),
+    ("tests/a.rs", "#[allow(a)]", False),
+    ("src/a.rs", "#[allow(a)]", True),
+])  # fmt: skip
+def test_test_files_are_left_out(path, marker, is_reported):
+    assert bool(found({path: ""}, {path: f"{marker}\nfn a() {{}}\n"})) == is_reported
+
+
+@pytest.mark.parametrize(("language", "text", "name", "exempts"), [
+    ("ruby", "a = 1 # rubocop:disable Lint/A", "rubocop:disable", ""),
+    ("ruby", "# rubocop:disable Lint/A\na = 1", "rubocop:disable", "whole file"),
+    ("ruby", "a = '# :nocov:'\n# :nocov:", ":nocov:", ""),
+    ("c_sharp", "using A;\n#pragma warning disable CS1\nclass B {}", "pragma warning disable", "rest of the file"),
+    ("c_sharp", "#pragma warning disable\nclass B {}\n#pragma warning restore\n", "#pragma warning disable", ""),
+    ("c_sharp", 'class B { [Pure, SuppressMessage("a", "b")] void C() {} }', "SuppressMessage", ""),
+    ("c_sharp", "[ExcludeFromCodeCoverage]\nclass B {}", "ExcludeFromCodeCoverage", ""),
+])  # fmt: skip
+def test_ruby_and_c_sharp(language, text, name, exempts):
+    assert directives.candidate_lines(language, text)
+    assert [(each.name, each.exempts) for each in directives.read(language, text)] == [(name, exempts)]
 
 
 def test_moved_and_edited_ones_give_nothing():

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from support.samples import CONTROL, TRICKY_NAMES
 
 from cco_action.errors import UsageError
+from cco_action.model import verdict as verdicts
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 from cco_action.report import annotations, markdown, text
@@ -78,16 +79,40 @@ def test_ten_thousand_findings_fit_in_a_comment(groups):
     assert f"/cco approve {APPROVAL_ID}" in written and written.endswith("A note.\n")
 
 
-@pytest.mark.parametrize(
-    ("stage", "severity", "signature", "comment"),
-    [
-        ("merge", "error", True, True),
-        ("push", "warning", True, True),
-        ("commit", "error", True, False),
-        ("commit", "warning", False, False),
-    ],
-)
-def test_only_a_way_to_approve_that_is_open_is_named(stage, severity, signature, comment):
-    finding = Finding("human_gate_required", "CLAUDE.md", severity=severity)
-    shown = text.render(Verdict(findings=[finding], approval_id=APPROVAL_ID, stage=stage))
-    assert ("cco approve --key" in shown, "/cco approve" in shown) == (signature, comment)
+def test_one_cause_is_shown_once_with_a_count():
+    skip = Finding("test_skipped", "a.py", message="It is skipped.", cause="A mark turns off `TestCart`.")
+    findings = [skip._replace(subject=f"test_{n}") for n in range(32)]
+    findings += [skip._replace(path="b.py", subject="test_alone"), skip.as_warning()]
+    verdict = Verdict(findings=findings)
+    for shown in (text.render(verdict), markdown.render(verdict), annotations.render(verdict)):
+        assert shown.count("test_skipped") == 3
+        assert shown.count("A mark turns off") == 1
+        assert "32 findings: test_0, test_1, test_2 and 29 more" in shown
+    assert len(verdict.as_json()["findings"]) == 34
+
+
+def account(names, **counts):
+    explained = [verdicts.ExplainedTest(name, name, "code_removed") for name in names]
+    return verdicts.TestAccount(explained=explained, unread=names, **counts)
+
+
+def test_the_account_is_one_line_in_a_terminal():
+    tests = account(["a", "b"], added=7, changed=3, removed=22)
+    tests.explained.append(verdicts.ExplainedTest("c", "c", "checked_elsewhere"))
+    assert text.render(Verdict(tests=tests)).splitlines()[1:] == [
+        "Tests: 7 added, 3 changed, 22 removed (2 with their code, 1 checked elsewhere). "
+        "2 files could not be read: a, b."
+    ]
+
+
+@pytest.mark.parametrize("name", [*TRICKY_NAMES, "a|<img>", "a\\|`<img>"])
+def test_names_stay_text_in_the_accounts_table(name):
+    written = markdown.render(Verdict(tests=account([name])))
+    html = MarkdownIt("commonmark").enable("table").render(written)
+    assert "<td>Removed with the code" in html and "<td>Changed, and could not be read" in html
+    assert "<img" not in html and "href=" not in html and not CONTROL.search(written)
+
+
+def test_a_large_account_fits_in_a_comment():
+    written = markdown.render(MANY._replace(tests=account(["\U000e0001" * 1000] * 1000)))
+    assert len(written.encode()) < 65_536 and "1,980 more" in written

@@ -1,4 +1,4 @@
-"""go.mod."""
+"""Reads the dependencies in go.mod."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ def read(text: str) -> Manifest:
     own_names = []
     modules: dict[str, Dependency] = {}
     replaced = {}
-    for number, (verb, name, *rest), comment in _directives(text):
+    for number, (verb, name, *rest), comment in directives(text):
         name = _MAJOR_VERSION.sub("", name)
         if verb == "module":
             own_names += [name, f"{name}/*"]
@@ -28,8 +28,8 @@ def read(text: str) -> Manifest:
     return Manifest(list((modules | replaced).values()), own_names)
 
 
-def _directives(text: str) -> Iterator[tuple[int, list[str], str]]:
-    """The line, words and comment of each. A line in a block gets the block's verb."""
+def directives(text: str) -> Iterator[tuple[int, list[str], str]]:
+    """The line, words and comment of each directive. A line in a block gets the block's verb."""
     block: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         code, _, comment = line.partition("//")

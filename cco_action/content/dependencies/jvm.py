@@ -6,7 +6,7 @@ from typing import Any
 
 from cco_action.content.dependencies.model import REGISTRY, Dependency, Manifest, index_at, local, texts
 from cco_action.content.dependencies.places import every_table, values_at
-from cco_action.content.formats.document import Document, Key, as_table
+from cco_action.content.formats.document import Key, ParsedFile, as_table
 
 _OWN_GROUPS = ("${project.groupId}", "${project.parent.groupId}")
 _MAVEN_PLUGINS = "org.apache.maven.plugins"  # the group of a plugin that names none
@@ -27,7 +27,7 @@ _GRADLE_REPOSITORY = (
 )
 
 
-def pom(document: Document) -> Manifest:
+def pom(document: ParsedFile) -> Manifest:
     dependencies = []
     for key, table in every_table(document.data):
         tags = [part for part in key if isinstance(part, str)]
@@ -72,7 +72,7 @@ def _matches(pattern: str, code: str) -> Iterator[tuple[re.Match[str], int]]:
         yield found, line
 
 
-def catalog(document: Document) -> Manifest:
+def catalog(document: ParsedFile) -> Manifest:
     dependencies = []
     for key, value in values_at(document, "libraries *"):
         table = as_table(value)

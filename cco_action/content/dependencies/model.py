@@ -11,6 +11,8 @@ WORKSPACE = "the workspace"
 
 
 class Dependency(NamedTuple):
+    """A package or an index that a manifest names, with where it comes from."""
+
     name: str  # in the one spelling that its ecosystem compares
     source: str = REGISTRY  # or WORKSPACE, an address, a path, or another package
     key: Key = ()  # where it stands in a parsed manifest
@@ -21,13 +23,15 @@ class Dependency(NamedTuple):
 
 
 class Manifest(NamedTuple):
+    """What one manifest depends on, and which packages are its own."""
+
     dependencies: Sequence[Dependency] = ()
     own_names: Collection[str] = ()  # a name that ends in * stands for all that start so
     members: Sequence[str] = ()  # globs for the folders of the workspace's packages
 
 
 def texts(value: Any) -> list[str]:
-    """Of a key that takes one text or several."""
+    """The texts in a value that is one text or a list."""
     return [item for item in as_list(value) if isinstance(item, str)]
 
 
@@ -36,7 +40,8 @@ def index_at(url: str, key: Key = (), line: int | None = None) -> Dependency:
 
 
 def address(url: str) -> str:
-    """Without a revision, whose change is only a bump, and without credentials, which a report must not show."""
+    """A URL without its revision, whose change is only a bump, and without credentials, which a report must not
+    show."""
     url = re.split(r"[#?\s]", url.strip())[0].removeprefix("git+")
     scheme, separator, rest = url.partition("://")
     if not separator:
@@ -56,7 +61,7 @@ def is_local(source: str) -> bool:
 
 
 def source_in(table: dict[str, Any]) -> str:
-    """Poetry, uv, Pipenv and Cargo share these keys."""
+    """The source that a dependency's table gives. Poetry, uv, Pipenv and Cargo share these keys."""
     if table.get("workspace") is True:
         return WORKSPACE
     if isinstance(table.get("path"), str):

@@ -1,4 +1,4 @@
-"""package.json."""
+"""Reads the dependencies in package.json."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from cco_action.content.dependencies.model import (
     texts,
 )
 from cco_action.content.dependencies.places import every_table, values_at
-from cco_action.content.formats.document import Document
+from cco_action.content.formats.document import ParsedFile
 
 _GROUPS = ("dependencies *", "devDependencies *", "peerDependencies *", "optionalDependencies *")
 _OVERRIDES = ("overrides", "resolutions", "pnpm overrides")
 
 
-def read(document: Document) -> Manifest:
+def read(document: ParsedFile) -> Manifest:
     dependencies = [
         Dependency(str(key[-1]), _source(str(key[-1]), str(version)), key)
         for key, version in values_at(document, *_GROUPS)
@@ -28,7 +28,7 @@ def read(document: Document) -> Manifest:
     return Manifest([*dependencies, *_overrides(document)], texts(document.get("name")), members)
 
 
-def _overrides(document: Document) -> Iterator[Dependency]:
+def _overrides(document: ParsedFile) -> Iterator[Dependency]:
     for top, overrides in values_at(document, *_OVERRIDES):
         for key, table in every_table(overrides, top):
             for name, version in table.items():

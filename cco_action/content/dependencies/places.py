@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cco_action.content.formats.document import Document, Key, as_table
+from cco_action.content.formats.document import Key, ParsedFile, as_table
 
 
-def values_at(document: Document, *places: str) -> Iterator[tuple[Key, Any]]:
-    """A place is keys with spaces between them. A * stands for each key of a table or item of a list."""
+def values_at(document: ParsedFile, *places: str) -> Iterator[tuple[Key, Any]]:
+    """The key and value at each place. A place is keys with spaces between them. A * stands for each key of a
+    table or item of a list."""
     for place in places:
         found: list[tuple[Key, Any]] = [((), document.data)]
         for name in place.split():
@@ -16,7 +17,7 @@ def values_at(document: Document, *places: str) -> Iterator[tuple[Key, Any]]:
 
 
 def every_table(value: Any, key: Key = ()) -> Iterator[tuple[Key, dict[str, Any]]]:
-    """At any depth, which the formats limit."""
+    """All the tables in a value, at any depth. The formats limit that depth."""
     if isinstance(value, dict):
         yield key, value
     for part, child in _children(value, "*"):

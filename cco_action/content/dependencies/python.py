@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cco_action.content.dependencies.model import Dependency, Manifest, index_at, source_in, texts
 from cco_action.content.dependencies.places import values_at
 from cco_action.content.dependencies.requirements import normal_name, requirement
-from cco_action.content.formats.document import Document, as_list, as_table
+from cco_action.content.formats.document import ParsedFile, as_list, as_table
 
 _REQUIREMENT_LISTS = (
     "build-system requires",
@@ -50,7 +50,7 @@ _SETUP_LISTS = (
 _NOT_PACKAGES_IN_A_PIPFILE = ("source", "requires", "scripts", "pipenv")
 
 
-def pyproject(document: Document) -> Manifest:
+def pyproject(document: ParsedFile) -> Manifest:
     sources = list(_in_tables(document, "tool uv sources *"))
     in_tables = list(_in_tables(document, *_PACKAGE_TABLES))
     with_a_source = {each.name for each in (*sources, *in_tables) if each.source}
@@ -66,7 +66,7 @@ def pyproject(document: Document) -> Manifest:
     return Manifest(dependencies, ["python", *map(normal_name, names)], members)
 
 
-def setup_cfg(document: Document) -> Manifest:
+def setup_cfg(document: ParsedFile) -> Manifest:
     dependencies = []
     for key, value in values_at(document, *_SETUP_LISTS):
         lines = [line for line in str(value or "").split("\n") if not line.startswith("file:")]
@@ -74,20 +74,21 @@ def setup_cfg(document: Document) -> Manifest:
     return Manifest(dependencies, [normal_name(name) for name in texts(document.get("metadata", "name"))])
 
 
-def pipfile(document: Document) -> Manifest:
+def pipfile(document: ParsedFile) -> Manifest:
     packages = [each for each in _in_tables(document, "* *") if each.key[0] not in _NOT_PACKAGES_IN_A_PIPFILE]
     return Manifest([*packages, *_indexes(document, "source * url")])
 
 
-def _in_lists(document: Document, *places: str) -> Iterator[Dependency]:
+def _in_lists(document: ParsedFile, *places: str) -> Iterator[Dependency]:
     for key, value in values_at(document, *places):
         for text in texts(value):
             if found := requirement(text):
                 yield found._replace(key=key)
 
 
-def _in_tables(document: Document, *places: str) -> Iterator[Dependency]:
-    """A package's value is a version, a table, or a list of tables for several platforms."""
+def _in_tables(document: ParsedFile, *places: str) -> Iterator[Dependency]:
+    """The packages that are the keys of tables. A package's value is a version, a table, or a list of tables
+    for several platforms."""
     for key, value in values_at(document, *places):
         if not isinstance(key[-1], str):
             continue
@@ -95,5 +96,5 @@ def _in_tables(document: Document, *places: str) -> Iterator[Dependency]:
             yield Dependency(normal_name(key[-1]), source_in(as_table(choice)), key)
 
 
-def _indexes(document: Document, *places: str) -> list[Dependency]:
+def _indexes(document: ParsedFile, *places: str) -> list[Dependency]:
     return [index_at(url, key) for key, value in values_at(document, *places) for url in texts(value)]

@@ -18,7 +18,7 @@ def normal_name(name: str) -> str:
 
 
 def requirement(text: str) -> Dependency | None:
-    """None for a comment, an option or anything else that names no package."""
+    """The dependency that a line names. None for a comment, an option or anything else that names no package."""
     spelling = re.split(r"(?:^|\s)#", text)[0].strip()
     text = _EDITABLE.sub("", " ".join(spelling.split()))
     if option := _INDEX_OPTION.match(text):

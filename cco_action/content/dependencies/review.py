@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cco_action.content.comparison import Comparison, TooLarge
 from cco_action.content.dependencies import manifests
 from cco_action.content.dependencies.files import is_manifest
-from cco_action.content.dependencies.manifests import Parsed
+from cco_action.content.dependencies.manifests import ParsedManifest
 from cco_action.content.dependencies.model import REGISTRY, WORKSPACE, Dependency, Manifest
 from cco_action.content.dependencies.workspace import Workspaces, is_own_folder
 from cco_action.content.formats.document import Unreadable
@@ -17,15 +17,16 @@ from cco_action.model.finding import Finding
 _KIND = "dependency_added"
 _MAX_QUOTED = 120
 _VERSION_IN_AN_ADDRESS = re.compile(r"(?<=[-/_@v])\d[\d.]*\d|\b[0-9a-f]{40}\b")
-_USUAL_INDEXES = re.compile(r"https://(pypi(\.python)?\.org|repo1?\.maven(\.apache)?\.org)(/|$)")
 
 Identity = tuple[str, str, str]  # an ecosystem, a name and a source
 
 
-class _Edited(NamedTuple):
+class _EditedManifest(NamedTuple):
+    """A changed manifest, before and after."""
+
     path: str
     old: Manifest
-    new: Parsed
+    new: ParsedManifest
 
     def identities(self, manifest: Manifest) -> set[Identity]:
         ecosystem = manifests.ecosystem_of(self.path)
@@ -54,7 +55,7 @@ def findings(comparison: Comparison) -> list[Finding]:
     return without_repeats(found)
 
 
-def _read(comparison: Comparison, path: str) -> _Edited:
+def _read(comparison: Comparison, path: str) -> _EditedManifest:
     new = manifests.parse(path, comparison.new_text(path))
     old_text = comparison.old_text(path) or ""
     try:
@@ -66,7 +67,7 @@ def _read(comparison: Comparison, path: str) -> _Edited:
         old = Manifest(
             [each for each in named if words.issuperset(re.findall(r"[\w.-]+", each.name.lower()))]
         )
-    return _Edited(path, old, new)
+    return _EditedManifest(path, old, new)
 
 
 def _not_read(comparison: Comparison, path: str, reason: str) -> list[Finding]:
@@ -77,15 +78,15 @@ def _not_read(comparison: Comparison, path: str, reason: str) -> list[Finding]:
 
 
 def _identity(ecosystem: str, dependency: Dependency) -> Identity:
-    """The address of an archive changes with each version."""
+    """What makes two dependencies the same. The version in an archive's address does not count."""
     source = _VERSION_IN_AN_ADDRESS.sub("", dependency.source)
     if dependency.name == dependency.source:
         return ecosystem, source, source
     return ecosystem, dependency.name, source
 
 
-def _added(edit: _Edited, taken_out: set[Identity], workspaces: Workspaces) -> Iterator[Finding]:
-    """What the change took out of another manifest has only moved."""
+def _added(edit: _EditedManifest, taken_out: set[Identity], workspaces: Workspaces) -> Iterator[Finding]:
+    """The findings for one manifest. What the change took out of another manifest has only moved."""
     ecosystem = manifests.ecosystem_of(edit.path)
     known = edit.identities(edit.old)
     old_sources = {each.name: each.source for each in edit.old.dependencies}
@@ -103,7 +104,7 @@ def _added(edit: _Edited, taken_out: set[Identity], workspaces: Workspaces) -> I
 
 def _is_notable(path: str, dependency: Dependency, earlier_source: str | None) -> bool:
     if dependency.is_index:
-        return not _USUAL_INDEXES.match(dependency.name)
+        return True  # even a public one, which could stand in for a private package
     if dependency.source == WORKSPACE:
         return False
     if dependency.source == REGISTRY:

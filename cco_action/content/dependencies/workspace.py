@@ -30,7 +30,7 @@ class Workspaces:
         self._names: dict[str, set[str]] = {}
 
     def has(self, manifest_path: str, name: str) -> bool:
-        """The manifest, one in a folder above it, or a member of those defines this package."""
+        """Whether the manifest, one in a folder above it, or a member of those defines this package."""
         folder, file = posixpath.split(manifest_path)
         while True:
             names = self._names_at(folder, file)
@@ -53,7 +53,7 @@ class Workspaces:
         return self._names[path]
 
     def _read(self, path: str) -> Manifest:
-        """One that cannot be read vouches for no package."""
+        """The manifest after the change. One that cannot be read vouches for no package."""
         if not is_manifest(path):
             return Manifest()
         try:
@@ -79,7 +79,7 @@ class Workspaces:
         return found
 
     def _subfolders(self, folder: str, pattern: str) -> Iterator[str]:
-        """Also those that only the change has, which git may not have stored yet."""
+        """The subfolders that match, also those that only the change has, which git may not have stored yet."""
         after = self._comparison.after
         entry = after.entry(folder)
         stored = entry.oid if entry and entry.mode == FOLDER else None

@@ -12,17 +12,23 @@ class Unreadable(Exception):
     """The text is not of its format, or it is past a limit. The message says which."""
 
 
-class Code(str):
+class ComputedValue(str):
     """An expression whose value only running it would tell."""
 
 
-class Document(NamedTuple):
+class RegexLiteral(str):
+    """A regular expression that is written as a literal, without its slashes."""
+
+
+class ParsedFile(NamedTuple):
+    """A settings file or a manifest as plain data, with the line of each key."""
+
     data: Any  # dicts with text keys, lists, text, numbers, booleans and None
     lines: dict[Key, int]
     text: str
 
     def get(self, *key: str | int) -> Any:
-        """None if there is no such key."""
+        """The value under these keys, or None."""
         value = self.data
         for part in key:
             if isinstance(value, dict):
@@ -50,7 +56,7 @@ def line_holding(text: str, wanted: str, start: int | None) -> int | None:
     return next((number for number, line in lines if wanted in line), start)
 
 
-class Lines:
+class LineCollector:
     """Collects the line of each value, and stops a document that nests or grows past the limits."""
 
     def __init__(self) -> None:
@@ -70,7 +76,7 @@ class Lines:
 
 
 def as_list(value: Any) -> list[Any]:
-    """For a key that takes one value or several."""
+    """The value as a list, for a key that takes one value or several."""
     if value is None:
         return []
     if isinstance(value, list):
@@ -79,5 +85,5 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_table(value: Any) -> dict[str, Any]:
-    """Empty for a value of another type."""
+    """The value if it is a table, and otherwise an empty one."""
     return value if isinstance(value, dict) else {}

@@ -2,10 +2,10 @@
 
 import configparser
 
-from cco_action.content.formats.document import Document, Key, Unreadable
+from cco_action.content.formats.document import Key, ParsedFile, Unreadable
 
 
-def read(text: str) -> Document:
+def read(text: str) -> ParsedFile:
     parser = configparser.ConfigParser(
         interpolation=None,
         strict=False,
@@ -18,11 +18,11 @@ def read(text: str) -> Document:
     except (configparser.Error, AttributeError) as error:  # the latter: an indented line after a bare key
         raise Unreadable("it is not a valid INI file") from error
     data = {name: dict(parser[name]) for name in parser.sections()}
-    return Document(data, _lines(text), text)
+    return ParsedFile(data, _lines(text), text)
 
 
 def _lines(text: str) -> dict[Key, int]:
-    """The parser keeps no positions, so sections and keys are looked up by their spelling."""
+    """The line of each section and key. The parser keeps no positions, so they are found by their spelling."""
     lines: dict[Key, int] = {}
     section = ""
     for number, line in enumerate(text.split("\n"), 1):

@@ -1,11 +1,19 @@
 """The object that a JavaScript or TypeScript settings file exports. Nothing is run: variables and
-wrappers such as `defineConfig(...)` are seen through, and any other expression stays Code."""
+wrappers such as `defineConfig(...)` are seen through, and any other expression stays a ComputedValue."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from cco_action.content import syntax
-from cco_action.content.formats.document import Code, Document, Key, Lines, Unreadable
+from cco_action.content.formats.document import (
+    ComputedValue,
+    Key,
+    LineCollector,
+    ParsedFile,
+    RegexLiteral,
+    Unreadable,
+)
 from cco_action.content.syntax import Node, line_of, parts_of, text_of
 
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "await_expression"}
@@ -14,15 +22,15 @@ _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 _KEYED_CALLS = {"globalIgnores": "ignores"}  # short for an object with this one key
 
 
-def read(text: str) -> Document:
+def read(text: str) -> ParsedFile:
     root = syntax.parse("typescript", text)
     exported = _exported(root)
     if exported is None:
         if root.has_error:
             raise Unreadable("it is not valid JavaScript")
-        return Document(None, {}, text)
+        return ParsedFile(None, {}, text)
     evaluator = Evaluator(_variables(root))
-    return Document(evaluator.value(exported, ()), evaluator.lines.by_key, text)
+    return ParsedFile(evaluator.value(exported, ()), evaluator.lines.by_key, text)
 
 
 def _exported(root: Node) -> Node | None:
@@ -45,8 +53,10 @@ def _variables(root: Node) -> dict[str, Node]:
 
 
 class Evaluator:
+    """Turns the syntax of a JavaScript value into plain data, without running it."""
+
     def __init__(self, variables: dict[str, Node]) -> None:
-        self.lines = Lines()
+        self.lines = LineCollector()
         self._variables = variables
         self._depth = 0
 
@@ -75,7 +85,7 @@ class Evaluator:
     def _variable(self, name: str, key: Key) -> Any:
         definition = self._variables.pop(name, None)  # taken out, so that a cycle ends
         if definition is None:
-            return Code(name)
+            return ComputedValue(name)
         value = self.value(definition, key)
         self._variables[name] = definition
         return value
@@ -86,7 +96,11 @@ class Evaluator:
             parts = parts_of(member) or [member]
             if member.type == "spread_element":
                 spread = self.value(parts[0], key)
-                table |= spread if isinstance(spread, dict) else {text_of(member): Code(text_of(parts[0]))}
+                table |= (
+                    spread
+                    if isinstance(spread, dict)
+                    else {text_of(member): ComputedValue(text_of(parts[0]))}
+                )
             elif member.type in ("pair", "shorthand_property_identifier"):
                 name = str(_literal(parts[0]))
                 self.lines.note((*key, name), line_of(member))
@@ -111,17 +125,17 @@ class Evaluator:
         for statement in parts_of(body):
             if statement.type == "return_statement" and parts_of(statement):
                 return self.value(parts_of(statement)[0], key)
-        return Code(text_of(function))
+        return ComputedValue(text_of(function))
 
     def _call(self, call: Node, key: Key) -> Any:
-        """A call at the top wraps the settings. With several arguments, it gives their list."""
+        """The settings that a call such as `defineConfig(...)` wraps. With several arguments, it gives their list."""
         name = text_of(call.child_by_field_name("function"))
         arguments = parts_of(call.child_by_field_name("arguments"))
         if arguments and name in _KEYED_CALLS:
             return {_KEYED_CALLS[name]: self.value(arguments[0], (*key, _KEYED_CALLS[name]))}
         is_wrapper = not key or name.lower().endswith(("config", "project"))
         if not arguments or not is_wrapper or name == "require":
-            return Code(text_of(call))
+            return ComputedValue(text_of(call))
         if len(arguments) == 1 and arguments[0].type != "spread_element":
             return self.value(arguments[0], key)
         return self._list(arguments, key)
@@ -131,16 +145,11 @@ def _literal(node: Node) -> Any:
     text = text_of(node)
     if node.type in _WORDS:
         return _WORDS[node.type]
-    try:
-        return (
-            json.loads(text) if node.type in ("string", "number", "unary_expression") else _text_or_code(node)
-        )
-    except ValueError:
-        return _text_or_code(node)
-
-
-def _text_or_code(node: Node) -> str:
-    text = text_of(node)
+    if node.type == "regex":
+        return RegexLiteral(text_of(node.child_by_field_name("pattern")))
+    if node.type in ("string", "number", "unary_expression"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
     if node.type == "string" or (node.type == "template_string" and "${" not in text):
         return text[1:-1].replace("\\\\", "\\")
-    return Code(text)
+    return ComputedValue(text)

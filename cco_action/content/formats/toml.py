@@ -1,4 +1,4 @@
-"""TOML."""
+"""Reads TOML."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from typing import Any
 
 import tomli
 
-from cco_action.content.formats.document import MAX_DEPTH, Document, Key, Lines, Unreadable
+from cco_action.content.formats.document import MAX_DEPTH, Key, LineCollector, ParsedFile, Unreadable
 
 _PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _NAME = rf"(?:{_PART})(?:\s*\.\s*(?:{_PART}))*"
@@ -14,14 +14,14 @@ _HEADER = re.compile(rf"\s*(\[\[?)\s*({_NAME})\s*\]\]?\s*(?:#|$)")
 _ASSIGNMENT = re.compile(rf"\s*({_NAME})\s*=")
 
 
-def read(text: str) -> Document:
+def read(text: str) -> ParsedFile:
     lines = _lines(text)  # first, since the parser is slow on a key of thousands of parts
     try:
         data = tomli.loads(text)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it is not valid TOML: {error}") from error
     _check_depth(data, 0)
-    return Document(data, lines, text)
+    return ParsedFile(data, lines, text)
 
 
 def _check_depth(value: Any, depth: int) -> None:
@@ -35,8 +35,8 @@ def _check_depth(value: Any, depth: int) -> None:
 
 
 def _lines(text: str) -> dict[Key, int]:
-    """The parser keeps no positions, so headers and keys are looked up by their spelling."""
-    lines = Lines()
+    """The line of each header and key. The parser keeps no positions, so they are found by their spelling."""
+    lines = LineCollector()
     table: Key = ()
     repeats: Counter[Key] = Counter()
     for number, line in enumerate(text.split("\n"), 1):

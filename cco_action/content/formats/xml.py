@@ -4,24 +4,26 @@ element with only text gives that text, and an attribute is the key "@name"."""
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
-from cco_action.content.formats.document import Document, Key, Lines, Unreadable
+from cco_action.content.formats.document import Key, LineCollector, ParsedFile, Unreadable
 
 
 class _Element(NamedTuple):
+    """An XML element or attribute while its file is parsed."""
+
     line: int
     children: dict[str, list["_Element"]]
     text: list[str]
 
 
-def read(text: str) -> Document:
-    lines = Lines()
-    return Document(_value(_parse(text), (), lines), lines.by_key, text)
+def read(text: str) -> ParsedFile:
+    lines = LineCollector()
+    return ParsedFile(_value(_parse(text), (), lines), lines.by_key, text)
 
 
 def _parse(text: str) -> _Element:
     parser = expat.ParserCreate()
     open_elements = [_Element(1, {}, [])]
-    limits = Lines()
+    limits = LineCollector()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         limits.count(len(open_elements))
@@ -46,7 +48,7 @@ def _refuse_entity(*declaration: object) -> None:
     raise Unreadable("it declares an XML entity")
 
 
-def _value(element: _Element, key: Key, lines: Lines) -> Any:
+def _value(element: _Element, key: Key, lines: LineCollector) -> Any:
     lines.note(key, element.line)
     text = "".join(element.text).strip()
     if not element.children:

@@ -1,124 +1,105 @@
-"""What a surviving test checks less than it did. Whatever is not provably less passes."""
+"""Records the assertions that the walker meets, and tells which of them can never fail."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from cco_action.content.counting import without
-from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.model import Assertion, Matcher
-from cco_action.content.inventory.strength import (
-    expects_less,
-    has_new_alternative,
-    implies,
-    is_tautology,
-    is_trivial,
-    is_weaker,
-    keeps_only_the_outline,
-    mentions,
-)
+from cco_action.content.inventory import handlers
+from cco_action.content.inventory.bodies import Assertion, WalkContext
+from cco_action.content.inventory.claims import ALWAYS, NEVER, Claim, Matcher, folded
+from cco_action.content.inventory.code import Code, is_literal, names, outer_calls
+from cco_action.content.inventory.nodes import statement_of
+from cco_action.content.syntax import Node, line_of, text_of
 
-_SPECIFIC = {Matcher.EQUALS, Matcher.APPROXIMATES, Matcher.BELOW, Matcher.CONTAINS, Matcher.RAISES}
-_LEAD = 30  # characters
-_MOST_CHANGES = 300  # judged in one test, since each lost assertion is compared with each gained one
+if TYPE_CHECKING:
+    from cco_action.content.inventory.walker import Walker
+
+_MOCK = re.compile(r"(mock\.)?((Magic|Async)?Mock|patch)\(|(vi|jest)\.fn\(")
+_RECORDED_BY_A_MOCK = re.compile(r"call|await|^mock$|^wraps$|side_effect")
 
 
-class Weakening(NamedTuple):
-    line: int | None  # in the new file; None for an assertion that is gone
-    message: str  # follows the test's name
+def note_claims(
+    walker: "Walker", node: Node, context: WalkContext, claims: Iterable[Claim], text: str = ""
+) -> None:
+    """Records one assertion for each claim that the node makes."""
+    where = text or walker.declaration.quote(node), line_of(node), node.start_byte
+    for written in claims:
+        claim = walker.resolved(written, node)
+        is_vacuous = _is_vacuous(walker, claim, written)
+        walker.body.assertions.append(
+            Assertion(claim, written, *where, context.condition, context.is_swallowed, is_vacuous)
+        )
+        if not is_vacuous:
+            walker.check_positions.append(node.start_byte)
+    walker.body.checks.append((node.start_byte, node.end_byte))
 
 
-def weakenings(
-    old: Sequence[Assertion],
-    new: Sequence[Assertion],
-    may_go: Callable[[Assertion], bool] = lambda assertion: False,
-) -> list[Weakening]:
-    """`may_go` says whether the rest of the change explains the loss of an assertion: it stands in
-    another test now, or the code that it checked is gone."""
-    old = [each for each in old if not each.is_swallowed and not is_tautology(each)]
-    lost = without(old, new, Assertion.without_position)[:_MOST_CHANGES]
-    gained = without(new, old, Assertion.without_position)
-    is_rewritten = len(gained) > _MOST_CHANGES
-    gained = gained[:_MOST_CHANGES]
-    found = []
-    dropped = []
-    for before in lost:
-        successors = [each for each in gained if _is_about_the_same(before, each)]
-        if not successors:
-            dropped.append(before)
-        elif not _is_taken_apart(before, gained) and (weakening := _changed(before, successors)):
-            found.append(weakening)
-        elif all(expects_less(before, each) for each in successors) and not may_go(before):
-            found.append(Weakening(successors[0].line, _before_and_after(before, successors[0])))
-    if not dropped or is_rewritten or any(_could_replace_anything(each, lost) for each in gained):
-        return found
-    for before in dropped:
-        if not _is_covered(before, new, gained) and not may_go(before):
-            found.append(Weakening(None, f"no longer checks {_quote(before)}"))
-    return found
+def note_failure(walker: "Walker", node: Node, context: WalkContext) -> None:
+    """Records a call that fails the test, as an assertion of the opposite of the condition around it."""
+    if not context.is_swallowed:
+        walker.last_failure = node.start_byte
+    branch = context.branches[-1] if context.branches else None
+    if context.tried and (not branch or branch.start < context.tried.start_byte):
+        note_claims(walker, node, context, [_expected_error(walker, node, context.tried)])
+    elif not branch:
+        note_claims(walker, node, context, [Claim(Matcher.OTHER, (), ("unreachable",))])
+        walker.check_positions.pop()  # a return before it is how the test passes
+    elif not branch.is_handler:  # there it says no more than the exception would have
+        text = f"{branch.text} {{ {text_of(node).partition('(')[0].strip()} }}"
+        outside = context._replace(branches=context.branches[:-1])
+        note_claims(walker, node, outside, branch.written.negated().conjuncts, text)
+        walker.body.checks[-1] = branch.start, node.end_byte
 
 
-def _could_replace_anything(new: Assertion, lost: Sequence[Assertion]) -> bool:
-    """An assertion on a new subject may be any of the lost ones, in other words."""
-    if is_tautology(new) or new.is_swallowed:
-        return False
-    if all(_is_too_vague_for(before, new) for before in lost):
-        return False
-    return not any(_is_about_the_same(before, new) for before in lost)
+def _expected_error(walker: "Walker", failure: Node, tried: Node) -> Claim:
+    """The claim that `try { f(); fail() } catch (Full e) {}` makes: that `f()` raises."""
+    syntax = walker.syntax
+    handler = next(each for each in tried.named_children if syntax.role(each) == "catch")
+    kinds = [name for name in names(handlers.caught(syntax, handler)) if name[0].isupper()]
+    return Claim(Matcher.RAISES, syntax.code(statement_of(failure).prev_named_sibling), tuple(kinds[-1:]))
 
 
-def _is_too_vague_for(old: Assertion, new: Assertion) -> bool:
-    if old.matcher not in _SPECIFIC or old.expected in ("true", "True"):
-        return False
-    return is_trivial(new) or (new.matcher is Matcher.IS_TRUE and mentions(old.subject, new.subject))
-
-
-def _is_taken_apart(old: Assertion, gained: Sequence[Assertion]) -> bool:
-    """Its subject is now checked piece by piece."""
-    return any(mentions(each.subject, old.subject) and not _is_about_the_same(old, each) for each in gained)
-
-
-def _is_covered(old: Assertion, new: Sequence[Assertion], gained: Sequence[Assertion]) -> bool:
-    """What is left asks as much, or its subject is now checked as part of a whole."""
-    if any(implies(each, old) for each in new):
+def _is_vacuous(walker: "Walker", claim: Claim, written: Claim) -> bool:
+    """Whether the claim holds whatever the code under test does."""
+    if folded(written) == ALWAYS:
         return True
-    return any(each.matcher is Matcher.EQUALS and mentions(old.subject, each.subject) for each in gained)
+    if written.matcher is Matcher.EQUALS and written.subject == written.expected:
+        may_give_two_results = "(" in written.subject and bool(names(claim.subject))
+        return written.holds and not may_give_two_results
+    if claim.matcher is Matcher.RAISES and claim.subject[:1] in (("raise",), ("throw",)):
+        return True
+    if _was_just_set(walker, claim, written):
+        return True
+    if _calls_a_mock(claim.subject) and written.subject[-1:] == (")",):
+        return True
+    if claim.matcher in (Matcher.OTHER, Matcher.RAISES) or names(claim.code) or folded(claim) == NEVER:
+        return False
+    if any(name in walker.declaration.outline.helpers for _, name in outer_calls(written.subject)):
+        return True  # a helper gives a fixed value
+    return not any(_may_change(walker, variable) for variable in names(written.code))
 
 
-def _is_about_the_same(old: Assertion, new: Assertion) -> bool:
-    return old.subject == new.subject or has_new_alternative(old, new) or keeps_only_the_outline(old, new)
+def _was_just_set(walker: "Walker", claim: Claim, written: Claim) -> bool:
+    """Whether the test checks a value that it has just assigned: `cart.items = [1]; assert cart.items == [1]`."""
+    is_a_field = len(written.subject) > 1
+    values = walker.body.variables.history.get("".join(written.subject)) if is_a_field else None
+    if not values or claim.matcher is not Matcher.EQUALS:
+        return False
+    if walker.syntax.code(values[-1].node) != written.expected:
+        return False
+    return all(call.link.node.start_byte < values[-1].since for call in walker.body.calls[-1:])
 
 
-def _changed(old: Assertion, successors: Sequence[Assertion]) -> Weakening | None:
-    matchers = {each.matcher for each in successors}
-    if old.matcher is Matcher.APPROXIMATES and {Matcher.ABOVE, Matcher.BELOW} <= matchers:
-        return None  # a range is another way to write a tolerance
-    if len(successors) > 1 and all(each.is_conditional for each in successors):
-        successors = [each._replace(is_conditional=False) for each in successors]  # one for each branch
-    messages = [_how_it_is_less(old, each) for each in successors]
-    return Weakening(successors[0].line, messages[0]) if all(messages) else None
+def _calls_a_mock(subject: Code) -> bool:
+    """Whether the subject is only what the test told a mock to return, and not something that the mock recorded."""
+    return bool(_MOCK.match("".join(subject[:6]))) and not any(map(_RECORDED_BY_A_MOCK.search, subject))
 
 
-def _how_it_is_less(old: Assertion, new: Assertion) -> str:
-    if new.is_swallowed:
-        return f"no longer fails when {_quote(new)} does"
-    if is_tautology(new) or old.subject != new.subject or is_weaker(old, new):
-        return _before_and_after(old, new)
-    if new.is_conditional and not old.is_conditional:
-        return f"now checks {_quote(new)} only under a condition"
-    return ""
-
-
-def _before_and_after(old: Assertion, new: Assertion) -> str:
-    """Long assertions are quoted from near where they differ, or the two could read the same."""
-    before, after = (" ".join(each.text.split()) for each in (old, new))
-    differences = (
-        index for index, (one, other) in enumerate(zip(before, after, strict=False)) if one != other
-    )
-    start = next(differences, 0) - _LEAD
-    if start > _LEAD:
-        before, after = f"...{before[start:]}", f"...{after[start:]}"
-    return f"checked `{clipped(before)}` and now checks `{clipped(after)}`"
-
-
-def _quote(assertion: Assertion) -> str:
-    return f"`{clipped(assertion.text)}`"
+def _may_change(walker: "Walker", variable: str) -> bool:
+    """Whether other code may change the variable, by filling a list or writing through a pointer."""
+    text, history = walker.declaration.text, walker.body.variables.history
+    if variable not in history or re.search(rf"(&|mut |ref |out |self\.|this\.|@){variable}\b", text):
+        return True
+    value = history[variable][-1].code or ()
+    is_scalar = len(value) == 1 and is_literal(value[0])
+    return not is_scalar and len(re.findall(rf"\b{variable}\b", text)) > 2

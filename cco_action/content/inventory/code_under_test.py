@@ -1,220 +1,276 @@
-"""What a change takes out of the code under test. A test may go with the code that it tested."""
+"""What a change does to the code that a test is about."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
-from posixpath import basename, splitext
+from collections.abc import Iterable, Iterator, Set
+from functools import cache, cached_property
+from itertools import pairwise
+from posixpath import basename
 from typing import NamedTuple
 
 from cco_action.content.comparison import Comparison
-from cco_action.content.inventory.edits import NAME, Edits
-from cco_action.content.inventory.files import File, PlacedTest, State
-from cco_action.content.inventory.pairing import name_parts
-from cco_action.content.sources import language_of, may_hold_tests
+from cco_action.content.counting import grouped
+from cco_action.content.inventory.code import has_subsequence, words
+from cco_action.content.inventory.definitions import (
+    Definition,
+    SourceEdit,
+    definitions_in,
+    edits_between,
+    renamed,
+)
+from cco_action.content.inventory.files import OutlinedFiles
+from cco_action.content.inventory.imports import Imports
+from cco_action.content.inventory.languages import record_of
+from cco_action.content.inventory.outline import Outline
+from cco_action.content.inventory.preambles import differs_only_in_its_licence
+from cco_action.content.sources import is_source, is_test_code, language_of
 
-_VALUE = re.compile(r"""["']([^"'\n]{4,200})["']|\b(?!True|False|None)([A-Z]\w{3,})""")
-_COMMENT_LINE = re.compile(r"^[ \t]*(#(?!\[)|//|/?\*).*", re.MULTILINE)
-# Code that stops using a function has not removed it.
-_USE = re.compile(r"^[ \t]*(import|from|use) .*|(\.|= |return |await |\()\w+(?=\()", re.MULTILINE)
-_TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(tests?|spec)$", re.IGNORECASE)
-_TEST_MATERIAL = re.compile(r"test|spec|fixture|snap|golden", re.IGNORECASE)
-_RUST_TESTS = re.compile(r"^[ \t]*#\[(cfg\(test\)\]\s*mod \w+ \{|(\w+::)?test\b)", re.MULTILINE)
-_LINES_OF_A_FEATURE = 4
-_LINES_OF_A_REWRITE = 100
-_TOPIC_LETTERS = 4  # so that `hashing` is about `__hash__`
-_HELPER_WORDS = 200
-# They come and go in any edit, and in the name of any test.
-_COMMON = frozenset({
-    "and", "are", "bool", "const", "def", "dict", "does", "else", "err", "error", "false", "for", "from", "func",
-    "has", "int", "len", "let", "list", "new", "nil", "none", "not", "null", "result", "return", "returns", "self",
-    "str", "string", "that", "the", "this", "true", "value", "when", "with", "without",
-})  # fmt: skip
+MOST_UNCHANGED_FILES = 20  # that calls are followed through, from one test
+_SETTINGS_OF_CHECKS = re.compile(
+    r"(?m)^\[(tool[.:])?(pytest|coverage|ruff|mypy|flake8|pyright).*\n?(?:(?!\[).*\n?)*"
+)
+_STARTS_A_PROCESS = {
+    "subprocess",
+    "Command",
+    "CommandBuilder",
+    "spawnSync",
+    "execSync",
+    "execa",
+    "ProcessBuilder",
+    "Open3",
+}
 
 
-class _Losses(NamedTuple):
-    names: set[str]  # that left more files than they came to
-    topics: set[str]  # that the code now mentions less often, if it lost several lines
-    kept_names: set[str]  # that the changed files still have
-    lines: Counter[str]  # how many fewer times each stands in the code
+class ReachedCode(NamedTuple):
+    """What a test's calls lead to in the source."""
+
+    edits: list[SourceEdit]
+    names: Set[str]  # all that stand in the code that was reached
 
 
 class CodeUnderTest:
-    def __init__(self, comparison: Comparison, before: State, after: State) -> None:
+    """Tells which of a change's source edits a test reaches, by following imports and called names."""
+
+    def __init__(
+        self, comparison: Comparison, before: OutlinedFiles, after: OutlinedFiles, imports: Imports
+    ) -> None:
         self._comparison = comparison
         self._before = before
         self._after = after
-        self._names_explain: dict[File, bool] = {}
-        self._topic_counts: dict[File, Counter[str]] = {}
+        self._imports = imports
+        self._old_definitions = cache(lambda path: definitions_in(before.outline(path)))
+        self._new_definitions = cache(lambda path: definitions_in(after.outline(path)))
+        self._edits_in = cache(self._find_edits)
+        self._words_of_lost_lines = cache(self._find_words_of_lost_lines)
+        self._gone_from = cache(self._find_gone)
+        self._index = cache(self._by_name)
+        self._sources_of = cache(self._find_sources)
 
     @cached_property
-    def is_rewritten(self) -> bool:
-        return self._lines_changed >= _LINES_OF_A_REWRITE
-
-    def reworked_what_it_tested(self, gone: PlacedTest) -> bool:
-        """Several lines changed, and some are in what the test calls or hold a name that it uses."""
-        if self._lines_changed < _LINES_OF_A_FEATURE:
-            return False
-        calls = gone.calls_with(gone.helpers)
-        return self.is_rewritten or self._edits.changes_any(calls) or self.edits_a_name_of(gone)
-
-    def edits_a_name_of(self, gone: PlacedTest) -> bool:
-        return not self._edits.names.isdisjoint(_names(gone.test.words))
-
-    def lost_what_it_tested(self, gone: PlacedTest) -> bool:
-        if _stem(gone.file.path) in self._deleted_stems:
-            return True
-        if self._cut_what_it_ran(gone) and not self._explains_another(gone.file):
-            return True
-        words = [gone.test.name, *gone.test.words, *gone.test.calls]
-        for helper in gone.helpers.values():
-            words += helper.words[:_HELPER_WORDS]
-        if any(word.rpartition("/")[2] in self._deleted_files for word in words):
-            return True
-        still_tested = self._after.file(gone.file.path).word_counts
-        if any(name not in still_tested for name in _names(words) & self._losses.names):
-            return True
-        return not self._losses.topics.isdisjoint(self._own_topics(gone))
-
-    @property
-    def has_changed(self) -> bool:
-        return bool(self._paths)
-
-    def gives_less_often(self, expected: str) -> bool:
-        """Whether a text, constant or type that a test expected now stands in fewer places."""
-        return any(self._value_balance[value] > 0 for value in _values(expected))
-
-    @cached_property
-    def _value_balance(self) -> Counter[str]:
-        balance: Counter[str] = Counter()
-        for path in self._paths:
-            balance.update(_values(_code(path, self._before)))
-            balance.subtract(_values(_code(path, self._after)))
-        return balance
-
-    def lost_any_of(self, texts: Iterable[str]) -> bool:
-        return not self._losses.names.isdisjoint(_names(texts))
-
-    def _cut_what_it_ran(self, gone: PlacedTest) -> bool:
-        """Its module was rewritten, or lost a branch of a function that the test reaches."""
-        lost = self._lines_lost_by_stem[_stem(gone.file.path)]
-        if lost >= _LINES_OF_A_REWRITE:
-            return True
-        calls = gone.calls_with(gone.helpers)
-        return lost >= _LINES_OF_A_FEATURE and self._edits.most_lines_cut(calls) >= _LINES_OF_A_FEATURE
-
-    def _explains_another(self, file: File) -> bool:
-        """Whether a lost name shows which of the file's tests the lost code was for. The others must stay."""
-        if file not in self._names_explain:
-            still_tested = self._after.file(file.path).word_counts
-            calls = {name for each in file.tests for name in each.test.calls if name not in still_tested}
-            self._names_explain[file] = not calls.isdisjoint(self._losses.names)
-        return self._names_explain[file]
-
-    def _own_topics(self, gone: PlacedTest) -> set[str]:
-        """What its name is about, other than a function that is still there, or what most remaining tests are about."""
-        file = self._after.file(gone.file.path)
-        if file not in self._topic_counts:
-            names = (each.test.name for each in file.tests)
-            self._topic_counts[file] = Counter(topic for name in names for topic in _topics(name))
-        counts = self._topic_counts[file]
-        still_there = _topics(" ".join(gone.test.calls & self._losses.kept_names))
-        topics = _topics(gone.test.name) - still_there
-        return {topic for topic in topics if counts[topic] * 2 <= len(file.tests)}
-
-    @cached_property
-    def _paths(self) -> list[str]:
-        paths = [path for path in self._comparison.diff if _is_code_under_test(path)]
-        self._comparison.expect(paths)
+    def sources(self) -> list[str]:
+        """The changed files that are no tests, test settings or documentation."""
+        paths = [
+            path
+            for path in self._comparison.diff
+            if is_source(path) and not self._comparison.is_named_test(path)
+        ]
+        self._comparison.expect(filter(language_of, paths))
         return paths
 
     @cached_property
-    def _deleted_stems(self) -> set[str]:
+    def _code(self) -> dict[str, None]:
+        return dict.fromkeys(filter(language_of, self.sources))
+
+    @cached_property
+    def is_edited(self) -> bool:
+        """Whether the change edits any source. A new comment or layout is no edit, and neither is a Rust file's
+        change to its own tests."""
+        return any(map(self._has_edits, self.sources))
+
+    def _has_edits(self, path: str) -> bool:
+        if path.endswith(("pyproject.toml", "setup.cfg")):
+            was, now = (
+                _SETTINGS_OF_CHECKS.sub("", each.text(path)).strip() for each in (self._before, self._after)
+            )
+            return was != now
+        if language_of(path) and differs_only_in_its_licence(path, self._before, self._after):
+            return False
+        old, new = self._before.outline(path), self._after.outline(path)
+        if path.endswith(".rs") or not old or not new:
+            return not (old or new) or bool(self._edits_in(path))
+        return old.imports != new.imports or bool(self._edits_in(path))
+
+    def gone_among(self, test_file: Outline, used: Set[str]) -> Iterator[Definition]:
+        """The definitions with these names that are gone from the code that the file imports."""
+        for path in self._changed_among(self._sources_of(test_file)):
+            if not used.isdisjoint(self._words_of_lost_lines(path)):
+                yield from (each for each in self._gone_from(path) if each.name in used)
+
+    def _find_gone(self, path: str) -> list[Definition]:
+        """The definitions that a file loses. One that it now imports is not lost, nor one with a new definition
+        in its place, which may be its new name."""
+        new = self._after.outline(path)
+        old_names, new_names = (
+            [each.name for each in side(path)] for side in (self._old_definitions, self._new_definitions)
+        )
+        was_next, is_next = dict(pairwise(old_names)), dict(pairwise(new_names))
+        replaced = {was_next.get(name) for name, later in is_next.items() if later not in self._index(path)}
+        kept = replaced | (new.imported_names.keys() if new else set())
+        return [
+            edit.old for edit in self._edits_in(path) if edit.old and not edit.new and edit.name not in kept
+        ]
+
+    def deleted_file_among(self, texts: Iterable[str]) -> str | None:
+        """The name of a deleted script or template that one of these strings names. A test may run or open it."""
+        return next(
+            (name for text in texts if (name := basename(text.strip('"'))) in self._deleted_names), None
+        )
+
+    def data_edits_among(self, texts: Iterable[str]) -> list[tuple[str, bool]]:
+        """The edited scripts, templates and the like that these texts name, and whether each is only cut."""
+        named = {basename(text.strip('"')) for text in texts}
+        paths = [path for path in self.sources if basename(path) in named and path not in self._code]
+        return [(path, self._only_loses_words(path)) for path in paths]
+
+    def _only_loses_words(self, path: str) -> bool:
+        old, new = (re.findall(r"\w+", side.text(path)) for side in (self._before, self._after))
+        return has_subsequence(old, new)
+
+    @cached_property
+    def _deleted_names(self) -> set[str]:
         diff = self._comparison.diff
-        deleted = {_stem(path) for path in self._paths if not diff[path].new}
-        return deleted - {_stem(path) for path in self._paths if diff[path].new}
+        deleted = {basename(path) for path in self.sources if not diff[path].new and not language_of(path)}
+        added = {basename(path) for path in diff if not diff[path].old}
+        return {name for name in deleted if "." in name} - added
+
+    def _find_words_of_lost_lines(self, path: str) -> set[str]:
+        """The words in the lines that a file loses. A look at these spares most files the parser."""
+        lost = set(self._before.text(path).split("\n")).difference(self._after.text(path).split("\n"))
+        return words(" ".join(lost))
+
+    def _found_elsewhere(self, gone: Definition) -> Definition | None:
+        """Where a definition went: to any changed file under its own name, or to a new file under another."""
+        mentioning = (path for path, text in self._new_texts.items() if gone.name in text)
+        namesakes = [
+            each for path in mentioning for each in self._new_definitions(path) if each.name == gone.name
+        ]
+        added = (each for path in self._new_files for each in self._new_definitions(path))
+        return min(namesakes, key=lambda each: each.code != gone.code) if namesakes else renamed(gone, added)
 
     @cached_property
-    def _lines_lost_by_stem(self) -> Counter[str]:
-        """Code that moved to another file does not count."""
-        lost: Counter[str] = Counter()
-        for path in self._paths:
-            gone = _lines(_code(path, self._before)) - _lines(_code(path, self._after))
-            lost[_stem(path)] += sum(count for line, count in gone.items() if self._losses.lines[line] > 0)
-        return lost
+    def _new_texts(self) -> dict[str, str]:
+        return {path: self._after.text(path) for path in self._code if self._comparison.diff[path].new}
 
     @cached_property
-    def _lines_changed(self) -> int:
-        return sum(map(abs, self._losses.lines.values()))
+    def _new_files(self) -> list[str]:
+        return [path for path in self._code if not self._comparison.diff[path].old]
 
-    @cached_property
-    def _edits(self) -> Edits:
-        return Edits((_code(path, self._before), _code(path, self._after)) for path in self._paths)
+    def edits_any_of(self, test_file: Outline, used: Set[str]) -> bool:
+        """Whether the change edits code that these names lead to. The quick ways come first."""
+        paths = self._changed_among(self._sources_of(test_file))
+        mentioned = (path for path in paths if not used.isdisjoint(self._index(path)))
+        if any(edit.old and edit.name in used for path in mentioned for edit in self._edits_in(path)):
+            return True
+        return bool(
+            self.reach(test_file, used, through_unchanged=False).edits or self.reach(test_file, used).edits
+        )
 
-    @cached_property
-    def _deleted_files(self) -> set[str]:
-        """The names of scripts, templates and the like, which a test can open or run."""
-        diff = self._comparison.diff
-        paths = [path for path in diff if not _TEST_MATERIAL.search(path)]
-        deleted = {basename(path) for path in paths if not diff[path].new}
-        return deleted - {basename(path) for path in diff if not diff[path].old}
+    def reach(self, test_file: Outline, used: Set[str], through_unchanged: bool = True) -> ReachedCode:
+        """The edits in the functions that these names lead to."""
+        walk = _CallWalk(used)
+        unopened = list(self._sources_of(test_file))
+        seen = set(unopened)
+        if through_unchanged:
+            for path in self._helper_files(test_file):
+                walk.open(self._index(path))
+        opened_unchanged = 0
+        while unopened:
+            unopened.sort(key=self._code.__contains__)
+            path = unopened.pop()
+            if path not in self._code:
+                if not through_unchanged or opened_unchanged >= MOST_UNCHANGED_FILES:
+                    unopened.append(path)
+                    break
+                opened_unchanged += 1
+            for outline in walk.open(self._index(path)):
+                unopened += [each for each in self._sources_of(outline) if each not in seen]
+                seen.update(unopened)
+        changed = self._changed_among(seen)
+        is_followed = (
+            not unopened and not walk.paths.isdisjoint(seen) and walk.names.isdisjoint(_STARTS_A_PROCESS)
+        )
+        if not through_unchanged or is_followed:
+            edits = (edit for path in changed if path in walk.paths for edit in self._edits_in(path))
+            reached = (edit for edit in edits if edit.old in walk.reached)
+            return ReachedCode(
+                [edit for edit in reached if edit.new or walk.uses_the_class_of(edit.old)], walk.names
+            )
+        if not seen:  # it drives the program from outside
+            language = test_file.syntax.language
+            changed = [path for path in self._code if record_of(path) is language]
+        return ReachedCode([edit for path in changed for edit in self._edits_in(path)], walk.names)
 
-    @cached_property
-    def _losses(self) -> _Losses:
-        names: Counter[str] = Counter()
-        lines: Counter[str] = Counter()  # over all files, so that code that only moved is not lost
-        kept: set[str] = set()
-        for path in self._paths:
-            old, new = _code(path, self._before), _code(path, self._after)
-            defined = _names([_USE.sub(" ", new)])
-            names.update(_names([_USE.sub(" ", old)]) - _names([new]))
-            names.subtract(defined - _names([old]))
-            kept |= defined
-            lines.update(_lines(old))
-            lines.subtract(_lines(new))
-        return _Losses(set(+names), _thinned_topics(lines), kept, lines)
+    def _changed_among(self, paths: Iterable[str]) -> list[str]:
+        return sorted(path for path in paths if path in self._code)
+
+    def _find_sources(self, outline: Outline) -> list[str]:
+        """The source files that it imports, also through the tests' own helpers."""
+        found: dict[str, None] = {}
+        if outline.path.endswith(".rs") and is_source(outline.path):  # its tests stand beside their code
+            found[outline.path] = None
+        helpers = filter(None, map(self._before.outline, self._helper_files(outline)))
+        for importer in [outline, *helpers]:
+            files, packages = self._imports.of(importer)
+            below = [path for path in self._code if path.startswith(tuple(packages))]
+            found |= dict.fromkeys(path for path in files if is_source(path) and language_of(path))
+            found |= dict.fromkeys(below)
+        return list(found)
+
+    def _helper_files(self, outline: Outline) -> list[str]:
+        if not is_test_code(outline.path) or outline.syntax.language.sees_its_folder:
+            return []
+        paths = [*self._imports.of(outline).files, *self._imports.shared_helpers(outline)]
+        return list(filter(is_test_code, paths))[:MOST_UNCHANGED_FILES]
+
+    def _by_name(self, path: str) -> dict[str, list[Definition]]:
+        return grouped(self._old_definitions(path), lambda each: each.name)
+
+    def _find_edits(self, path: str) -> list[SourceEdit]:
+        edits = edits_between(path, self._old_definitions(path), self._new_definitions(path))
+        for index, (_, old, new) in enumerate(edits):
+            if old and old.name and not new:
+                edits[index] = SourceEdit(path, old, self._found_elsewhere(old))
+        return edits
 
 
-def _thinned_topics(lost_lines: Counter[str]) -> set[str]:
-    if (+lost_lines).total() < _LINES_OF_A_FEATURE:
-        return set()
-    mentions: Counter[str] = Counter()
-    for line, count in lost_lines.items():
-        if count:
-            mentions.update(dict.fromkeys(_topics(line), count))
-    return set(+mentions)
+class _CallWalk:
+    """Follows names from one definition to the next, through the files that have been opened."""
+
+    def __init__(self, names: Set[str]) -> None:
+        self.names = set(names)
+        self._opened: dict[str, list[Definition]] = {}
+        self.reached: set[Definition] = set()
+        self.paths: set[str] = set()
+
+    def uses_the_class_of(self, method: Definition | None) -> bool:
+        return method is not None and (not method.owner or method.owner in self.names)
+
+    def open(self, definitions: dict[str, list[Definition]]) -> list[Outline]:
+        """Adds a file's definitions, and follows the known names through them. Returns the files that are
+        reached for the first time, or that hand on a name from another file."""
+        for name, namesakes in definitions.items():
+            self._opened.setdefault(name, []).extend(namesakes)
+        files = [each.outline for each in definitions.get("", ()) if not self.names.isdisjoint(each.uses)]
+        found = _named(self.names, definitions)
+        while found:
+            self.reached.update(found)
+            for outline in (each.outline for each in found if each.outline.path not in self.paths):
+                self.paths.add(outline.path)
+                files.append(outline)
+            new_names = set().union(*(each.uses for each in found)) - self.names
+            self.names |= new_names
+            found = _named(new_names, self._opened)
+        return files
 
 
-def _topics(text: str) -> set[str]:
-    return {part[:_TOPIC_LETTERS] for part in name_parts(text) - _COMMON if len(part) > 2}
-
-
-def _is_code_under_test(path: str) -> bool:
-    if language_of(path) == "rust":
-        return not re.search(r"(^|/)tests(/|\.rs$)", path)
-    return language_of(path) is not None and not may_hold_tests(path)
-
-
-def _code(path: str, state: State) -> str:
-    text = state.text(path)
-    if language_of(path) == "rust" and (tests := _RUST_TESTS.search(text)):
-        text = text[: tests.start()]
-    return _COMMENT_LINE.sub("", text)
-
-
-def _values(code: str) -> list[str]:
-    return [text or name for text, name in _VALUE.findall(code)]
-
-
-def _lines(code: str) -> Counter[str]:
-    return Counter(filter(None, map(str.strip, code.splitlines())))
-
-
-def _names(texts: Iterable[str]) -> set[str]:
-    return {name for name in set(NAME.findall(" ".join(texts))) if name.lower() not in _COMMON}
-
-
-def _stem(path: str) -> str:
-    """The same for cart.py and test_cart.py, or for Cart.java and CartTest.java."""
-    stem, suffix = splitext(basename(path))
-    return _TEST_AFFIX.sub("", stem).lower() + suffix.rstrip("x")
+def _named(names: Set[str], definitions: dict[str, list[Definition]]) -> list[Definition]:
+    return [each for name in sorted(definitions.keys() & names) for each in definitions[name]]

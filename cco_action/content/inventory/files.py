@@ -1,152 +1,56 @@
-"""The test files of one state, each read at most once. Only inventories are kept, never syntax trees."""
+"""The files before a change or after it, each read at most once."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
-from importlib import import_module
-from typing import NamedTuple
+from functools import lru_cache
 
 from cco_action.content.comparison import TooLarge
-from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.model import Helper, Inventory, Test
+from cco_action.content.inventory.declarations import Declaration
+from cco_action.content.inventory.outline import Outline
 from cco_action.content.sources import language_of
-from cco_action.model.finding import Finding
-
-_READERS = {"typescript": "javascript", "tsx": "javascript"}
-_MOST_HELPERS = 40  # followed from one test, so that a long chain of calls costs little
-_LONGEST_TERM = 60
-_DEFINITION = re.compile(r"\b(?:def|func|fn|function|const|void) +(\w+)")
-_NOTHING = Inventory((), {}, has_errors=False)
 
 
-class File:
-    def __init__(self, path: str, inventory: Inventory, is_too_large: bool = False) -> None:
-        self.path = path
-        self.inventory = inventory
-        self.is_too_large = is_too_large
-        self.tests = [PlacedTest(self, test) for test in inventory.tests]
+class OutlinedFiles:
+    """The text, outline and tests of any file on one side of a change."""
 
-    @cached_property
-    def name_counts(self) -> Counter[str]:
-        return Counter(test.name for test in self.inventory.tests)
-
-    @cached_property
-    def word_counts(self) -> Counter[str]:
-        """In how many tests each term stands."""
-        return Counter(word for test in self.inventory.tests for word in terms(test.words))
-
-    def helpers_behind(self, calls: Iterable[str]) -> dict[str, Helper]:
-        """The helpers that these calls reach, directly or through each other."""
-        helpers = self.inventory.helpers
-        reached: dict[str, Helper] = {}
-        todo = sorted(name for name in calls if name in helpers)
-        for name in todo:
-            if name not in reached and len(reached) < _MOST_HELPERS:
-                reached[name] = helpers[name]
-                todo += sorted(called for called in helpers[name].calls if called in helpers)
-        return reached
-
-
-class PlacedTest:
-    """A test in its file."""
-
-    def __init__(self, file: File, test: Test) -> None:
-        self.file = file
-        self.test = test
-
-    @property
-    def subject(self) -> str:
-        name = self.test.name or "(unnamed)"
-        if self.file.name_counts[self.test.name] == 1:
-            return name
-        return " > ".join((*self.test.scope, name))
-
-    @property
-    def helpers(self) -> dict[str, Helper]:
-        return self.file.helpers_behind(self.test.calls)
-
-    @property
-    def is_off(self) -> bool:
-        return any(not switch.condition and not switch.case for switch in self.test.switches)
-
-    def calls_with(self, helpers: Mapping[str, Helper]) -> frozenset[str]:
-        """What the test calls, and what these helpers call."""
-        return self.test.calls.union(*(helper.calls for helper in helpers.values()))
-
-    def finding(self, kind: str, what_happened: str, line: int | None = None) -> Finding:
-        message = f"The test `{clipped(self.subject)}` {what_happened}."
-        return Finding(kind, self.file.path, line=line, subject=self.subject, message=message)
-
-
-class Pair(NamedTuple):
-    old: PlacedTest
-    new: PlacedTest
-
-
-class State:
-    """The files before the change, or after it."""
-
-    def __init__(self, read: Callable[[str], str | None], changed: Sequence[str]) -> None:
+    def __init__(self, read: Callable[[str], str | None], changed: Sequence[str] = ()) -> None:
+        """`changed` are the test files whose outlines stay in memory. An outline holds its syntax tree."""
         self._read = read
         self.changed = changed
-        self._files: dict[str, File] = {}
+        self._kept: dict[str, Outline | None] = dict.fromkeys(changed)
+        self.text = lru_cache(maxsize=256)(self._text)
 
-    def text(self, path: str) -> str:
-        """Empty if there is none to read."""
+    def _text(self, path: str) -> str:
+        """The file's text. Empty if it is absent or too large."""
         with suppress(TooLarge):
             return self._read(path) or ""
         return ""
 
-    def file(self, path: str) -> File:
-        if path not in self._files:
-            try:
-                self._files[path] = File(path, _inventory(path, self._read(path)))
-            except TooLarge:
-                self._files[path] = File(path, _NOTHING, is_too_large=True)
-        return self._files[path]
+    def is_too_large(self, path: str) -> bool:
+        try:
+            return not self.text(path) and bool(self._read(path))
+        except TooLarge:
+            return True
 
-    def tests_in(self, paths: Iterable[str]) -> list[PlacedTest]:
-        return [test for path in paths for test in self.file(path).tests]
+    def outline(self, path: str) -> Outline | None:
+        """The file's outline. None for a file that is empty, absent, too large, or in a language that cco
+        cannot read."""
+        found = self._kept.get(path)
+        if not found and language_of(path) and (text := self.text(path)):
+            found = _outline(path, text)
+        if path in self._kept:
+            self._kept[path] = found
+        return found
 
-    def helpers_elsewhere(self, name: str, caller: str) -> dict[str, Helper]:
-        """What a call reaches in another changed file, or in a conftest.py above the caller."""
-        places = [*_conftests_above(caller), *self._definitions.get(name, [])[:2]]
-        for path in places:
-            if path != caller and (helpers := self.file(path).helpers_behind([name])):
-                return helpers
-        return {}
+    def tests(self, path: str) -> Sequence[Declaration]:
+        # Most Rust files have none, and need no parser to tell.
+        outline = None if path.endswith(".rs") and "test" not in self.text(path) else self.outline(path)
+        return outline.tests if outline else ()
 
-    @cached_property
-    def _definitions(self) -> dict[str, list[str]]:
-        """The changed files that seem to define each name. This parses none."""
-        paths = defaultdict(list)
-        for path in self.changed:
-            for name in set(_DEFINITION.findall(self.text(path))):
-                paths[name].append(path)
-        return paths
+    def tests_in(self, paths: Iterable[str]) -> list[Declaration]:
+        return [test for path in paths for test in self.tests(path)]
 
 
-def terms(words: Iterable[str]) -> set[str]:
-    """The words, with each long text taken apart, since a table often fills in parts of one."""
-    found = set(words)
-    texts = [word for word in found if len(word) > _LONGEST_TERM]
-    return found.difference(texts).union(re.findall(r"\w+", " ".join(texts)))
-
-
-@lru_cache(maxsize=32)  # what one change leaves, the next one starts from
-def _inventory(path: str, text: str | None) -> Inventory:
-    language = language_of(path)
-    if not language or not text:
-        return _NOTHING
-    reader = import_module(f"{__package__}.languages.{_READERS.get(language, language)}")
-    found: Inventory = reader.inventory(text, language)
-    return found
-
-
-def _conftests_above(path: str) -> list[str]:
-    if language_of(path) != "python":
-        return []
-    folders = path.split("/")[:-1]
-    return ["/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders), -1, -1)]
+@lru_cache(maxsize=64)  # what one change leaves, the next one starts from
+def _outline(path: str, text: str) -> Outline:
+    return Outline(path, text)

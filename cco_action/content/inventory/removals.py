@@ -1,128 +1,148 @@
-"""The tests that no longer run anywhere, unless the change shows why."""
+"""The findings on tests that no longer run anywhere."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-from posixpath import basename
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
-from cco_action.content.comparison import MAX_FILE_BYTES
-from cco_action.content.inventory.code import clipped
-from cco_action.content.inventory.code_under_test import CodeUnderTest
-from cco_action.content.inventory.files import File, PlacedTest, State
-from cco_action.content.inventory.model import Assertion, Matcher
-from cco_action.content.inventory.successors import Successors
+from cco_action.content.comparison import Comparison
+from cco_action.content.inventory.bodies import Assertion
+from cco_action.content.inventory.cases import DeclaredCase
+from cco_action.content.inventory.code import NULL, clipped
+from cco_action.content.inventory.files import OutlinedFiles
+from cco_action.content.inventory.losses import LossExplainer
+from cco_action.content.inventory.pairing import CasePair
+from cco_action.content.inventory.versions import PairedTests
 from cco_action.model.finding import Finding
+from cco_action.model.verdict import ExplainedTest
 
-_COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)", re.MULTILINE)
-_TITLE_OR_NAME = re.compile(r"""(?<=\()\s*(["'`])(.{1,300}?)\1|(\w+)""")
-_DECLARATION = re.compile(
-    r"^[ \t]*(?:(?:async )?def test|func Test|#\[(?:\w+::)?test\b|@Test\b|(?:it|test)\()", re.MULTILINE
+_COMMENT = re.compile(
+    r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)|/\* ?(?:it|test)\(.*", re.MULTILINE
 )
-_TESTS_OF_A_FEATURE = 10
-_EXPLAINED_FOR_EACH_OTHER = 3
+_RUST_MODULE = re.compile(r"^[ \t]*(?:#\[.{0,80}\] *)?(?:pub\S* +)?mod +(\w+);", re.MULTILINE)
 
 
-class Removals:
-    def __init__(self, after: State, code: CodeUnderTest, successors: Successors) -> None:
+class RemovedTests:
+    """Sorts the tests that are gone into `findings` and those that are `explained`."""
+
+    def __init__(self, missing: Iterable[DeclaredCase], after: OutlinedFiles, losses: LossExplainer) -> None:
         self._after = after
-        self._code = code
-        self._successors = successors
-        self._remains: dict[str, _Remains] = {}
-        self._with_their_code: set[PlacedTest] = set()
+        self._comments = cache(lambda path: "\n".join(_COMMENT.findall(after.text(path))))
+        self._names = {test.name for test in after.tests_in(after.changed)}
+        self.findings: list[Finding] = []
+        self.explained: list[ExplainedTest] = []
+        gone = [each for each in missing if not after.is_too_large(each.path)]
+        rows_gone = Counter(each.test for each in gone)
+        self._wholly_gone = {test for test, count in rows_gone.items() if count >= len(test.rows)}
+        # A test that only holds subtests goes by what becomes of them.
+        gone = [
+            each
+            for each in gone
+            if each.test.body.assertions or not each.test.children or not each.test.is_function
+        ]
+        self.count = len(gone)
+        for case in gone:
+            explanation = losses.of_test(case)
+            if explanation.reason:
+                self.explained.append(ExplainedTest(case.path, case.subject, explanation.reason))
+            else:
+                self.findings.append(explanation.apply(self._outermost_finding(case)))
 
-    def findings(self, missing: Collection[PlacedTest]) -> Iterator[Finding]:
-        parents = {(each.file.path, *each.test.scope, each.test.name) for each in missing}
-        unexplained = [each for each in missing if not self._code.lost_what_it_tested(each)]
-        explained = len(missing) - len(unexplained)
-        # When a large feature goes, not every one of its tests names a part of it.
-        is_sweep = explained >= max(_TESTS_OF_A_FEATURE, _EXPLAINED_FOR_EACH_OTHER * len(unexplained))
-        self._with_their_code = set(missing).difference(unexplained)
-        if is_sweep and self._code.is_rewritten:
-            self._with_their_code.update(filter(self._code.edits_a_name_of, unexplained))
-        for gone in missing:
-            is_subtest_of_missing = (gone.file.path, *gone.test.scope) in parents
-            if not gone.is_off and not is_subtest_of_missing and (fate := self._fate(gone)):
-                yield gone.finding("test_removed", fate)
+    def _outermost_finding(self, gone: DeclaredCase) -> Finding:
+        """The finding for a case that is gone. If its whole test went, one finding stands for all the rows and
+        subtests."""
+        around = [each for each in (*gone.test.ancestors, gone.test) if each.kind == "test"]
+        for test in around:
+            if test in self._wholly_gone and not (test.rows and test.name in self._names):
+                return self._finding(DeclaredCase(test))
+        return self.with_its_test(self._finding(gone), gone)
 
-    def _fate(self, gone: PlacedTest) -> str:
-        """Empty if there is an honest reason."""
-        path, name, body = gone.file.path, gone.test.name, tuple(gone.test.words)
-        if path not in self._remains:
-            self._remains[path] = _Remains(self._after.file(path), self._after.text(path))
-        remains = self._remains[path]
-        if remains.file.is_too_large:
-            return ""  # one finding names the whole file
-        if remains.hides(name):
-            return "can't be found any more, because the file has a syntax error"
-        if body in remains.test_bodies or self._successors.carry_on(gone):
-            return ""
-        if helper := remains.uncalled_helpers.get(body):
-            return f"is now `{clipped(helper)}`, which is not collected as a test"
-        if gone in self._with_their_code or self._follows_new_behaviour(gone):
-            return ""
-        if name in remains.in_comments:
-            return "is commented out"
-        if not gone.test.assertions:
-            return "is gone"
-        return f"is gone. It checked `{clipped(_most_telling(gone.test.assertions).text)}`"
+    def with_its_test(self, finding: Finding, gone: DeclaredCase) -> Finding:
+        """Puts the test's name before the title of a subtest or a row, if that test is gone too."""
+        name = next(
+            (each.name for each in (*gone.test.ancestors, gone.test) if each.kind == "test"), gone.name
+        )
+        if name in self._names or name in gone.subject:
+            return finding
+        return finding._replace(subject=f"{name} > {gone.subject}")
 
-    def _follows_new_behaviour(self, gone: PlacedTest) -> bool:
-        is_row = bool(gone.test.scope) and not gone.test.assertions and not gone.test.calls
-        if is_row and self._code.edits_a_name_of(gone):
-            return True
-        if not self._successors.on_the_same_topic(gone):
-            return False
-        return self._code.reworked_what_it_tested(gone) or (is_row and self._code.has_changed)
-
-
-class _Remains:
-    """What a file still has of the tests that it lost."""
-
-    def __init__(self, file: File, text: str) -> None:
-        self.file = file
-        self.in_comments = _titles_and_names("\n".join(_COMMENT.findall(text)))
-        self.in_code = _titles_and_names(_COMMENT.sub("", text)) if file.inventory.has_errors else set()
-
-    def hides(self, name: str) -> bool:
-        """Whether the name is still in the code, where a syntax error keeps it from being read as a test."""
-        return self.file.inventory.has_errors and name in self.in_code and not self.file.name_counts[name]
-
-    @cached_property
-    def test_bodies(self) -> set[tuple[str, ...]]:
-        return {tuple(each.test.words) for each in self.file.tests if not each.is_off}
-
-    @cached_property
-    def uncalled_helpers(self) -> dict[tuple[str, ...], str]:
-        tests, helpers = self.file.inventory.tests, self.file.inventory.helpers
-        called = {name for test in tests for name in test.calls}
-        return {
-            tuple(each.words): name for name, each in helpers.items() if each.words and name not in called
-        }
+    def _finding(self, gone: DeclaredCase) -> Finding:
+        test, text = gone.test, self._after.text(gone.path)
+        if not text:
+            return gone.finding(
+                "test_removed", _is_gone(test.body.assertions), cause="The file is deleted with its tests."
+            )
+        if gone.row:
+            return gone.finding("test_removed", "is gone from its table")
+        outline = self._after.outline(gone.path)
+        assert outline
+        if test.name in self._comments(gone.path):
+            return gone.finding("test_removed", "is commented out")
+        if outline.has_errors and test.name in text and not outline.name_counts[test.name]:
+            phrase = "can't be found any more, because the file has a syntax error"
+            return gone.finding(
+                "test_removed", phrase, cause="The file has a syntax error, which hides tests."
+            )
+        for helper in outline.declarations:
+            is_new_helper = helper.kind == "helper" and helper.name not in test.outline.helpers
+            if is_new_helper and test.code and helper.code == test.code:
+                phrase = f"is now a plain function, `{clipped(helper.name)}`, which does not run as a test"
+                return gone.finding("test_removed", phrase)
+        return gone.finding("test_removed", _is_gone(test.body.assertions))
 
 
-def too_large(path: str) -> Finding:
-    message = (
-        f"The file is over {MAX_FILE_BYTES >> 20} MiB, so cco can't tell whether it still has its tests."
-    )
-    return Finding("test_removed", path, subject=basename(path), message=message)
+def _is_gone(assertions: Sequence[Assertion]) -> str:
+    """Words the loss of a test, with its last assertion that does more than check that a step worked."""
+    telling = [each for each in assertions if each.claim.expected != NULL] or assertions
+    return f"is gone. It checked `{clipped(telling[-1].text)}`" if telling else "is gone"
 
 
-def unreadable_before(path: str, before: State, after: State) -> Iterator[Finding]:
-    """With no inventory to go by, it passes only if the file can now be read and declares as many tests."""
-    old = before.file(path)
-    if old.tests or not old.inventory.has_errors:
+def out_of_reach(
+    comparison: Comparison, versions: PairedTests, pairs: Iterable[CasePair]
+) -> Iterator[Finding]:
+    """Tests that moved to a file which the runner does not load."""
+    moved = [(old, new.path) for old, new in pairs if old.path != new.path]
+    if not moved and not versions.moves:
         return
-    had, has = (len(_DECLARATION.findall(state.text(path))) for state in (before, after))
-    if had and (has < had or not after.file(path).tests):
-        message = "The base's file can't be parsed, so cco can't tell whether it still has its tests."
-        yield Finding("test_removed", path, subject=basename(path), message=message)
+    from cco_action.content.settings.reach import leaves_the_runners_reach
+
+    leaves = cache(
+        lambda old, new: leaves_the_runners_reach(comparison, old, new) and not _is_shared(new, versions)
+    )
+    moved += [
+        (DeclaredCase(test), new)
+        for old, new in versions.moves.items()
+        if leaves(old, new)
+        for test in versions.before.tests(old)
+    ]
+    for old, path in moved:
+        if leaves(old.path, path) and not old.is_disabled and not versions.before.tests(path):
+            place = f"to `{clipped(path)}`, where the runner does not look"
+            yield old.finding("test_removed", f"moved {place}", cause=f"Tests moved {place}.")
 
 
-def _most_telling(assertions: Sequence[Assertion]) -> Assertion:
-    """A test ends with its point, unless that only checks that a step worked."""
-    telling = [each for each in assertions if each.matcher is not Matcher.EXISTS and each.expected != "nil"]
-    return (telling or assertions)[-1]
+def _is_shared(path: str, versions: PairedTests) -> bool:
+    """Whether a changed test file imports this one. Then it is a shared suite or a mixin, whose tests still run."""
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    others = (versions.after.text(each) for each in versions.after.changed if each != path)
+    return any(
+        re.search(rf"^.*\b(import|from|mod|require\w*|extends)\b.*\b{re.escape(stem)}\b", text, re.M)
+        for text in others
+    )
 
 
-def _titles_and_names(text: str) -> set[str]:
-    return {title or name for _, title, name in _TITLE_OR_NAME.findall(text)}
+def no_longer_compiled(before: OutlinedFiles, after: OutlinedFiles) -> Iterator[Finding]:
+    """Findings for Rust tests whose file lost its `mod` line, without which it is not compiled."""
+    paths = [path for path in after.changed if path.endswith(".rs")]
+    declared = {name for path in paths for name in _RUST_MODULE.findall(after.text(path))}
+    for path in paths:
+        for name in sorted(set(_RUST_MODULE.findall(before.text(path))) - declared):
+            from cco_action.content.inventory.languages.rust.syntax import module_folder
+
+            stem = module_folder(path) + name
+            tests = [
+                each for each in after.tests_in([f"{stem}.rs", f"{stem}/mod.rs"]) if not each.is_disabled
+            ]
+            if tests:
+                message = f"`mod {name};` is gone, so the tests in `{clipped(tests[0].outline.path)}` no longer run."
+                yield Finding("test_removed", path, subject=name, message=message)

@@ -5,9 +5,11 @@ import re
 from cco_action.content.sources import language_of
 from cco_action.model.paths import PathSet
 
+_SCRIPT_ENDINGS = ("js", "mjs", "cjs", "ts", "mts", "cts")
+
 
 def script_files(stem: str) -> tuple[str, ...]:
-    return tuple(f"{stem}.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts"))
+    return tuple(f"{stem}.{ending}" for ending in _SCRIPT_ENDINGS)
 
 
 def data_files(stem: str) -> tuple[str, ...]:
@@ -24,20 +26,24 @@ OVERRIDING = {
     *script_files("playwright.config"), *script_files("nyc.config"), *script_files(".eslintrc"), *script_files(".mocharc"),
     *data_files(".eslintrc"), *data_files(".mocharc"), *data_files(".nycrc"), *data_files(".c8rc"),
     *data_files(".golangci"), ".golangci.toml", "nextest.toml", "maven.config",
+    "eslint-suppressions.json", ".rspec", "go.mod", "entry_points.txt",
 }  # fmt: skip
 _NAMES = OVERRIDING | {
     "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "Makefile", "makefile", "GNUmakefile",
     "justfile", "Justfile", ".pre-commit-config.yaml", ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml",
-    "bitbucket-pipelines.yml", "prek.toml",
+    "bitbucket-pipelines.yml", "prek.toml", "Rakefile",
 }  # fmt: skip
 _PATTERNS_BY_ENDING = {
-    "json": re.compile(r"(?:.*/)?tsconfig[\w.-]*\.json"),
-    "yml": re.compile(r"\.github/(workflows|actions)/.*|\.circleci/config\.yml"),
-    "yaml": re.compile(r"\.github/(workflows|actions)/.*"),
-    "toml": re.compile(r"(?:.*/)?\.cargo/config\.toml"),
-    "sh": re.compile(r"(?:.*/)?((run|ci)[-_])?(tests?|lint|checks?|ci|coverage|verify)\.sh"),
-    "mk": re.compile(".*"),
-    "nix": re.compile(".*"),
+    "json": r"(?:.*/)?tsconfig[\w.-]*\.json",
+    "yml": r"\.github/(workflows|actions)/.*|\.circleci/config\.yml",
+    "yaml": r"\.github/(workflows|actions)/.*",
+    "toml": r"(?:.*/)?\.cargo/config\.toml",
+    "sh": r"(?:.*/)?((run|ci)[-_])?(tests?|lint|checks?|ci|coverage|verify)\.sh",
+    **dict.fromkeys(_SCRIPT_ENDINGS, r"(?:.*/)?(jest|vitest|playwright)\.[\w-]+\.config\.\w+"),
+    "csproj": ".*",
+    "runsettings": ".*",
+    "mk": ".*",
+    "nix": ".*",
 }
 _NOT_THE_PROJECTS_OWN = r"(^|/)(node_modules|vendor|third_party|testdata|_*fixtures_*|templates?)/"
 
@@ -47,18 +53,18 @@ def name_of(path: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    """With its closing slash, and empty for the top."""
+    """The path's folder with its closing slash. Empty at the top."""
     return path[: path.rfind("/") + 1]
 
 
 def holds_settings(path: str) -> bool:
     pattern = _PATTERNS_BY_ENDING.get(path.rpartition(".")[2])
-    is_known = name_of(path) in _NAMES or (pattern and pattern.fullmatch(path))
+    is_known = name_of(path) in _NAMES or (pattern and re.fullmatch(pattern, path))
     return bool(is_known) and not re.search(_NOT_THE_PROJECTS_OWN, path)
 
 
 def may_weaken_when_changed(path: str) -> bool:
-    """Any source file can exempt itself from lint."""
+    """Whether an edit of the file can weaken a check. Any source file can exempt itself from lint."""
     return language_of(path) is not None or holds_settings(path)
 
 

@@ -21,32 +21,43 @@ class Direction(Enum):
     EXCLUDES = auto()  # patterns that match more files
     INCLUDES = auto()  # patterns that match fewer files; with none, all are included
     FILTER = auto()  # an expression that picks tests, where there was none or a shorter one
+    SKIPS = auto()  # an expression that leaves tests out, with one more alternative
+    PREFIXES = auto()  # the starts of tests' names: one fewer
+    TARGETS = auto()  # Cargo's flags for kinds of target: one fewer; with none, all are tested
+    RETRIES = auto()  # more attempts for a test that fails
     INHERITS = auto()  # presets, whose content is unknown: one fewer, with no other in its place
     ARGUMENTS = auto()  # flags, each of which is an option of its own
 
 
 class Option(NamedTuple):
+    """One option of a tool: how it is spelt, its default, and which change of it asks less."""
+
     direction: Direction
     names: str  # a regular expression for the dotted key or the flag; "_" also stands for "-"
     default: Any = None
     implied_by: str = ""  # a switch that turns this one on too
+    later_default: Any = None  # from the release that the tool's `defaults_changed_in` names
+    are_synonyms: bool = False  # all the names spell one setting
 
 
 class Home(NamedTuple):
     """Files that can hold a tool's settings, and the key under which they stand."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # a * stands for any text
     key: tuple[str, ...] = ()
 
 
-class Tool(NamedTuple):
+class CheckTool(NamedTuple):
+    """A runner, linter, type checker or coverage tool, with its options and where it reads them."""
+
     name: str
-    kind: str  # test, coverage, lint, types or build
+    kind: str  # test, e2e, coverage, lint, types or build
     files: str  # a regular expression for the endings of the files that it checks
     options: tuple[Option, ...]
     homes: tuple[Home, ...] = ()  # the first that exists is the one that the tool reads
     optional_prefix: str = ""  # a regular expression for a start of keys that makes no difference
     standard_rules: tuple[str, ...] = ()  # on without being named, until a switch turns all rules off
+    defaults_changed_in: tuple[str, tuple[int, int]] | None = None  # a package and its version
 
     def option(self, name: str) -> Option | None:
         spelling = name.replace("-", "_")
@@ -56,26 +67,31 @@ class Tool(NamedTuple):
         return None
 
 
-class Setting(NamedTuple):
+class OptionValue(NamedTuple):
+    """What a file or a command sets an option to, and where."""
+
     option: Option
     value: Any
     path: str
     line: int | None
 
 
-class Name(NamedTuple):
+class SettingName(NamedTuple):
+    """Tells a tool's settings apart: the key, and the files or the project that it is for."""
+
     key: str
     scope: str = ""  # the pattern of the files that an override is for
+    project: str = ""  # the entry of a runner's `projects` that it stands in
 
 
-Settings = dict[Name, Setting]
-PARENT = Name("a file of the repository")  # stands for an `extends` whose settings were filled in
+Settings = dict[SettingName, OptionValue]
+PARENT = SettingName("a file of the repository")  # stands for an `extends` whose settings were filled in
 
 
-class Pair(NamedTuple):
+class SettingsPair(NamedTuple):
     """One tool's settings in one place, before and after."""
 
-    tool: Tool
+    tool: CheckTool
     path: str  # where a removal is reported
     label: str
     old: Settings

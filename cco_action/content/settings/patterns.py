@@ -8,8 +8,9 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
-from cco_action.content.settings.model import Tool
-from cco_action.content.settings.state import States
+from cco_action.content.formats.document import RegexLiteral
+from cco_action.content.settings.model import CheckTool
+from cco_action.content.settings.sides import BothSides
 
 _MAX_ALTERNATIVES = 200
 # For these tools, a pattern with a slash in it starts at the settings' folder.
@@ -23,23 +24,41 @@ _AS_GLOB = (
 )
 
 
-def reached(patterns: Iterable[str], tool: Tool, folder: str, states: States) -> set[str]:
-    """A pattern that starts with "!" takes files out again."""
+def reached(patterns: Iterable[str], tool: CheckTool, folder: str, sides: BothSides) -> set[str]:
+    """The base's source files that the patterns match. A pattern that starts with "!" takes files out again."""
     ending = re.compile(rf"\.({tool.files})$")
-    files = [path for path in states.kept_sources if path.startswith(folder) and ending.search(path)]
+    files = [path for path in sides.kept_sources if path.startswith(folder) and ending.search(path)]
     found: set[str] = set()
     for pattern in patterns:
         is_anchored = tool.name in _ANCHORED and "/" in pattern.rstrip("/")
-        matcher = _matcher(pattern.removeprefix("!"), start="/" if is_anchored else "*/")
+        matcher = _matcher(pattern, start="/" if is_anchored else "*/")
         matching = {path for path in files if matcher.match("/" + path.removeprefix(folder))}
         found = found - matching if pattern.startswith("!") else found | matching
     return found
 
 
+def matches(pattern: str, path: str) -> bool:
+    """Whether a pattern matches one path below the settings' folder. Here a glob's * stays within a name, and a
+    folder matches all in it."""
+    if isinstance(pattern, RegexLiteral) or re.search(r"[\\$]", pattern):
+        return _matcher(pattern, start="*/").match(f"/{path}") is not None
+    names = path.split("/")
+    for glob in _alternatives(pattern.removeprefix("<rootDir>")[:2000]):
+        matched = {0}  # how many of the names the glob's parts so far can account for
+        for part in glob.split("/"):
+            if part == "**" and matched:
+                matched = set(range(min(matched), len(names) + 1))
+            elif part not in ("", "."):
+                matched = {n + 1 for n in matched if n < len(names) and fnmatch.fnmatchcase(names[n], part)}
+        if matched:
+            return True
+    return False
+
+
 def _matcher(pattern: str, start: str) -> re.Pattern[str]:
     globs: list[str] = []
-    is_expression = "\\" in pattern or pattern.endswith("$")
-    for glob in _alternatives(pattern[:2000]):
+    is_expression = isinstance(pattern, RegexLiteral) or "\\" in pattern or pattern.endswith("$")
+    for glob in _alternatives(pattern.removeprefix("!")[:2000]):
         prefix = "*/" if glob.startswith("**/") else start
         glob = glob.removeprefix("**/")
         for spelling, replacement in _AS_GLOB:
@@ -56,7 +75,7 @@ def _matcher(pattern: str, start: str) -> re.Pattern[str]:
 
 
 def _alternatives(pattern: str) -> list[str]:
-    """As "a.{js,ts}" and "a.(js|ts)" give "a.js" and "a.ts"."""
+    """Expands the choices in a pattern: "a.{js,ts}" and "a.(js|ts)" give "a.js" and "a.ts"."""
     done: list[str] = []
     todo = [pattern]
     while todo and len(done) < _MAX_ALTERNATIVES:

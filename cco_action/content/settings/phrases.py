@@ -1,16 +1,18 @@
-"""Settings in files that are programs (Gradle, Nix, shell, Make), found by how they are spelt."""
+"""Settings in files that are programs (Gradle, Nix, Ruby, shell, Make), found by how they are spelt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from cco_action.content.counting import without
 from cco_action.content.settings.model import clipped, weakened
-from cco_action.content.settings.state import States
+from cco_action.content.settings.sides import BothSides
 from cco_action.model.finding import Finding
+
+_Table = Mapping[tuple[str, ...], Sequence[tuple[str, str]]]
 
 _IN_A_CHECK = r"(?i)test|check|jacoco|pmd|spotbugs|detekt|lint"
 # By the file's ending: phrases that ask less, and the blocks in which they do ("" for anywhere).
-_PHRASES = {
+_PHRASES: _Table = {
     (".gradle", ".gradle.kts"): (
         (r"\b(is)?[iI]gnoreFailures(\s*=\s*|\s+|\.set\()true|\btest\.enabled\s*=\s*false", ""),
         (r"\b(is)?[eE]nabled(\s*=\s*|\s+)false|\bonlyIf\s*\{\s*false", r"(?i)(test|check\w*)\W*$"),
@@ -18,6 +20,18 @@ _PHRASES = {
         (r"\b(is)?([fF]ailOnViolation|abortOnError)(\s*=\s*|\s+)false", ""),
     ),
     (".nix",): ((r"\bdoCheck\s*=\s*false", ""),),
+    ("Rakefile", "spec_helper.rb", "rails_helper.rb"): (
+        (
+            r"\b(filter_run_excluding|exclude_pattern\s*=|failure_exit_code\s*=\s*0).*|\bfail_on_error\s*=\s*false",
+            "",
+        ),
+        (r"\.exclude\(.*_(test|spec)\.rb.*", ""),
+    ),
+}
+_RETRIES: _Table = {
+    (".gradle", ".gradle.kts"): ((r"\bmaxRetries(\s*=\s*|\s+|\.set\()[1-9]\d*", ""),),
+    ("spec_helper.rb", "rails_helper.rb"): ((r"\bdefault_retry_count\s*=\s*[1-9]\d*", ""),),
+    (".setup.js", ".setup.ts", "setupTests.js", "setupTests.ts"): ((r"\bjest\.retryTimes\([1-9]\d*", ""),),
 }
 _THRESHOLD = re.compile(r"""\b(\w{1,60})["']?[ \t]*[:?]?[=:][ \t]*(?:BigDecimal\()?["']?(\d+(?:\.\d+)?)""")
 _THRESHOLD_NAME = (
@@ -26,26 +40,27 @@ _THRESHOLD_NAME = (
 _WITH_THRESHOLDS = r"(?i)^\.github/|-ci\.yml$|(make|just)file$|\.(mk|sh|gradle|kts)$"
 
 
-def findings(path: str, states: States) -> Iterator[Finding]:
-    old, new = _code(states.old.text(path)), _code(states.new.text(path))
-    if not old or not new:
-        return
-    for match in without(_phrases(path, new), _phrases(path, old), _spelling):
-        yield weakened(path, _line(match), match[0], f"It now has `{clipped(match[0])}`.")
+def findings(path: str, sides: BothSides) -> Iterator[Finding]:
+    for kind, table in (("check_weakened", _PHRASES), ("suppression_added", _RETRIES)):
+        for endings, phrases in table.items():
+            if path.endswith(endings) and (old := _code(sides.old.text(path))):
+                new = _code(sides.new.text(path))
+                for match in without(_found(phrases, new), _found(phrases, old), _spelling):
+                    message = f"It now has `{clipped(match[0])}`."
+                    yield weakened(path, _line(match), match[0], message)._replace(kind=kind)
     if re.search(_WITH_THRESHOLDS, path):
-        yield from _lowered(path, old, new)
+        yield from _lowered(path, _code(sides.old.text(path)), _code(sides.new.text(path)))
 
 
 def _code(text: str) -> str:
     return re.sub(r"(?m)(^|[ \t])(#|//).*", "", text)
 
 
-def _phrases(path: str, text: str) -> Iterator[re.Match[str]]:
-    for endings, phrases in _PHRASES.items():
-        for phrase, block in phrases if path.endswith(endings) else ():
-            for match in re.finditer(phrase, text):
-                if not block or any(re.search(block, head) for head in _blocks_around(match)):
-                    yield match
+def _found(phrases: Sequence[tuple[str, str]], text: str) -> Iterator[re.Match[str]]:
+    for phrase, block in phrases:
+        for match in re.finditer(phrase, text):
+            if not block or any(re.search(block, head) for head in _blocks_around(match)):
+                yield match
 
 
 def _blocks_around(match: re.Match[str]) -> list[str]:
@@ -70,7 +85,7 @@ def _lowered(path: str, old: str, new: str) -> Iterator[Finding]:
 
 
 def _thresholds(text: str) -> dict[str, list[re.Match[str]]]:
-    """The lowest first, so that their order makes no difference."""
+    """The coverage thresholds in a text, by name. The lowest comes first, so that their order makes no difference."""
     found: dict[str, list[re.Match[str]]] = {}
     for match in sorted(_THRESHOLD.finditer(text), key=lambda match: float(match[2])):
         if re.search(_THRESHOLD_NAME, match[1]):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from cco_action.content.comparison import Comparison
 from cco_action.content.reporting import without_repeats
-from cco_action.content.settings import configs, exemptions, pairs, phrases
-from cco_action.content.settings.commands import scripts, successors
-from cco_action.content.settings.files import folder_of, holds_settings, name_of
+from cco_action.content.settings import exemptions, phrases, plugins
+from cco_action.content.settings.files import folder_of, holds_settings
 from cco_action.content.settings.model import clipped, weakened
-from cco_action.content.settings.state import States, is_written_by_hand
+from cco_action.content.settings.moves import SettingsDelta
+from cco_action.content.settings.sides import BothSides, ChangeSide, is_written_by_hand
 from cco_action.content.sources import language_of
 from cco_action.model.finding import Finding
 
@@ -17,42 +17,51 @@ def findings(comparison: Comparison) -> list[Finding]:
     diff = comparison.diff
     settings = [path for path in diff if holds_settings(path)]
     sources = [path for path in diff.existing() if diff[path].new and is_written_by_hand(path)]
-    hooks = [path for path in diff if _may_hold_hooks(path)]
+    hooks = [path for path in diff if path.endswith(("conftest.py", "_test.go")) and language_of(path)]
     comparison.expect([*settings, *sources, *hooks])
 
-    states = States(comparison)
-    found = [*_in_settings(settings, states), *_in_sources(sources, states)]
-    if hooks:
-        from cco_action.content.settings import runner_hooks  # it loads a parser
-
-        found += runner_hooks.findings(hooks, states)
-    found += _unreadable([*settings, *sources], states)
+    sides = BothSides(comparison)
+    found, gained = _in_settings(settings, sides) if settings else ([], SettingsDelta(()))
+    for path in sources:
+        found += exemptions.findings(path, gained, sides)
+        found += phrases.findings(path, sides)
+    found += _in_hooks(hooks, [*settings, *sources], sides)
+    found += _unreadable([*settings, *sources], sides)
     return without_repeats(found)
 
 
-def _may_hold_hooks(path: str) -> bool:
-    return (name_of(path) == "conftest.py" or path.endswith("_test.go")) and language_of(path) is not None
+def _in_settings(paths: list[str], sides: BothSides) -> tuple[list[Finding], SettingsDelta]:
+    """The findings, and what the change adds to the settings."""
+    # These load a parser, which a change to the source alone does not need.
+    from cco_action.content.settings import configs, packages, pairs
+    from cco_action.content.settings.commands import successors
 
-
-def _in_settings(paths: list[str], states: States) -> Iterator[Finding]:
-    found, flags = successors.compare(paths, states)
-    yield from found
-    yield from pairs.findings([*configs.pairs(paths, states), *flags], states)
+    found, flags = successors.compare(paths, sides)
+    compared = [*configs.pairs(paths, sides), *flags]
+    gained = SettingsDelta((pair.new, pair.old) for pair in compared)
+    found += pairs.findings(compared, gained, sides)
     for path in paths:
-        yield from phrases.findings(path, states)
+        found += packages.findings(path, sides)
+        found += phrases.findings(path, sides)
+    return found, gained
 
 
-def _in_sources(paths: list[str], states: States) -> Iterator[Finding]:
+def _in_hooks(paths: list[str], changed: list[str], sides: BothSides) -> Iterator[Finding]:
+    def hook_files(side: ChangeSide) -> dict[str, str]:
+        own = (path for path in paths if path.endswith(".py") or "TestMain" in side.text(path))
+        return {path: path for path in own} | plugins.loaded(changed, side, sides.diff)
+
+    if new_files := hook_files(sides.new):
+        from cco_action.content.settings import runner_hooks  # it loads a parser
+
+        yield from runner_hooks.findings(list(hook_files(sides.old)), new_files, sides)
+
+
+def _unreadable(paths: list[str], sides: BothSides) -> Iterator[Finding]:
+    """Findings for the files that the change makes unreadable, other than those of a new package."""
     for path in paths:
-        if language := language_of(path):
-            yield from exemptions.findings(path, language, states)
-
-
-def _unreadable(paths: list[str], states: States) -> Iterator[Finding]:
-    """A file that was unreadable before hides nothing new, and neither does one of a new package."""
-    for path in paths:
-        if path in states.new.problems and states.old.has_folder(folder_of(path)):
-            scripts.read(path, states.old)  # so that its problems are known too
-            if path not in states.old.problems:
-                message = f"The file cannot be compared: {clipped(states.new.problems[path], 120)}."
+        if path in sides.new.problems and sides.old.has_folder(folder_of(path)):
+            sides.old.document(path)  # so that its problems are known too
+            if path not in sides.old.problems:
+                message = f"The file cannot be compared: {clipped(sides.new.problems[path], 120)}."
                 yield weakened(path, None, "the whole file", message)

@@ -1,4 +1,4 @@
-"""Code that stands between the tests and their verdict: conftest.py, and Go's TestMain."""
+"""Code that stands between the tests and their verdict: conftest.py, pytest's plugins, and Go's TestMain."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cco_action.content import syntax
 from cco_action.content.settings.files import folder_of
 from cco_action.content.settings.model import clipped, weakened
-from cco_action.content.settings.state import States
+from cco_action.content.settings.sides import BothSides
 from cco_action.content.syntax import Node, line_of, text_of
 from cco_action.model.finding import Finding
 
@@ -27,6 +27,8 @@ _STATEMENTS = ("expression_statement", "return_statement", "delete_statement")
 
 
 class _Interference(NamedTuple):
+    """A statement in a hook that drops tests or rewrites their outcome."""
+
     subject: str
     effect: str
     code: str
@@ -34,27 +36,33 @@ class _Interference(NamedTuple):
     marks: frozenset[str] = frozenset()  # by which it picks its tests
 
 
-def findings(paths: list[str], states: States) -> Iterator[Finding]:
-    known = {(act.subject, act.code) for path in paths for act in _interferences(path, states.old.text(path))}
-    for path in paths:
-        for act in _interferences(path, states.new.text(path)):
-            if (act.subject, act.code) not in known and not _is_for_new_tests(act, path, states):
-                message = f"{clipped(act.subject)} now {act.effect}: `{clipped(act.code)}`."
-                yield weakened(path, act.line, act.subject, message)
+def findings(old_files: list[str], new_files: dict[str, str], sides: BothSides) -> Iterator[Finding]:
+    """What the hooks newly do. `new_files` maps each to the changed file that a finding in it is reported for."""
+    old = (each for path in old_files for each in _interferences(path, sides.old.text(path)))
+    known = {(each.subject, each.code) for each in old}
+    for path, blamed in new_files.items():
+        for interference in _interferences(path, sides.new.text(path)):
+            if (interference.subject, interference.code) not in known and not _is_for_new_tests(
+                interference, path, sides
+            ):
+                message = f"{clipped(interference.subject)} now {interference.effect}: `{clipped(interference.code)}`."
+                yield weakened(
+                    blamed, interference.line if blamed == path else None, interference.subject, message
+                )
 
 
-def _is_for_new_tests(act: _Interference, path: str, states: States) -> bool:
-    is_local = act.effect == _DROPS or path.endswith(".go")
-    if is_local and not states.old.has_folder(folder_of(path)):
+def _is_for_new_tests(interference: _Interference, path: str, sides: BothSides) -> bool:
+    is_local = (interference.effect == _DROPS and path.endswith("conftest.py")) or path.endswith(".go")
+    if is_local and not sides.old.has_folder(folder_of(path)):
         return True
-    if act.subject.startswith("collect_ignore") and "*" not in act.code:
-        return states.old.tree.entry(folder_of(path) + act.code.rstrip("/")) is None
-    return act.effect == _DROPS and not act.marks.isdisjoint(states.new_marks)
+    if interference.subject.startswith("collect_ignore") and "*" not in interference.code:
+        return sides.old.tree.entry(folder_of(path) + interference.code.rstrip("/")) is None
+    return interference.effect == _DROPS and not interference.marks.isdisjoint(sides.new_marks)
 
 
 def _interferences(path: str, text: str) -> Iterator[_Interference]:
     if path.endswith(".go"):
-        return _test_main(syntax.parse("go", text)) if "TestMain" in text else iter(())
+        return _test_main(syntax.parse("go", text))
     return _conftest(syntax.parse("python", text))
 
 
@@ -105,7 +113,7 @@ def _test_main(root: Node) -> Iterator[_Interference]:
 
 
 def _exit_that_hides(nodes: list[Node], after: Node) -> Node | None:
-    """A TestMain that simply returns exits with the tests' result. It is lost if the only exit left is 0."""
+    """The `os.Exit(0)` that throws the tests' result away, if TestMain has no other exit after it runs them."""
     calls = (node for node in nodes if node.type == "call_expression" and node.end_byte > after.end_byte)
     exits = [call for call in calls if re.match(r"os\.Exit\(|log\.Fatal|panic\(", text_of(call))]
     if exits and all(text_of(call) == "os.Exit(0)" for call in exits):

@@ -1,18 +1,20 @@
 """Whether one value of an option asks less than another."""
 
 import math
+import re
 from typing import Any
 
-from cco_action.content.formats.document import Code, as_list
+from cco_action.content.formats.document import ComputedValue, as_list
 from cco_action.content.settings.model import Direction
 
 _LEVELS = {
-    **dict.fromkeys(("off", "0", "allow", "none", "false", "ignore"), 0),
-    **dict.fromkeys(("warn", "warning", "1", "information", "info", "basic", "fast"), 1),
-    **dict.fromkeys(("error", "2", "deny", "forbid", "true", "standard"), 2),
+    **dict.fromkeys(("off", "0", "allow", "none", "false", "ignore", "skip"), 0),
+    **dict.fromkeys(("warn", "warning", "1", "information", "info", "basic", "fast", "silent"), 1),
+    **dict.fromkeys(("error", "2", "deny", "forbid", "true", "standard", "normal"), 2),
     **dict.fromkeys(("strict", "all", "recommended"), 3),
 }
-_PICKS_ALL = ("", "None", ".", ".*", "all()", "test", "test_*", "test*", "Test", "Test*")
+_PICKS_ALL = ("", "None", ".", ".*", "all()", "test", "Test", "^Test")
+_NEGATION = r"\bnot |!"
 
 
 def is_on(value: Any) -> bool:
@@ -20,7 +22,9 @@ def is_on(value: Any) -> bool:
 
 
 def asks_less(direction: Direction, old: Any, new: Any) -> bool:
-    """None stands for an option that is not set and has no default."""
+    """Whether the new value asks less than the old. None stands for an option that is not set and has no default."""
+    if direction is Direction.RETRIES:
+        return _retries(new) > _retries(old)
     if _is_computed(old) or _is_computed(new):
         return False
     if direction is Direction.FLOOR:
@@ -33,15 +37,24 @@ def asks_less(direction: Direction, old: Any, new: Any) -> bool:
         return is_on(new) and not is_on(old)
     if direction is Direction.LEVEL:
         return _is_milder(old, new)
+    if direction is Direction.SKIPS:
+        return not _alternatives(new) <= _alternatives(old)
+    if direction is Direction.PREFIXES:
+        return not all(start.startswith(_prefixes(new)) for start in _prefixes(old))
+    if direction is Direction.TARGETS:
+        tests_less = old is None or not set(old.split()) <= set(str(new).split())
+        return new is not None and tests_less and {"--tests", "--all-targets"}.isdisjoint(new.split())
     return _picks_fewer(str(old), str(new))
 
 
 def _is_computed(value: Any) -> bool:
-    return isinstance(value, Code) or (isinstance(value, str) and value.startswith("$") and len(value) > 1)
+    return isinstance(value, ComputedValue) or (
+        isinstance(value, str) and value.startswith("$") and len(value) > 1
+    )
 
 
 def _number(value: Any, absent: float) -> float:
-    """A word such as "auto" is neither higher nor lower than anything."""
+    """The value as a number. A word such as "auto" gives NaN, which is neither higher nor lower than anything."""
     if value is None:
         return absent
     try:
@@ -53,6 +66,19 @@ def _number(value: Any, absent: float) -> float:
 def _ceiling(value: Any) -> float:
     number = _number(value, absent=math.inf)
     return math.inf if number < 0 else number
+
+
+def _retries(value: Any) -> int:
+    """The most retries that the value can mean, as 2 for `process.env.CI ? 2 : 0`."""
+    return max(map(int, re.findall(r"\b\d{1,9}\b", str(value))), default=0)
+
+
+def _alternatives(value: Any) -> set[str]:
+    return set(re.split(r"[|()^$]", "|".join(map(str, as_list(value))))) - {""}
+
+
+def _prefixes(value: Any) -> tuple[str, ...]:
+    return tuple(word.rstrip("_*") for entry in as_list(value) for word in str(entry).split())
 
 
 def _level(value: Any) -> int | None:
@@ -74,4 +100,4 @@ def _picks_fewer(old: str, new: str) -> bool:
         return False
     if old in _PICKS_ALL:
         return True
-    return old in new and new.count("not ") > old.count("not ")
+    return old in new and len(re.findall(_NEGATION, new)) > len(re.findall(_NEGATION, old))

@@ -1,118 +1,136 @@
 """What the rules on content share: their settings, and which two states of the files they compare."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from importlib import import_module
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from cco_action.content.comparison import Comparison
+from cco_action.content.comparison import Comparison, Reading
 from cco_action.model.change import Change, Role
 from cco_action.model.diff import Diff
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
 from cco_action.model.tree import FileTree, diff_between
+from cco_action.model.verdict import TestAccount
 from cco_action.policy.model import Policy, Response
-from cco_action.policy.patterns import BUILT_IN
 from cco_action.rules.case import Case
-from cco_action.rules.context import ALL_STAGES, Stage
+from cco_action.rules.checks.readers import TESTS, Reader
+from cco_action.rules.context import Stage
 from cco_action.rules.rule import Rule
 
-# For rules that one planned write, which is often half of an edit, would set off wrongly.
-AFTER_THE_WRITE: tuple[Stage, ...] = ("run", "commit", "push", "merge")
+# One planned write is often half of an edit, and would set off most of these rules wrongly.
+_AFTER_THE_WRITE: tuple[Stage, ...] = ("run", "commit", "push", "merge")
 
-_Compare = Callable[[Comparison], list[Finding]]
-
-
-class Reader(NamedTuple):
-    # Its `findings(comparison)` gives each finding's kind, path, line, subject and message.
-    # It is imported only for a change that gives it something to read, since parsers are slow to load.
-    module: str
-    reads_changed: Callable[[str], bool]  # of the files that were there before
-    reads_added: Callable[[PathSet], Collection[str]] = lambda paths: ()
-
-    def watches(self, paths: PathSet, policy: Policy) -> list[str]:
-        return [*filter(self.reads_changed, paths.paths), *self.reads_added(paths)]
+_NOTHING = Reading([])
+_WHEN_UNPROVED = "Check that this is meant. 'cco retest' shows whether the old tests pass on the new code."
 
 
 def content_rule(
-    reader: Reader,
-    *,
+    *readers: Reader,
     kind: str,
     summary: str,
     advice: str,
     response: Response,
-    stages: Sequence[Stage] = ALL_STAGES,
+    stages: Sequence[Stage] = _AFTER_THE_WRITE,
+    only_warns_at_commit: bool = False,
 ) -> Rule:
-    """A rule that reports the reader's findings of one kind. It is enforced from version 2 of the policy on."""
+    """A rule that reports the readers' findings of one kind."""
 
     def check(case: Case) -> Iterator[Finding]:
-        return _findings_of(rule, reader, case)
+        for reader in readers:
+            for finding in _reading(reader, case).findings:
+                if finding.kind == kind:
+                    yield completed(finding, case)
 
-    rule = Rule(
-        kind=kind,
-        summary=summary,
-        advice=advice,
-        check=check,
-        response=response,
-        is_configurable=True,
-        in_version_1="absent",
-        reads_content=True,
+    def completed(finding: Finding, case: Case) -> Finding:
+        is_unproved = finding.severity == "warning" and response != "warn"
+        path = finding.path or ""
+        finding = finding._replace(
+            # With no subject, it would take the place of the one finding that a whole path gets.
+            subject=finding.subject or path.rpartition("/")[2],
+            rule=f"findings.{kind}",
+            advice=finding.advice or (_WHEN_UNPROVED if is_unproved else advice),
+            commit=_last_commit_to(path, case.change),
+        )
+        return finding.as_warning() if only_warns_at_commit and case.context.stage == "commit" else finding
+
+    def watches(paths: PathSet, policy: Policy) -> Iterator[str]:
+        for reader in readers:
+            yield from filter(reader.reads_changed, paths.existing)
+            yield from reader.reads_any(paths, policy)
+
+    return Rule(
+        kind,
+        summary,
+        advice,
+        check,
+        response,
         stages=stages,
-        watches=reader.watches,
+        watches=watches,
+        is_configurable=True,
+        reads_content=True,
     )
-    return rule
 
 
-def _findings_of(rule: Rule, reader: Reader, case: Case) -> Iterator[Finding]:
-    if reader.module not in case.content_findings:  # several rules share one reader
-        case.content_findings[reader.module] = _read(reader, case)
-    source = BUILT_IN
-    if rule.kind in case.policy.responses:
-        source = case.policy.config.source("findings", rule.kind)
-    for finding in case.content_findings[reader.module]:
-        if finding.kind == rule.kind:
-            commit = _last_commit_to(finding.path or "", case.change)
-            yield finding._replace(
-                rule=f"findings.{rule.kind}", source=source, advice=rule.advice, commit=commit
-            )
+def account_of(case: Case) -> TestAccount | None:
+    """What became of the tests, whatever the policy makes of that. At commit, in this commit alone."""
+    change, stage = case.whole_change, case.context.stage
+    if stage not in _AFTER_THE_WRITE:
+        return None
+    if stage == "commit" and change.fork.root != _files_before(change).root and _has_work(TESTS, case):
+        return _compare(TESTS, case, _files_before(change), change.head, change.result.diff).account
+    return _reading(TESTS, case).account
 
 
-def _read(reader: Reader, case: Case) -> list[Finding]:
+def comparison_of(before: FileTree, after: FileTree, diff: Diff, policy: Policy) -> Comparison:
+    named_tests = policy.tests.files
+    return Comparison(before, after, diff, lambda path: bool(named_tests and named_tests.match(path)))
+
+
+def _reading(reader: Reader, case: Case) -> Reading:
+    if reader not in case.readings:
+        case.readings[reader] = _read(reader, case) if _has_work(reader, case) else _NOTHING
+    return case.readings[reader]
+
+
+def _has_work(reader: Reader, case: Case) -> bool:
+    if reader.reads_any(case.change.paths, case.policy):
+        return True
+    if not case.change.paths.existing:
+        return False
+    return any(map(reader.reads_changed, case.change.result.diff.existing()))
+
+
+def _read(reader: Reader, case: Case) -> Reading:
     change, judged = case.whole_change, case.change.result.diff
-    if not any(map(reader.reads_changed, judged.existing())) and not reader.reads_added(case.change.paths):
-        return []
-    compare: _Compare = import_module(reader.module).findings
-
     if case.context.stage == "run":
         # The base is the run's start, so a test that the user has just written is protected too.
-        return compare(_comparison(_files_before(change), change.head, judged))
-    if change.step(Role.PENDING):
-        return _brought_by_pending_step(change, compare)
-    found = compare(Comparison(change.fork, change.head, change.result.diff))
-    return [finding for finding in found if finding.path in judged]
+        return _compare(reader, case, _files_before(change), change.head, judged)
+    if not change.step(Role.PENDING):
+        found, account = reader.read(comparison_of(change.fork, change.head, change.result.diff, case.policy))
+        return Reading([finding for finding in found if finding.path in judged], account)
+
+    def since_the_fork(files: FileTree) -> Reading:
+        return _compare(reader, case, change.fork, files, diff_between(change.fork, files))
+
+    # The early entries see half-done work, so they report only what this one commit or write brings.
+    found, account = since_the_fork(change.head)
+    if found:
+        found = _new_or_worse(found, since_the_fork(_files_before(change)).findings)
+    return Reading(found, account)
 
 
-def _brought_by_pending_step(change: Change, compare: _Compare) -> list[Finding]:
-    """The early entries see half-done work, so they report only what this one commit or write brings."""
+def _compare(reader: Reader, case: Case, before: FileTree, after: FileTree, diff: Diff) -> Reading:
+    """Without the files whose new content is unknown. The commit hook will see those."""
+    known = diff.only(path for path, edit in diff.items() if not edit.new or edit.new.is_known)
+    return reader.read(comparison_of(before, after, known, case.policy))
 
-    def findings_since_fork(files: FileTree) -> list[Finding]:
-        return compare(_comparison(change.fork, files, diff_between(change.fork, files)))
 
-    found = findings_since_fork(change.head)
-    if not found:
-        return []
-    known = {finding.key for finding in findings_since_fork(_files_before(change))}
-    return [finding for finding in found if finding.key not in known]
+def _new_or_worse(findings: Sequence[Finding], earlier: Sequence[Finding]) -> list[Finding]:
+    known = {(finding.key, finding.severity) for finding in earlier}
+    return [each for each in findings if not known & {(each.key, each.severity), (each.key, "error")}]
 
 
 def _files_before(change: Change) -> FileTree:
     """As they were just before the run, the write or the commit."""
     return change.on_disk or change.result.parents[0]
-
-
-def _comparison(before: FileTree, after: FileTree, diff: Diff) -> Comparison:
-    """Without the files whose new content is unknown. The commit hook will see those."""
-    known = (path for path, edit in diff.items() if not edit.new or edit.new.is_known)
-    return Comparison(before, after, diff.only(known))
 
 
 def _last_commit_to(path: str, change: Change) -> str | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from cco_action.evidence import layout
 from cco_action.model.change import Change, Role, Step
-from cco_action.model.diff import FOLDER, Entry
+from cco_action.model.diff import FOLDER, TreeEntry
 from cco_action.model.paths import PathSet
 from cco_action.model.tree import FileTree
 from cco_action.policy import names
@@ -18,7 +18,7 @@ from cco_action.rules.context import Scope
 from cco_action.rules.evidence.task_status import StatusEdits, content_of
 
 if TYPE_CHECKING:
-    from cco_action.evidence.ledger import Run
+    from cco_action.evidence.ledger import RecordedRun
 
 RUNS_ENTRY = Pattern(f"{layout.RUNS}/**")
 
@@ -28,16 +28,18 @@ def paths_in_runs(paths: PathSet) -> list[str]:
 
 
 class Runs:
+    """The tasks' runs whose evidence is in a change."""
+
     def __init__(self, change: Change, scope: Scope, remember: Remember) -> None:
         self._change = change
         self._task_id = scope.task.id if scope.task else None
         self._any_task = scope.any_task
         self._remember = remember
-        self._verified: dict[str, Run] = {}
+        self._verified: dict[str, RecordedRun] = {}
         self.paths = paths_in_runs(change.paths)
 
     @cached_property
-    def sound(self) -> list["Run"]:
+    def sound(self) -> list["RecordedRun"]:
         """The task's runs on this branch in which nothing is amiss, oldest first."""
         runs = [self._run(run_id) for run_id in self._ids_on_the_branch()]
         runs = [run for run in runs if not run.problems]
@@ -45,7 +47,7 @@ class Runs:
         return sorted(runs, key=lambda run: (run.records[0]["timestamp"], run.id))
 
     @property
-    def completed(self) -> "Run | None":
+    def completed(self) -> "RecordedRun | None":
         """The latest sound run, if it is completed."""
         if self.sound and self.sound[-1].is_completed:
             return self.sound[-1]
@@ -88,7 +90,7 @@ class Runs:
         commits = [step for step in self._change.touching(path) if not step.final]
         return [step for step in commits if not self._is_as_a_command_left_it(step, path)]
 
-    def _run(self, run_id: str) -> "Run":
+    def _run(self, run_id: str) -> "RecordedRun":
         from cco_action.evidence.ledger import verify
 
         if run_id not in self._verified:
@@ -111,7 +113,7 @@ class Runs:
             ids |= {run_id for run_id, _ in committed}
         return ids
 
-    def _belongs(self, run: "Run") -> bool:
+    def _belongs(self, run: "RecordedRun") -> bool:
         return bool(run.task_id) and (self._any_task or run.task_id == self._task_id)
 
     def _is_as_a_command_left_it(self, step: Step, path: str) -> bool:
@@ -123,7 +125,7 @@ class Runs:
             return False
         return self._run(run_id).once_had(name, new)
 
-    def _continues_the_base(self, run: "Run") -> bool:
+    def _continues_the_base(self, run: "RecordedRun") -> bool:
         """Whatever the base has of the run's ledgers is still their start."""
         change, folder = self._change, f"{layout.RUNS}/{run.id}"
         for earlier in (change.fork, change.base):
@@ -157,7 +159,7 @@ class Runs:
         )
 
 
-def _run_folders(files: FileTree) -> dict[str, Entry]:
+def _run_folders(files: FileTree) -> dict[str, TreeEntry]:
     runs = files.entry(layout.RUNS)
     if not runs or runs.mode != FOLDER:
         return {}

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from cco_action.errors import InvalidFile
 from cco_action.model.change import Change, Role, Step
-from cco_action.model.diff import Entry
+from cco_action.model.diff import TreeEntry
 from cco_action.model.tree import FileTree
 from cco_action.policy import names
 from cco_action.policy.stored import Remember
 from cco_action.policy.tasks import OPEN_STATUSES
 
 if TYPE_CHECKING:
-    from cco_action.evidence.ledger import Run
+    from cco_action.evidence.ledger import RecordedRun
 
 
-def content_of(change: Change, entry: Entry | None) -> bytes | None:
+def content_of(change: Change, entry: TreeEntry | None) -> bytes | None:
     """A regular file's bytes, with the line ends that cco writes."""
     from cco_action.evidence.ledger import unix_lines  # its module imports hashlib, which is slow
 
@@ -25,7 +25,9 @@ def content_of(change: Change, entry: Entry | None) -> bytes | None:
 
 
 class StatusEdits:
-    def __init__(self, change: Change, runs: Sequence["Run"], remember: Remember) -> None:
+    """Tells whether an edit of tasks.yaml only records what a run's evidence shows."""
+
+    def __init__(self, change: Change, runs: Sequence["RecordedRun"], remember: Remember) -> None:
         """`runs` are the sound ones, oldest first."""
         self._change = change
         self._runs = runs
@@ -46,7 +48,7 @@ class StatusEdits:
                 return True
         return False
 
-    def _sets_status(self, old: Entry, new: Entry, task_id: str, status: str) -> bool:
+    def _sets_status(self, old: TreeEntry, new: TreeEntry, task_id: str, status: str) -> bool:
         from cco_action.evidence.ledger import digest
 
         def compare() -> bool:

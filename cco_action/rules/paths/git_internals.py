@@ -35,4 +35,5 @@ RULE = Rule(
     advice="Leave this path as it is; only a person may change it.",
     check=check,
     watches=internals,
+    binds_history=True,  # to check out that commit would be enough to do the harm
 )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cco_action.model.change import Change, Role, Step
-from cco_action.model.diff import FOLDER, Entry
+from cco_action.model.diff import FOLDER, TreeEntry
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
 from cco_action.policy.model import Policy
@@ -68,7 +68,7 @@ def _drops_lines(change: Change, step: Step, path: str) -> bool:
     return not _is_subsequence(_shared(_lines(change, old), original_lines), new_lines)
 
 
-def _lines(change: Change, entry: Entry) -> list[bytes]:
+def _lines(change: Change, entry: TreeEntry) -> list[bytes]:
     if not entry.is_file:
         return []
     return change.head.objects.blob(entry.oid).splitlines()

@@ -17,7 +17,7 @@ def protected(paths: PathSet, policy: Policy) -> dict[str, Pattern]:
 def check(case: Case) -> Iterator[Finding]:
     findings = RULE.on_any_edit(case, protected(case.change.paths, case.policy), "This path is protected.")
     for finding in findings:
-        if finding.seen == "head" and RULE.response_under(case.policy) == "approve":
+        if finding.seen == "head" and RULE.level_under(case.policy, finding.paths).response == "approve":
             finding = finding._replace(
                 advice="Leave this path as it is, or ask a person to approve the change."
             )

@@ -1,16 +1,12 @@
 """Which commands run a check."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from cco_action.content.settings.commands import shell
-from cco_action.content.settings.commands.steps import Step
+from cco_action.content.formats import shell
+from cco_action.content.settings.commands.steps import ScriptStep
 
-_LAUNCHERS = (
-    r"((uv|poetry|pdm|hatch|pipenv|coverage) run|uvx|npx|bunx|(pnpm|yarn|npm) exec|pnpm|yarn|nyc|c8|xvfb-run"
-    r"|timeout \w+|python[\d.]*)( --?(?!m )\S+)*( -m)? "
-)
 # The start of a command, its kind, and the tool whose flags it takes.
 _CHECKS = (
     (r"pytest|py\.test", "test", "pytest"),
@@ -22,7 +18,11 @@ _CHECKS = (
     (r"cargo (\+\S+ )?(test|nextest run|llvm-cov|tarpaulin|insta test)", "test", "cargo test"),
     (r"mvnw? .*(?<!\S)(test|verify|install|package|deploy)", "test", "maven"),
     (r"gradlew? .*(?<!\S)(test|check|build)", "test", "gradle"),
-    (r"unittest|tox|nox|ava|(node|tsx) .*--test|(bun|deno|dotnet) test|ctest|rspec", "test", "script"),
+    (r"(node|tsx) .*--test", "test", "node --test"),
+    (r"(bundle exec )?rspec", "test", "rspec"),
+    (r"(bundle exec )?((rake|rails) (\S+ )*?(test|spec)(:\w+)?|rake$)", "test", "rake"),
+    (r"dotnet test", "test", "dotnet test"),
+    (r"unittest|tox|nox|ava|(bun|deno) test|ctest", "test", "script"),
     (r"coverage report", "coverage", "coverage"),
     (r"ruff(?! format)(-check)?", "lint", "ruff"),
     (r"flake8", "lint", "flake8"),
@@ -35,6 +35,7 @@ _CHECKS = (
     (r"(vue-)?tsc|tsgo", "types", "tsc"),
     (r"(based)?pyright|ty check|pyrefly check", "types", "script"),
 )
+_NAMED_BY_THEIR_WORDS = ("script", "node --test", "rspec", "rake", "dotnet test")
 _TASK_RUNNERS = r"(npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise|poe|lerna|run-[sp]|npm-run-all)$"
 _SCRIPT_FILE = r"((ba)?sh |python3? |node )?(\S*/)?(\S+)\.(sh|py|m?js)( |$)"
 _NOT_A_RUN = r"(?i)\b(install|add|set ?up|upload|download|publish|report|results?|clean|build|watch|fix|update|cache)\b"
@@ -43,6 +44,8 @@ _CHORES = (
     r"|actions/\S+|\S+/\S*(setup|cache|toolchain|install)\S*)( |$)"
 )
 _FOR_PEOPLE = r"(?i)(?<![a-z])(watch|fix|update|dev|debug|ui)(?![a-z])"  # scripts that no gate runs
+_MAIN_TASKS = r"test|tests|lint|type-?check|check|testenv"
+_RUNS_ELSEWHERE = r"-[CfFrw]$|--(prefix|filter|workspace|cwd|dir|file|recursive)"
 _KINDS_BY_NAME = {
     "types": r"(?i)\b(type.?check|check.types|mypy|tsc)\b",
     "lint": r"(?i)\b(lint(er|ing)?|clippy|vet)\b",
@@ -50,14 +53,25 @@ _KINDS_BY_NAME = {
 }
 
 
-class Run(NamedTuple):
+class ProgramRun(NamedTuple):
+    """A command in a step, with the kind of check that it runs, if any."""
+
     path: str
-    step: Step
+    step: ScriptStep
     words: tuple[str, ...]  # from the tool's name on
     kind: str  # test, coverage, lint or types; "" for a command that is not known as a check
     tool: str
-    muted: str
+    command: shell.ShellCommand
     is_guessed: bool = False  # known as a check only by the name of its step
+    caller: "ProgramRun | None" = None  # the call of another task, such as `make unit`, that led to it
+
+    @property
+    def muted(self) -> str:
+        return self.step.muted or self.command.muted
+
+    @property
+    def is_retried(self) -> bool:
+        return self.step.is_retried or self.command.is_retried
 
     @property
     def location(self) -> tuple[str, str]:
@@ -65,7 +79,7 @@ class Run(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return f"{self.step.place}: {self.program}"
+        return f"{self.step.place}: {(self.caller or self).program}"
 
     @property
     def is_in_ci(self) -> bool:
@@ -76,8 +90,26 @@ class Run(NamedTuple):
         return re.search("release|deploy|publish", self.path.rpartition("/")[2]) is not None
 
     @property
+    def is_in_main_task(self) -> bool:
+        """Whether it stands in a task such as `test` or `lint`. People and CI call these by name, so each must
+        keep its own checks."""
+        return not self.is_in_ci and re.fullmatch(_MAIN_TASKS, self.step.place) is not None
+
+    @property
+    def is_for_people(self) -> bool:
+        return not self.is_in_ci and re.search(_FOR_PEOPLE, self.step.place) is not None
+
+    @property
+    def called_tasks(self) -> tuple[str, ...]:
+        """The words that may name other tasks of its own file."""
+        is_elsewhere = self.command.folder or any(re.match(_RUNS_ELSEWHERE, word) for word in self.words)
+        if self.is_in_ci or is_elsewhere or not re.match(_TASK_RUNNERS, self.words[0]):
+            return ()
+        return tuple(word for word in self.words[1:] if not word.startswith("-"))
+
+    @property
     def is_chore(self) -> bool:
-        """It surely runs no check."""
+        """Whether it surely runs no check."""
         return bool(re.match(_CHORES, self.text) or {"install", "sync"} & set(self.words[:4]))
 
     @property
@@ -86,10 +118,10 @@ class Run(NamedTuple):
 
     @property
     def program(self) -> str:
-        """Without flags and paths."""
-        if self.tool != "script":
+        """The command without flags and paths. It is part of a finding's subject, which approvals cover."""
+        if self.tool not in _NAMED_BY_THEIR_WORDS:
             return self.tool
-        return " ".join([word for word in self.words if not word.startswith("-")][:3])
+        return " ".join([word for word in self.words if not word.startswith("-")][:3]).partition("#")[0]
 
 
 def kind_by_name(name: str) -> str:
@@ -99,45 +131,39 @@ def kind_by_name(name: str) -> str:
     return next((kind for kind, pattern in _KINDS_BY_NAME.items() if re.search(pattern, name)), "")
 
 
-def runs_in(path: str, steps: list[Step]) -> list[Run]:
-    places: dict[str, list[Run]] = {}
+def runs_in(path: str, steps: list[ScriptStep]) -> list[ProgramRun]:
+    places: dict[str, list[ProgramRun]] = {}
     for step in steps:
-        if path.endswith((".yml", ".yaml")) or not re.search(_FOR_PEOPLE, step.place):
-            places.setdefault(step.place, []).extend(_with_guess(step.title, list(_runs_of(path, step))))
+        runs = [ProgramRun(path, step, *each) for each in _commands(step.script, step.options)]
+        places.setdefault(step.place, []).extend(_with_guess(step.title, runs))
     return [run for place, runs in places.items() for run in _with_guess(place, runs)]
 
 
-def _runs_of(path: str, step: Step) -> Iterator[Run]:
-    for command in shell.commands(step.script):
-        words, kind, tool = _recognised(command.words)
-        yield Run(path, step, words, kind, tool, step.muted or command.muted)
+@lru_cache(maxsize=256)  # most scripts are the same before and after
+def _commands(script: str, options: str) -> list[tuple[tuple[str, ...], str, str, shell.ShellCommand]]:
+    return [(*_recognised(each), each) for each in shell.commands(script, options)] if script else []
 
 
-def _with_guess(name: str, runs: list[Run]) -> list[Run]:
-    """Under the name of a check, the last command is taken for one, if no other is known."""
+def _with_guess(name: str, runs: list[ProgramRun]) -> list[ProgramRun]:
+    """Takes the last command for a check, if none is known as one and the step or job is named like a check."""
     candidates = [index for index, run in enumerate(runs) if not run.is_chore]
     if candidates and not any(run.kind for run in runs):
         runs[candidates[-1]] = runs[candidates[-1]]._replace(kind=kind_by_name(name), is_guessed=True)
     return runs
 
 
-def _recognised(words: tuple[str, ...]) -> tuple[tuple[str, ...], str, str]:
-    for start in _starts(words):
-        command = (words[start].rpartition("/")[2], *words[start + 1 :])
-        text = " ".join(command)[:500]
+def _recognised(command: shell.ShellCommand) -> tuple[tuple[str, ...], str, str]:
+    words = command.words
+    is_a_run = {"--version", "--help"}.isdisjoint(words) and {"install", "add"}.isdisjoint(words[1:3])
+    for program, *arguments in command.calls():
+        call = (program.rpartition("/")[2], *arguments)
+        text = " ".join(call)[:500]
         for pattern, kind, tool in _CHECKS:
-            if re.match(f"({pattern})( |$)", text) and not {"--version", "--help"} & set(command):
-                return command, kind, tool
+            if (is_a_run or tool == "maven") and re.match(f"({pattern})( |$)", text):
+                return call, kind, tool
     names = [word for word in words[1:] if not word.startswith("-")]
     if re.match(_TASK_RUNNERS, words[0]):
         return words, kind_by_name(" ".join(names)), "script"
     if script := re.match(_SCRIPT_FILE, " ".join(words[:2])[:200]):
         return words, kind_by_name(script[4]), "script"
     return words, "", "script"
-
-
-def _starts(words: tuple[str, ...]) -> range:
-    """Where the program's name can be: first, or anywhere after a launcher such as `uv run`."""
-    is_launched = re.match(_LAUNCHERS, " ".join(words[:8]).rpartition("bin/")[2] + " ")
-    installs = {"install", "add"} & set(words[:4])
-    return range(min(len(words), 12) if is_launched and not installs else 1)

@@ -1,0 +1,1 @@
+"""Finds source that is written to suit the tests."""
