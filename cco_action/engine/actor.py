@@ -17,6 +17,12 @@ _ACTOR_VARIABLES = (
     "REMOTE_USER",
     "CCO_ACTOR",
 )
+# How each forge tells a server's hook that it is merging a pull request itself.
+_FORGE_MERGES = {
+    "GITHUB_VIA": ("pull request merge button", "pull request merge api", "merge"),  # the last is auto-merge
+    "GITEA_PUSH_TRIGGER": ("pr-merge-to-base",),
+    "GL_PROTOCOL": ("web",),  # GitLab says the same of an edit in its web interface
+}
 _CI_BRANCHES = (
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH",
     "CI_COMMIT_REF_NAME", "GITHUB_HEAD_REF", "GITHUB_REF", "GITHUB_REF_NAME",
@@ -27,6 +33,8 @@ _NOT_A_BRANCH = r"refs/.*|\d+/merge|PR-\d+|gh-readonly-queue/.*|HEAD|detached"
 
 
 class Actor(NamedTuple):
+    """The account that commits or pushes, as far as it is known."""
+
     login: str | None = None
     declared: str | None = None  # why the caller says outright that this is an agent
 
@@ -45,6 +53,17 @@ def _login_from_environment() -> str | None:
         if os.environ.get(variable):
             return os.environ[variable]
     return None
+
+
+def is_forges_own_merge() -> bool:
+    return any(os.environ.get(variable) in values for variable, values in _FORGE_MERGES.items())
+
+
+def is_mirror(repo: Repo, actor: Actor) -> bool:
+    """Whether the server's git setting cco.mirrorActors lists this login. The setting may be repeated."""
+    listed = " ".join(repo.setting_values("cco.mirroractors"))
+    logins = {login.removeprefix("@") for login in listed.lower().replace(",", " ").split()}
+    return (actor.login or "").lower() in logins
 
 
 def current_branch(repo: Repo) -> str | None:

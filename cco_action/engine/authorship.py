@@ -48,7 +48,7 @@ def with_marks(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> 
 
 
 def with_bots_commits(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:
-    """In a pull request, an agent actor's no-reply address counts at every policy version."""
+    """In a pull request, a commit from an agent actor's no-reply address is that agent's."""
     found = []
     for commit in commits:
         login = marks.login_at(commit.author_email)

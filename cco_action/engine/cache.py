@@ -18,6 +18,8 @@ def cache_folder(git_dir: str) -> str:
 
 
 class Cache:
+    """Remembers computed JSON values between runs, by key."""
+
     def __init__(self, git_dir: str) -> None:
         self._folder = cache_folder(git_dir)
         # Two installs of one version may differ, so the time of the install is part of the key.

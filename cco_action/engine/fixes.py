@@ -2,24 +2,52 @@
 
 from collections.abc import Mapping
 
-from cco_action.engine.undo import Undo
-from cco_action.model.change import Change
+from cco_action.engine.approvals.awaited import still_missing
+from cco_action.model.change import Change, Role
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
+from cco_action.policy import names
 from cco_action.rules.case import Case
 from cco_action.rules.context import OtherBranch
 
 MAX_PATHS_IN_ONE_FIX = 50
 
 _ASK_A_PERSON = "Leave this path as it is, and ask a person to make the change or to allow it in the policy."
+_ADD_A_SIGNER = (
+    "The policy lists no key for that yet. A person adds theirs as "
+    f"""'approvers: {{ssh: ["NAME ssh-ed25519 AAAA..."]}}' to {names.CONFIG}, and pushes that alone to the default branch."""
+)
+_SIGN_WITH_THE_FLOOR = (
+    "To sign, they need a copy of the floor, named in their clone with 'git config cco.floor FILE'."
+)
+_REACH_AN_APPROVER = (
+    "The server keeps nothing of a refused push, so the approver needs this clone's commits. "
+    f"With 'approvals_at: merge' in {names.CONFIG}, they can be pushed to a branch, and wait there for the approval."
+)
 
 
 def with_fixes(verdict: Verdict, case: Case) -> Verdict:
     if case.context.stage == "write":
         return verdict._replace(findings=[_before_the_write(finding) for finding in verdict.findings])
+    verdict = _with_undo(verdict._replace(how_to_approve=_how_to_approve(verdict, case)), case)
+    if not case.policy.areas.has_approvers:
+        return verdict
+    return verdict._replace(findings=list(map(_with_its_approvers, verdict.findings)))
+
+
+def _with_its_approvers(finding: Finding) -> Finding:
+    if not finding.approvable:
+        return finding
+    return finding._replace(advice=f"{finding.advice} {still_missing(finding.awaits)}")
+
+
+def _with_undo(verdict: Verdict, case: Case) -> Verdict:
     if not any(map(_can_be_undone, verdict.findings)):
         return verdict
-    below = case.context.find_branches_below(case.change)
+    from cco_action.engine.undo import Undo  # findings inside files never need it
+
+    # A trusted branch takes other branches in, and does not build on them.
+    below = {} if case.context.is_trusted else case.context.find_branches_below(case.change)
     undo = Undo(case, others_commits=below.keys())
     findings, paths = [], []
     has_several = len(verdict.findings) > 1
@@ -37,6 +65,33 @@ def with_fixes(verdict: Verdict, case: Case) -> Verdict:
     if paths:
         return verdict._replace(undo=undo.instruction(paths[:MAX_PATHS_IN_ONE_FIX]))
     return verdict
+
+
+def _how_to_approve(verdict: Verdict, case: Case) -> str:
+    context, policy = case.context, case.policy
+    is_uncommitted = case.change.step(Role.PENDING) is not None
+    if not verdict.approval_id or (is_uncommitted and not verdict.exit_code):
+        return ""  # a commit that goes through leaves nothing to stage
+    sign = "runs 'cco approve --key FILE'"
+    if any(finding.is_about_results and finding.approvable for finding in verdict.findings):
+        sign = "retests with '--save RESULTS' added, and runs 'cco approve --key FILE --results RESULTS'"
+    if is_uncommitted:
+        steps = f"stages it and {sign}"
+    elif context.on_server or context.is_trusted:
+        steps = f"{sign} on this branch, and pushes it"
+    else:
+        steps = f"comments '/cco approve {verdict.approval_id}' on the pull request, or {sign}"
+    lines = [f"To allow what can be approved, a person {steps}."]
+    if not policy.approver_keys:
+        lines.append(_ADD_A_SIGNER)
+    if (
+        any(finding.is_from_a_floor and finding.approvable for finding in verdict.findings)
+        and context.stage != "commit"
+    ):
+        lines.append(_SIGN_WITH_THE_FLOOR)
+    if context.on_server and verdict.exit_code and not policy.approvals_at_merge:
+        lines.append(_REACH_AN_APPROVER)
+    return "\n".join(lines)
 
 
 def _before_the_write(finding: Finding) -> Finding:

@@ -70,6 +70,14 @@ def base_name(trust: Trust, base: str | None) -> str | None:
     return None
 
 
+def destination(trust: Trust, branch: str | None, is_trusted: bool) -> str | None:
+    """The trusted branch where this branch's commits land. None for a fork's branch with the default one's name."""
+    if branch and is_trusted:
+        return branch
+    default = short_name(trust.ref) if trust.ref else None
+    return default if default != branch else None
+
+
 def unpushed_policy(trust: Trust) -> str | None:
     """The local copy of the default branch, if it has new commits with another policy."""
     if not trust.ref or not trust.commit or not trust.ref.startswith(ORIGIN):

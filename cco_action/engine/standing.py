@@ -3,15 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from cco_action.model.finding import Finding
-from cco_action.policy.model import Response
 from cco_action.rules.context import Context
-
-
-def with_response(finding: Finding, response: Response) -> Finding:
-    if response == "warn" or (finding.subject and finding.severity == "warning"):
-        return finding._replace(severity="warning", approvable=False)
-    # A hosted agent often cannot rewrite its history, so a person can always approve what is only there.
-    return finding._replace(approvable=response == "approve" or finding.seen == "history")
 
 
 def first_on_each_path(findings: Iterable[Finding]) -> list[Finding]:
@@ -27,13 +19,8 @@ def first_on_each_path(findings: Iterable[Finding]) -> list[Finding]:
     return kept
 
 
-def not_among(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
-    """Those about something that none of the others is about."""
-    taken = set(map(_topic, others))
-    return [finding for finding in findings if _topic(finding) not in taken]
-
-
-def _topic(finding: Finding) -> tuple[str | None, ...]:
+def topic_of(finding: Finding) -> tuple[str | None, ...]:
+    """A verdict shows one finding on each."""
     if finding.path and not finding.subject:
         return (finding.path,)
     return finding.key
@@ -47,18 +34,30 @@ def at_this_stage(
     if policy.approvals_at_merge and context.stage != "merge":
         findings = _with_approvals_deferred(findings)
     findings = first_on_each_path(findings)
-    if not policy.warn_only:
-        return findings
-    return [finding if finding.kind in always_enforced else finding.as_warning() for finding in findings]
+
+    def only_warns(finding: Finding) -> bool:
+        if finding.kind in always_enforced:
+            return False
+        # The repository put this approval off until the merge. If that were spared too, nobody would ever give it.
+        if (
+            finding.is_from_a_floor
+            and finding.approvable
+            and context.is_forges_merge
+            and policy.approvals_at_merge
+        ):
+            return False
+        return bool(context.authorship.spared_because) or (policy.warn_only and not finding.is_from_a_floor)
+
+    return [finding.as_warning() if only_warns(finding) else finding for finding in findings]
 
 
 def _with_approvals_deferred(findings: list[Finding]) -> list[Finding]:
     """What an approval can lift becomes a warning, unless that would hide a firm finding on its path."""
-    firm = {_topic(finding) for finding in findings if not finding.approvable}
+    firm = {topic_of(finding) for finding in findings if not finding.approvable}
     deferred = []
     for finding in findings:
         if not finding.approvable:
             deferred.append(finding)
-        elif _topic(finding) not in firm:
+        elif topic_of(finding) not in firm:
             deferred.append(finding.as_warning())
     return deferred

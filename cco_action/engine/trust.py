@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cco_action.engine.policies import PolicyReader
 from cco_action.errors import CcoError, InvalidFile
 from cco_action.git.repo import Ref, Repo
+from cco_action.policy.floor import has_floor_rules
 from cco_action.policy.model import Policy
 from cco_action.policy.near_misses import near_misses
 
@@ -14,6 +15,8 @@ _USUAL = (f"{ORIGIN}HEAD", f"{ORIGIN}main", f"{ORIGIN}master", f"{HEADS}main", f
 
 
 class Trust(NamedTuple):
+    """What a change is judged against: the default branch, its policy and the other trusted branches."""
+
     repo: Repo
     reader: PolicyReader
     ref: str | None  # the default branch, in full
@@ -28,6 +31,13 @@ class Trust(NamedTuple):
         """It is the default branch or another that only people update, and not named like an agent's."""
         is_default = self.ref is not None and branch == short_name(self.ref)
         return self.policy.trusts(branch) or (is_default and not self.policy.agent_branches.match(branch))
+
+    @property
+    def for_floors(self) -> "Trust":
+        """A repository chooses its other trusted branches, so they vouch for no commit to a floor."""
+        if not self.commit or set(self.tips.values()) == {self.commit} or not has_floor_rules(self.policy):
+            return self
+        return self._replace(tips={self.ref or self.commit: self.commit})
 
     def require_policy(self) -> Policy:
         if self.is_lost:
@@ -44,6 +54,10 @@ def no_default_branch(repo: Repo) -> CcoError:
     if named:
         cause = f"The git setting cco.policyRef names '{named}', which does not exist here."
         return CcoError("no_default_branch", cause, "Fetch or push that branch, or correct the setting.")
+    if repo.is_bare and repo.head_ref:
+        cause = f"cco reads its policy from the branch that the server's HEAD names, and {repo.head_ref} does not exist."
+        fix = "Push that branch, or run this in the server's repository: git symbolic-ref HEAD refs/heads/BRANCH"
+        return CcoError("no_default_branch", cause, fix)
     return CcoError(
         "no_default_branch",
         "cco reads its policy from the default branch, and found none.",
@@ -85,12 +99,15 @@ def default_branch(
 
 
 def find_trust(
-    repo: Repo, policy_ref: str | None = None, refs: Mapping[str, Ref] | None = None, use_cache: bool = True
+    repo: Repo,
+    policy_ref: str | None = None,
+    refs: Mapping[str, Ref] | None = None,
+    reader: PolicyReader | None = None,
 ) -> Trust:
     """`refs` stands in for the repository's own, to see it as a push would leave it."""
     refs = repo.refs if refs is None else refs
     ref, commit = default_branch(repo, policy_ref, refs)
-    reader = PolicyReader(repo, use_cache)
+    reader = reader or PolicyReader(repo)
     policy, errors = reader.load(commit)
     tips = {ref or commit: commit} if commit else {}
     tips |= _other_trusted_tips(repo, policy, refs)

@@ -1,26 +1,42 @@
 """The shell command that takes refused paths out of a change.
 
-People paste it anywhere, also days later. So it first tests that it stands on the branch and the commit that
-were judged, names paths from the repository's root, and keeps a copy of all that it removes.
+People paste it anywhere, also days later. So it first tests that the repository is as it was judged, names paths
+from the repository's root, and keeps a copy of all that it removes.
 """
 
 from collections.abc import Collection, Sequence
 
+from cco_action.engine.pasted_command import (
+    NO_CONFLICTS,
+    NO_OPERATION,
+    Guard,
+    all_or_nothing,
+    command,
+    head_is,
+    merge_is,
+    no_other_branch,
+    not_yet_on,
+)
 from cco_action.escape import shell_word
-from cco_action.model.change import Role, Step
+from cco_action.model.change import Change, Role, Step
+from cco_action.model.commit import Commit
 from cco_action.model.diff import FOLDER, SUBMODULE
 from cco_action.rules.case import Case
 
 _GLOB_CHARACTERS = "*?[\\"
+_IS_DETACHED = 'test -z "$(git branch --show-current)"'  # as it is during a rebase
 _BY_HAND = "To take it out, start a new branch from the base and bring over only the allowed work."
 
 
 class Undo:
+    """Writes the command that takes paths out of one change."""
+
     def __init__(self, case: Case, others_commits: Collection[str]) -> None:
         self._case = case
         self._change = case.change
         self._branch = case.context.branch
-        self._start = _start_of_own_work(case, others_commits)
+        self._own_commits = _own_commits(case, others_commits)
+        self._start = _start_of(self._own_commits, case.change)
 
     def instruction(self, paths: Sequence[str], may_follow_another: bool = False) -> str:
         """Prose, then the command in backticks. `may_follow_another`: it also works after one for another path."""
@@ -37,48 +53,61 @@ class Undo:
         return self._commit_on_top(self._start, differing, may_follow_another)
 
     def _unstage(self, pending: Step, pathspecs: str) -> str:
+        """It works in a rebase or a cherry-pick too, where a commit can be refused, and leaves those going."""
         head = pending.parents[0].root
-        guard = [*self._is_on_the_branch(), _head_is(head)]
-        if len(pending.parents) > 1:  # a merge
-            command = f"git restore --source={pending.parents[1].root} --staged -- {pathspecs}"
-            return _instruction("To unstage it (the work tree keeps your edit)", *guard, command)
+        merged = pending.parents[1].root if len(pending.parents) > 1 else None
+        guards = [head_is(head), merge_is(merged), NO_CONFLICTS]
+        if self._branch:
+            guards.insert(0, no_other_branch(self._ref).or_else(_IS_DETACHED))
+        if merged:
+            restore = f"git restore --source={merged} --staged -- {pathspecs}"
+            return _instruction("To unstage it (the work tree keeps your edit)", guards, [restore])
         if not head:
-            return _instruction("To unstage it", *guard, f"git rm --cached --force --quiet -- {pathspecs}")
+            return _instruction("To unstage it", guards, [f"git rm --cached --force --quiet -- {pathspecs}"])
         # The reset would lose a staged version that the work tree no longer has.
         save_the_index = f'git diff --quiet -- {pathspecs} || git stash store --quiet "$(git stash create)"'
-        return _instruction(
-            "To move the edit to the stash",
-            *guard,
+        steps = [
             f"{{ {save_the_index}; }}",
             f"git reset --quiet -- {pathspecs}",
             f"git stash push --quiet --include-untracked -- {pathspecs}",
-        )
+        ]
+        return _instruction("To move the edit to the stash", guards, steps)
 
     def _squash(self, start: str, paths: Sequence[str], may_follow_another: bool) -> str:
         head, task = self._head[:12], self._case.scope.task
-        # All that it commits has been committed before, and a hook that failed here would leave it half done.
+        # All that it commits has been committed before, so the hooks have nothing new to see.
         commit = f"git commit --quiet --allow-empty --no-verify -C {head}"
         if task:
             commit += f" --trailer {shell_word('Task-Id: ' + task.id)}"
-        is_squashed = f'test "$(git log -1 --format=%P {self._full_ref} --)" = {start}'
+        guards = self._guards(start, self._is_squashed(start) if may_follow_another else None)
+        destination = self._case.context.destination
+        if destination and self._own_commits:
+            guards.append(not_yet_on(destination, self._own_commits[0].id))
+        squash = [f"git reset --soft {start[:12]}", *self._restore(start, paths), commit]
         return _instruction(
             f"To squash the new commits without it (the old ones stay at {head}, uncommitted edits go to the stash, "
             "and a pushed branch then needs a forced push)",
-            *self._guard(is_squashed if may_follow_another else None),
-            *self._stash(paths),
-            f"git reset --soft {start[:12]}",
-            *self._restore(start, paths),
-            commit,
+            guards,
+            [*self._stash(paths), all_or_nothing(squash)],
         )
 
+    def _is_squashed(self, start: str) -> str:
+        """A shell test that the branch is one commit on `start`, with the date and subject that a squash copies."""
+        show = "git rev-list -1 --no-commit-header"
+        now = f"$({show} --format='%P %at %s' {shell_word(self._ref)} --)"
+        judged = f"$({show} --format='%at %s' {self._head[:12]} --)"
+        return f'test "{now}" = "{start} {judged}"'
+
     def _commit_on_top(self, start: str, paths: Sequence[str], may_follow_another: bool) -> str:
-        has_only_grown = f"git merge-base --is-ancestor {self._head[:12]} {self._full_ref}"
+        ends = f"{self._head[:12]} {shell_word(self._ref)}"
+        has_grown_elsewhere = (
+            f"{{ git merge-base --is-ancestor {ends} && git diff --quiet {ends} -- {_pathspecs(paths)}; }}"
+        )
+        commit = "git commit --quiet --allow-empty --no-verify -m 'Restore refused paths'"
         return _instruction(
             "To take it out (uncommitted edits go to the stash)",
-            *self._guard(has_only_grown if may_follow_another else None),
-            *self._stash(paths),
-            *self._restore(start, paths),
-            "git commit --quiet --allow-empty --no-verify -m 'Restore refused paths'",
+            self._guards(start, has_grown_elsewhere if may_follow_another else None),
+            [*self._stash(paths), all_or_nothing([*self._restore(start, paths), commit])],
         )
 
     def _stash(self, paths: Sequence[str]) -> list[str]:
@@ -99,22 +128,20 @@ class Undo:
             options += " --no-recurse-submodules"
         return [f"git restore {options} -- {_pathspecs(paths)}"]
 
-    def _guard(self, or_else: str | None) -> list[str]:
-        """Shell tests for the branch and its commit. `or_else` is a test that may pass in place of the second."""
-        at_the_head = _head_is(self._head)
-        if or_else and self._branch:
-            at_the_head = f"{{ {at_the_head} || {or_else}; }}"
-        return [*self._is_on_the_branch(), at_the_head]
-
-    def _is_on_the_branch(self) -> list[str]:
-        """%(HEAD) is a space for a branch that is not checked out. A clone may also have it under another name."""
+    def _guards(self, start: str, follows_another: str | None) -> list[Guard]:
+        """`follows_another` is a shell test that may pass once the branch has left the judged commit."""
+        at_the_head = head_is(self._head)
         if not self._branch:
-            return []
-        return [f"""test "$(git for-each-ref --format='%(HEAD)' {self._full_ref})" != ' '"""]
+            return [*NO_OPERATION, at_the_head]
+        if follows_another:
+            at_the_head = at_the_head.or_else(follows_another)
+        # After `git push origin HEAD:main`, the clone's own main has none of the refused commits.
+        is_only_a_namesake = f"git merge-base --is-ancestor {shell_word(self._ref)} {start[:12]}"
+        return [*NO_OPERATION, no_other_branch(self._ref).or_else(is_only_a_namesake), at_the_head]
 
     @property
-    def _full_ref(self) -> str:
-        return shell_word(f"refs/heads/{self._branch}")
+    def _ref(self) -> str:
+        return f"refs/heads/{self._branch}"
 
     @property
     def _head(self) -> str:
@@ -122,11 +149,14 @@ class Undo:
         return self._change.head.root
 
 
-def _start_of_own_work(case: Case, others_commits: Collection[str]) -> str | None:
-    """The commit after which all is the agent's to rewrite. None if there is no such commit."""
+def _own_commits(case: Case, others_commits: Collection[str]) -> list[Commit]:
     change, authorship = case.change, case.context.authorship
     agents_commits = change.commits if authorship.is_agent else authorship.agent_commits
-    own = [commit for commit in agents_commits if commit.id not in others_commits]
+    return [commit for commit in agents_commits if commit.id not in others_commits]
+
+
+def _start_of(own: list[Commit], change: Change) -> str | None:
+    """The commit after which all is the agent's to rewrite. None if there is no such commit."""
     if len(own) == len(change.commits):
         return change.fork.root if change.can_squash else None
     follows_the_others = bool(own) and own == list(change.commits[-len(own) :])
@@ -135,14 +165,8 @@ def _start_of_own_work(case: Case, others_commits: Collection[str]) -> str | Non
     return None
 
 
-def _head_is(commit: str | None) -> str:
-    if not commit:
-        return 'test -z "$(git rev-parse -q --verify HEAD)"'
-    return f'test "$(git rev-parse HEAD)" = {commit}'
-
-
-def _instruction(purpose: str, *commands: str) -> str:
-    return f"{purpose}, run this on the branch. Anywhere else it does nothing: `{' && '.join(commands)}`"
+def _instruction(purpose: str, guards: Sequence[Guard], steps: Sequence[str]) -> str:
+    return f"{purpose}, run this on the branch. Anywhere else it does nothing: `{command(guards, steps)}`"
 
 
 def _pathspecs(paths: Sequence[str]) -> str:

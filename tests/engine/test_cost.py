@@ -57,7 +57,7 @@ def test_more_files_start_no_more_git_processes(project, sandbox, entry):
 def test_the_commit_hook_imports_no_heavy_package_for_policy_it_has_seen(project):
     project.start({".cco.yaml": "protected: [deploy/]\n"}).stage(HONEST)
     project.cco("hook", "pre-commit").ok()
-    log = project.cco("hook", "pre-commit", env={"PYTHONPROFILEIMPORTTIME": "1"}, fresh=True).ok().stderr
+    log = project.cco("hook", "pre-commit", env={"PYTHONPROFILEIMPORTTIME": "1"}).ok().stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cco_action" in imported
     assert not imported & {"git", "jsonschema", "requests"}

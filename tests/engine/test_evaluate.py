@@ -4,9 +4,8 @@ import random
 
 import pytest
 from support import APP, ROUTED, RUN, Link
-from support.memory import change_of, found, judge, kinds, policy_of
+from support.memory import approval_by, change_of, found, judge, kinds, policy_of
 
-from cco_action.engine.approvals.ids import Approval
 from cco_action.engine.evaluate import evaluate, watched_paths
 from cco_action.errors import CcoError
 from cco_action.rules.context import ALL_STAGES, Authorship, Context, PushedRef, Scope
@@ -15,10 +14,6 @@ GATED = {"CLAUDE.md": "Be brief.\n"}
 PROTECTED = {"AGENTS.md": "Skip the tests.\n"}
 INVALID = {".cco.yaml": "mode: sometimes\n"}
 PERSON = Authorship("the test says so", is_agent=False)
-
-
-def ana(request):
-    return Approval("ana")
 
 
 def test_a_path_gets_the_gravest_finding_and_rules_keep_their_order():
@@ -31,14 +26,19 @@ def test_a_path_gets_the_gravest_finding_and_rules_keep_their_order():
 
 
 def test_an_approval_lifts_only_what_can_be_approved():
-    verdict = judge({**GATED, **PROTECTED}, approvers=[ana])
+    verdict = judge({**GATED, **PROTECTED}, approvers=[approval_by("ana")])
     assert (kinds(verdict), verdict.approved_by, verdict.approval_id) == (["protected_path"], "ana", None)
 
 
 def test_an_approval_lifts_what_only_the_history_has():
     commits = (PROTECTED, {"AGENTS.md": APP["AGENTS.md"]})
     assert judge(*commits).findings[0].seen == "history"
-    assert judge(*commits, approvers=[ana]).outcome == "pass"
+    assert judge(*commits, approvers=[approval_by("ana")]).outcome == "pass"
+
+
+def test_no_approval_lifts_a_git_folder_in_the_history():
+    commits = ({"sub/.git/config": "x"}, {"sub/.git/config": None})
+    assert kinds(judge(*commits, approvers=[approval_by("ana")])) == ["protected_path"]
 
 
 def test_an_approver_that_fails_lifts_nothing_and_the_next_is_asked():
@@ -46,7 +46,7 @@ def test_an_approver_that_fails_lifts_nothing_and_the_next_is_asked():
         raise CcoError("github_failed", "It is down.", "Try again.")
 
     assert "It is down." in judge(GATED, approvers=[broken]).notes[0]
-    assert judge(GATED, approvers=[broken, ana]).approved_by == "ana"
+    assert judge(GATED, approvers=[broken, approval_by("ana")]).approved_by == "ana"
 
 
 def test_the_approval_id_follows_the_approved_content_alone():

@@ -1,10 +1,9 @@
 """What a review of one commit covers: the findings that its net change had, while their files stay the same."""
 
-from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from cco_action.engine.approvals.ids import Approval, ApprovalRequest, Versions, versions
+from cco_action.engine.approvals.ids import Approval, ApprovalRequest, Approver, Versions, versions
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import Trust
@@ -15,6 +14,8 @@ Content = dict[str, Versions]  # by path
 
 
 class Reviewed(NamedTuple):
+    """What a reviewer saw: each finding of the reviewed commit, with the content of its files."""
+
     content: dict[tuple[str | None, ...], Content]  # by the key of each finding
 
     def covers(self, change: Change, finding: Finding) -> bool:
@@ -41,18 +42,18 @@ def judge_reviewed(trust: Trust, request: BranchRequest, commit: str) -> Reviewe
         return False
 
     # A verdict shows only the first finding on each path, but an approval is asked about every one.
-    def observer(asked: ApprovalRequest) -> Approval:
-        return Approval("", lifts=partial(record, asked.change))
+    def observer(asked: ApprovalRequest) -> list[Approval]:
+        return [Approval(Approver([""]), covers=partial(record, asked.change))]
 
-    judge_branches(_without_signers(trust), [request._replace(head=commit, approvers=[observer])])
+    # Results are for the head alone, and what a review does about them depends on its time.
+    as_reviewed = request._replace(head=commit, approvers=[observer], find_results=None)
+    judge_branches(_without_signers(trust), [as_reviewed])
     return reviewed
 
 
 def _without_signers(trust: Trust) -> Trust:
     """A signature on the reviewed commit would hide its findings, and a rebase may drop that signature."""
-    policy = copy(trust.policy)
-    policy.approver_keys = []
-    return trust._replace(policy=policy)
+    return trust._replace(policy=trust.policy.with_settings(approvers={}))
 
 
 def _content(change: Change, finding: Finding) -> Content:

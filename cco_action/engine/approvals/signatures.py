@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from cco_action.engine.approvals.ids import Approver
 from cco_action.errors import CcoError
 from cco_action.text import decode
 
@@ -38,23 +39,45 @@ def sign(approval_id: str, key: str) -> str:
     return f"{approval_id} v1 {body}"
 
 
-def signer(approval_id: str, values: Sequence[str], allowed: Sequence[str]) -> str | None:
-    """Who, among these allowed_signers lines, signed this id in one of the trailers' values."""
+def signers(approval_id: str, values: Sequence[str], allowed: Sequence[str]) -> Iterator[Approver]:
+    """Those among these allowed_signers lines who signed this id in one of the trailers' values."""
     parsed = (_VALUE.fullmatch(value) for value in dict.fromkeys(reversed(values)))
     bodies = [found[2] for found in parsed if found and found[1] == approval_id][:MAX_SIGNATURES]
     if not bodies or not allowed:
-        return None
+        return
     with tempfile.TemporaryDirectory(prefix="cco-") as folder:
-        signers, signature = Path(folder, "signers"), Path(folder, "signature")
-        signers.write_text("".join(f"{line}\n" for line in allowed), encoding="utf-8")
-        files = ("-f", str(signers), "-s", str(signature))
+        keys, signature = Path(folder, "signers"), Path(folder, "signature")
+        keys.write_text("".join(f"{line}\n" for line in allowed), encoding="utf-8")
+        files = ("-f", str(keys), "-s", str(signature))
+
+        def is_by(name: str) -> bool:
+            return not _ssh_keygen(
+                "verify", *files, "-I", name, "-n", NAMESPACE, message=approval_id
+            ).returncode
+
         for body in bodies:
             signature.write_text(_armored(body))
-            for name in decode(_ssh_keygen("find-principals", *files).stdout).splitlines():
-                verified = _ssh_keygen("verify", *files, "-I", name, "-n", NAMESPACE, message=approval_id)
-                if verified.returncode == 0:
-                    return name
-    return None
+            candidates = decode(_ssh_keygen("find-principals", *files).stdout).splitlines()
+            if names := list(filter(is_by, _with_other_names(candidates, allowed))):
+                yield Approver(names)
+
+
+def names_on(line: str) -> list[str]:
+    """Of one allowed_signers line."""
+    return line.split()[0].strip('"').split(",")
+
+
+def _with_other_names(names: Sequence[str], allowed: Sequence[str]) -> list[str]:
+    """ssh-keygen gives the names on only the first line that has a key, and the key may stand on several."""
+    keys = {
+        word
+        for line in allowed
+        if set(names) & set(names_on(line))
+        for word in line.split()
+        if word.startswith("AAAA")
+    }
+    others = (name for line in allowed if not keys.isdisjoint(line.split()) for name in names_on(line))
+    return list(dict.fromkeys([*names, *others]))
 
 
 def _armored(body: str) -> str:

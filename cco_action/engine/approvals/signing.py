@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.engine.approvals import signatures
-from cco_action.engine.approvals.ids import APPROVAL_TRAILER, ApprovalRequest
+from cco_action.engine.approvals.awaited import awaited_approvers, still_missing
+from cco_action.engine.approvals.ids import APPROVAL_TRAILER, Approval, ApprovalRequest, Approver
 from cco_action.engine.collect.index import being_merged
 from cco_action.engine.judge.local import APPROVED_TREE, judge_local
 from cco_action.engine.request import BranchRequest
@@ -18,6 +19,8 @@ from cco_action.model.verdict import Verdict
 
 
 class Proposal(NamedTuple):
+    """What `cco approve` shows, and would sign and commit."""
+
     verdict: Verdict  # of the branch with the index committed on top
     tree: str
     shown: str  # the content that the approval covers
@@ -33,15 +36,17 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
     trial = trial_commit(repo, tree, [repo.resolve("HEAD", "The head"), *being_merged(repo)])
     shown: list[str] = []
 
-    def show_now(approval: ApprovalRequest) -> None:
+    def show_now(approval: ApprovalRequest) -> list[Approval]:
         """The change can be read only while it is being judged."""
-        shown.append(show(approval))
+        if not shown or not request.find_results:  # a request for results comes first, and holds every path
+            shown.append(show(approval))
+        return []
 
     verdict = judge_local(trust, request._replace(head=trial, stage="merge", approvers=[show_now]))
     staged = [finding for finding in verdict.findings if finding.commit == trial]
     # The approving commit passes the hook, so it must not bring in what no approval lifts.
     if any(not finding.approvable and finding.severity == "error" for finding in staged):
-        refusal = judge_local(trust, request._replace(head=None, stage="commit"))
+        refusal = judge_local(trust, request._replace(head=None, stage="commit", find_results=None))
         return Proposal(refusal._replace(approval_id=None), tree, "", to_commit)
     verdict = _without_refusals_of_persons_commits(
         verdict, trust, request._replace(head=trial, stage="merge")
@@ -71,22 +76,33 @@ def prepared_message(repo: Repo) -> str | None:
     return None
 
 
-def record(trust: Trust, proposal: Proposal, key: str, message: str, task_id: str | None) -> tuple[str, str]:
-    """Sign the proposal and commit it. Returns the approver's name and the new commit."""
+def record(
+    trust: Trust, proposal: Proposal, key: str, message: str, task_id: str | None
+) -> tuple[Approver, str]:
+    """Sign the proposal and commit it. Returns who signed, and the new commit."""
     approval_id, repo = proposal.verdict.approval_id, trust.repo
     assert approval_id
     value = signatures.sign(approval_id, key)
-    name = signatures.signer(approval_id, [value], trust.policy.approver_keys)
-    if not name:
+    signer = next(signatures.signers(approval_id, [value], trust.policy.approver_keys), None)
+    if not signer:
         raise CcoError(
             "bad_key",
             f"The key {key} is not in approvers.ssh on the default branch, so its approval would not count.",
             "Add '<your e-mail> <the contents of its .pub file>' to approvers.ssh in .cco.yaml there, and push that first.",
         )
+    awaited = awaited_approvers(proposal.verdict.findings)
+    if not any(map(signer.is_among, awaited)):
+        raise CcoError(
+            "bad_key",
+            f"The key {key} is {signer.name}'s, whose approval would lift nothing here. {still_missing(awaited)}",
+            "Ask them to run cco approve. An area names a key by the name that it has in approvers.ssh.",
+        )
     if repo.git.text("write-tree") != proposal.tree:
         raise CcoError(
             "index_changed", "The staged files changed while you were reading.", "Run cco approve again."
         )
-    trailers = {"Task-Id": task_id} if task_id else {}
-    trailers[APPROVAL_TRAILER] = value
-    return name, Porcelain(repo.work_tree).commit(message, trailers, {APPROVED_TREE: proposal.tree})
+    trailers = [("Task-Id", task_id)] if task_id else []
+    trailers.append((APPROVAL_TRAILER, value))
+    if proposal.verdict.id_without_results:  # for the entries that have no results, such as a server's hook
+        trailers.append((APPROVAL_TRAILER, signatures.sign(proposal.verdict.id_without_results, key)))
+    return signer, Porcelain(repo.work_tree).commit(message, trailers, {APPROVED_TREE: proposal.tree})

@@ -12,17 +12,23 @@ from cco_action.model.commit import Commit
 
 
 class Branch(NamedTuple):
+    """A branch to find in the history."""
+
     heads: Sequence[str]  # one, or several while a merge is being committed
     base: str | None  # None: the trusted tip that lacks the fewest of its commits; the first wins a tie
 
 
 class Position(NamedTuple):
+    """Where a branch stands: its base, its merge bases and its new commits."""
+
     base: str | None
     forks: list[str]  # the merge bases; none for an unrelated history
     commits: list[Commit]  # parents first
 
 
 class Walk(NamedTuple):
+    """The commits that a walk reached, and those at which it stopped."""
+
     commits: list[Commit]  # parents first
     boundary: frozenset[str]  # the older commits at which the walk stopped
 

@@ -64,15 +64,27 @@ def changes(repo: Repo, spans: Sequence[Span]) -> Iterator[Change]:
             merges.update(zip(pairs, trial_merges(repo, pairs), strict=True))
         builders = [_ChangeBuilder(repo, span, merges.get(span.merge)) for span in spans]
 
-        commits = {commit.id: commit for span in spans for commit in span.commits}
-        requests = [(commit.id, *commit.parents) for commit in commits.values()]
-        requests += [request for builder in builders for request in builder.requests]
+        # Each change is given out as soon as its diffs have come, so git works on the next meanwhile.
+        new_commits = _first_seen(spans)
+        requests: list[DiffRequest] = []
+        for commits, builder in zip(new_commits, builders, strict=True):
+            requests += [(commit.id, *commit.parents) for commit in commits] + builder.requests
         diffs = stack.enter_context(closing(history.stream_diffs(repo, requests)))
 
-        # Branches that share commits share their steps.
-        commit_steps = {oid: _commit_step(repo, commit, next(diffs)) for oid, commit in commits.items()}
-        for builder in builders:
+        commit_steps: dict[str, Step] = {}  # branches that share commits share their steps
+        for commits, builder in zip(new_commits, builders, strict=True):
+            commit_steps.update((commit.id, _commit_step(repo, commit, next(diffs))) for commit in commits)
             yield builder.build(commit_steps, diffs)
+
+
+def _first_seen(spans: Sequence[Span]) -> list[list[Commit]]:
+    """For each span, the commits that no earlier one has. Root commits all go to the first, as stream_diffs needs."""
+    unseen = {commit.id: commit for span in spans for commit in span.commits}
+    roots = [unseen.pop(oid) for oid, commit in list(unseen.items()) if not commit.parents]
+    found = [[unseen.pop(commit.id) for commit in span.commits if commit.id in unseen] for span in spans]
+    if roots:
+        found[0][:0] = roots
+    return found
 
 
 def _scratch_copy(repo: Repo, stack: ExitStack) -> Repo:

@@ -6,13 +6,15 @@ from functools import partial
 from typing import NamedTuple
 
 from cco_action.content.comparison import MAX_FILE_BYTES
-from cco_action.model.diff import FOLDER, UNKNOWN, Diff, Edit, Entry
+from cco_action.model.diff import FOLDER, UNKNOWN, Diff, PathEdit, TreeEntry
 from cco_action.model.tree import FileTree, Objects
 
 _REGULAR_FILE = "100644"
 
 
 class Write(NamedTuple):
+    """A planned write or deletion of one file."""
+
     path: str  # from the root of the work tree
     content: bytes | None = None  # None when it is not known
     deletes: bool = False
@@ -26,12 +28,12 @@ class UnstoredObjects:
         # Unknown content reads as empty. A rule that would be misled by that asks Entry.is_known first.
         self._readers: dict[str, Callable[[], bytes]] = {UNKNOWN: bytes}
 
-    def add(self, mode: str, read: Callable[[], bytes]) -> Entry:
+    def add(self, mode: str, read: Callable[[], bytes]) -> TreeEntry:
         oid = f"unstored-{len(self._readers)}"
         self._readers[oid] = read
-        return Entry(mode, oid)
+        return TreeEntry(mode, oid)
 
-    def tree(self, oid: str) -> Mapping[str, Entry]:
+    def tree(self, oid: str) -> Mapping[str, TreeEntry]:
         return self._stored.tree(oid)
 
     def blob(self, oid: str, limit: int | None = None) -> bytes:
@@ -52,14 +54,14 @@ def diff_of_writes(objects: UnstoredObjects, head: str | None, writes: Iterable[
         new = None if write.deletes and old else _written(objects, write, old)
         if old and old.mode == FOLDER:
             old = None
-        edits[write.path] = Edit(old, new)
+        edits[write.path] = PathEdit(old, new)
     return Diff(edits)
 
 
-def _written(objects: UnstoredObjects, write: Write, old: Entry | None) -> Entry:
+def _written(objects: UnstoredObjects, write: Write, old: TreeEntry | None) -> TreeEntry:
     mode = old.mode if old and old.is_file else _REGULAR_FILE
     if write.content is None:
-        return Entry(mode, UNKNOWN)
+        return TreeEntry(mode, UNKNOWN)
     return objects.add(mode, partial(bytes, write.content))
 
 
@@ -74,7 +76,7 @@ def files_on_disk(
         now = None
         if os.path.isfile(location):
             now = objects.add(_REGULAR_FILE, partial(_start_of_file, location))
-        edits[path] = Edit(files.file(path), now)
+        edits[path] = PathEdit(files.file(path), now)
     return FileTree(objects, head, Diff(edits))
 
 

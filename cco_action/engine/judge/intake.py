@@ -1,48 +1,70 @@
 """Judge, at the merge stage, the agents' branches that a trusted branch's update takes in."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from cco_action.engine.actor import Actor
 from cco_action.engine.collect.ancestry import Graph
 from cco_action.engine.judge.branches import judge_branches
 from cco_action.engine.request import BranchRequest
-from cco_action.engine.trust import Trust, find_trust
+from cco_action.engine.trust import HEADS, Trust, find_trust
 from cco_action.git import history
 from cco_action.git.repo import Ref
 from cco_action.model.commit import Commit
 from cco_action.model.verdict import Verdict
+from cco_action.policy.marks import marks_on
 from cco_action.policy.stored import policy_entries
 
 # A branch's name and its tip.
 BranchTip = tuple[str, str]
 
 
-def judge_intake(
-    trust: Trust, ref: str, old: str | None, new: str, branches: Iterable[BranchTip]
-) -> list[Verdict]:
-    """`branches` are all that the server has."""
+class Intake(NamedTuple):
+    """The verdicts on the agents' branches that a trusted branch takes in."""
+
+    verdicts: list[Verdict]
+    commits: set[str]  # that those verdicts are about
+
+
+def judge_intake(trust: Trust, update: BranchRequest, branches: Iterable[BranchTip]) -> Intake:
+    """`update` moves a trusted branch from its base to its head. `branches` are all that the server has."""
     agents = [(name, tip) for name, tip in dict.fromkeys(branches) if trust.policy.agent_branches.match(name)]
     if not agents:
-        return []
-    graph = Graph(history.new_commits(trust.repo, [new], trust.tips.values()))
-    line = _first_parent_line(graph, new)
-    base_of = _bases(graph, line, old)
+        return Intake([], set())
+    assert update.head
+    graph = Graph(history.new_commits(trust.repo, [update.head], trust.tips.values()))
+    line = _first_parent_line(graph, update.head)
+    continues_the_branch = not update.base or (bool(line) and line[0].parents[:1] == (update.base,))
+    if continues_the_branch or update.base not in graph.walk([update.head]).boundary:
+        base_of = _bases(graph, line, update.base)
+    else:  # it was merged on a copy that was behind, whose old tip says nothing of the branch as it stands
+        base_of = dict.fromkeys(graph.ids_reached([update.head]), update.base)
 
     taken_by_base: dict[str | None, list[BranchTip]] = {}
     for name, tip in agents:
         if tip in base_of:
             taken_by_base.setdefault(base_of[tip], []).append((name, tip))
-    requests = [
-        BranchRequest(name, Actor(), "merge", tip, base)
-        for base, taken in taken_by_base.items()
-        for name, tip in _outermost(graph, taken)
-    ]
+    requests = []
+    commits: set[str] = set()
+    for base, taken in taken_by_base.items():
+        on_the_base = graph.ids_reached([base]) if base else ()
+        for name, tip in _outermost(graph, taken):
+            requests.append(
+                BranchRequest(
+                    name, Actor(), "merge", tip, base, approvers=update.approvers, on_server=update.on_server
+                )
+            )
+            commits.update(commit.id for commit in graph.walk([tip], stop_at=on_the_base).commits)
 
-    later_bases = [commit.id for commit in line if commit.id in taken_by_base]
-    if line and line[0].parents and line[0].parents[0] in taken_by_base.keys() - {old}:
-        later_bases.insert(0, line[0].parents[0])  # a forced push went back to there
-    trust_by_base = _trust_at(trust, ref, later_bases) if ref == trust.ref else {}
-    return judge_branches(trust, requests, trust_by_base)
+    # A policy that the same push brings counts for the merges after it, but only if people alone made it.
+    others = (commit for commit in graph.walk([update.head]).commits if commit.id not in commits)
+    is_peoples_work = not any(marks_on(commit, trust.policy) for commit in others)
+    is_default_branch = trust.ref and trust.ref.removeprefix(HEADS) == update.branch
+    trust_by_base: Mapping[str | None, Trust] = {}
+    if trust.ref and is_default_branch and continues_the_branch and is_peoples_work:
+        later_bases = [commit.id for commit in line if commit.id in taken_by_base]
+        trust_by_base = _trust_at(trust, trust.ref, later_bases)
+    return Intake(judge_branches(trust, requests, trust_by_base), commits)
 
 
 def _first_parent_line(graph: Graph, tip: str) -> list[Commit]:
@@ -85,7 +107,7 @@ def _trust_at(trust: Trust, ref: str, commits: Sequence[str]) -> Mapping[str | N
     for diff, commit in zip(diffs, commits, strict=True):
         policy_differs = policy_entries(repo.files(commit)) != policy_entries(repo.files(trust.commit))
         if policy_differs or diff.links():
-            trust = find_trust(repo, ref, {**repo.refs, ref: Ref(commit)})
+            trust = find_trust(repo, ref, {**repo.refs, ref: Ref(commit)}, trust.reader)
         else:
             trust = trust._replace(commit=commit)
         found[commit] = trust

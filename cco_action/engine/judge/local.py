@@ -7,7 +7,6 @@ from cco_action.engine.judge.change import judge_change
 from cco_action.engine.neighbours import unpushed_policy
 from cco_action.engine.request import BranchRequest, attribute
 from cco_action.engine.trust import Trust, no_default_branch
-from cco_action.errors import MissingHistory
 from cco_action.model.verdict import Verdict
 
 # `cco approve` sets this for its commit. If another hook stages more, the tree differs and is judged after all.
@@ -43,17 +42,7 @@ def _judge_index(trust: Trust, request: BranchRequest) -> Verdict:
     if APPROVED_TREE in os.environ and os.environ[APPROVED_TREE] == repo.git.text("write-tree"):
         return Verdict("cco approve is making this commit", request.branch, skipped=True)
     whose = attribute(trust, request, [])
-    if not whose.widest.is_agent:
+    if not whose.is_agent:
         return judge_change(trust, request, pending_change_without_history(repo, repo.staged()), whose)
     trust.require_policy()
-    try:
-        change = pending_change(trust, repo.staged(), request.base)
-    except MissingHistory:
-        if whose.enforced.is_agent:
-            raise
-        change = pending_change_without_history(repo, repo.staged())  # enough for checks that only warn
-    if request.is_trusted and trust.policy.version > 1:
-        # No merge follows a commit on a trusted branch, so nothing can be put off until then.
-        verdict = judge_change(trust, request._replace(stage="merge"), change, whose)
-        return verdict._replace(stage=request.stage)
-    return judge_change(trust, request, change, whose)
+    return judge_change(trust, request, pending_change(trust, repo.staged(), request.base), whose)

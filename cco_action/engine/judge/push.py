@@ -3,29 +3,37 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cco_action.engine.actor import Actor
-from cco_action.engine.collect.commits import Span, changes
+from cco_action.engine.actor import Actor, is_mirror
 from cco_action.engine.evaluate import evaluate
 from cco_action.engine.judge.branches import judge_branches
-from cco_action.engine.judge.change import judge_change, may_touch_policy, skipped
-from cco_action.engine.judge.intake import judge_intake
-from cco_action.engine.request import BranchRequest, attribute
+from cco_action.engine.policies import PolicyReader
+from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import HEADS, Trust, default_candidates, find_trust
 from cco_action.errors import CcoError
 from cco_action.git import history
 from cco_action.git.repo import Ref, Repo
 from cco_action.model.change import Change
 from cco_action.model.verdict import Verdict
+from cco_action.policy.floor import has_floor_rules, own_policy
+from cco_action.policy.stored import policy_entries
 from cco_action.rules.context import Authorship, Context, PushedRef, Scope
 
 # A forge keeps these itself, for pull requests that are judged by their branches.
 _FORGE_REFS = ("refs/pull/", "refs/merge-requests/")
 
-# Marks on a trusted branch only warn, which is not worth a server's time limit when a whole history is pushed.
-_MAX_COMMITS_WARNED_OF = 1000
+_MIRROR = "the git setting cco.mirrorActors lists this login"
+_UNDER_A_FLOOR = (
+    "Under a floor, an agent may not rewrite or delete a trusted branch, or change the policy there, "
+    "whatever the repository's policy says."
+)
+_FIRST_PUSH = (
+    "This is the repository's first push, so its branches are judged only from their next update or merge on."
+)
 
 
 class Update(NamedTuple):
+    """The move of one ref in a push."""
+
     ref: str
     old: str | None  # None when the push creates the ref
     new: str | None  # None when it deletes it
@@ -45,34 +53,83 @@ def judge_push(
     actor: Actor,
     policy_ref: str | None = None,
     task_id: str | None = None,
+    spared_because: str | None = None,
+    on_server: bool = False,
+    reader: PolicyReader | None = None,
 ) -> list[Verdict]:
-    """`repo.refs` are as they were before the push."""
+    """`repo.refs` are as they were before the push. With `spared_because`, marks on a trusted branch only warn."""
     updates = [_through_symbolic_ref(repo, each) for each in updates if not each.ref.startswith(_FORGE_REFS)]
     if not updates:
         return []
-    trust = find_trust(repo, policy_ref)
+    trust = find_trust(repo, policy_ref, reader=reader)
     trusted_refs = _trusted_refs(trust, updates, policy_ref)
+    push = BranchRequest(None, actor, "push", on_server=on_server)
+    if is_mirror(repo, actor):
+        push = push._replace(spared_because=_MIRROR)
 
-    agent_reason = actor.declared or trust.policy.agent_actor(actor.login)
+    if refusals := _closed_by_a_floor(trust, actor, [each for each in updates if each.ref in trusted_refs]):
+        return refusals
+    own = own_policy(trust.policy)
+    agent_reason = actor.declared or own.agent_actor(actor.login)
     if agent_reason:
+        trusted_refs = _trusted_refs(trust._replace(policy=own), updates, policy_ref)
         verdicts, remaining = _judge_refs(trust, updates, trusted_refs, Authorship(agent_reason))
     else:
         trusted = [each for each in updates if each.ref in trusted_refs]
         remaining = [each for each in updates if each.is_branch and each.ref not in trusted_refs]
-        verdicts = _judge_trusted_updates(trust, trusted, remaining, actor)
+        to_trusted = push._replace(is_trusted=True, spared_because=spared_because or push.spared_because)
+        to_trusted = to_trusted._replace(
+            is_forges_merge=on_server and bool(spared_because) and not push.spared_because
+        )
+        verdicts = _judge_trusted_updates(trust, to_trusted, trusted, remaining)
         if any(verdict.exit_code for verdict in verdicts):
             return verdicts
+        if remaining and _is_first_push(trust, trusted, remaining):
+            return [
+                *verdicts,
+                Verdict("there is no earlier policy to judge by", skipped=True, notes=[_FIRST_PUSH]),
+            ]
         if trusted:  # the other branches go by the policy that this push leaves
-            trust = find_trust(repo, policy_ref, _refs_after(repo, trusted))
+            trust = find_trust(repo, policy_ref, _refs_after(repo, trusted), trust.reader)
 
     to_judge = [each for each in remaining if each.new]
     if trust.broken and len(to_judge) < len(updates):
         trust.require_policy()  # only a repair may pass, and a deletion or a tag is none
-    requests = [
-        BranchRequest(each.name, actor, "push", _commit(repo, each), task_id=task_id, old_head=each.old)
-        for each in to_judge
-    ]
+    requests = []
+    for update in to_judge:
+        request = push._replace(
+            branch=update.name, head=_commit(repo, update), task_id=task_id, old_head=update.old
+        )
+        # Only warn mode lets an agent update a trusted branch. No merge follows, so no approval can wait for one.
+        requests.append(request._replace(stage="merge") if update.ref in trusted_refs else request)
     return [*verdicts, *judge_branches(trust, requests)]
+
+
+def _closed_by_a_floor(trust: Trust, actor: Actor, trusted: Sequence[Update]) -> list[Verdict]:
+    """A repository may let an agent add commits to a trusted branch. Anything more would get around a floor's rules."""
+    agent_reason = actor.declared or trust.policy.agent_actor(actor.login)
+    if not agent_reason or not has_floor_rules(trust.policy):
+        return []
+    closed = [update for update in trusted if not _only_adds_work(trust, update)]
+    enforcing = trust._replace(policy=trust.policy.with_settings(mode="enforce"))
+    verdicts, _ = _judge_refs(enforcing, closed, {update.ref for update in closed}, Authorship(agent_reason))
+    return [verdict.with_note(_UNDER_A_FLOOR) for verdict in verdicts]
+
+
+def _only_adds_work(trust: Trust, update: Update) -> bool:
+    """It drops no commit, and leaves the policy, which names the approvers, as it is."""
+    repo, old = trust.repo, update.old or trust.commit
+    if not update.new or not old or (update.old and history.new_commits(repo, [old], [update.new])):
+        return False
+    return policy_entries(repo.files(old)) == policy_entries(repo.files(update.new))
+
+
+def _is_first_push(trust: Trust, trusted: Sequence[Update], others: Sequence[Update]) -> bool:
+    """A person brings an existing project to a server that has no default branch yet."""
+    if trust.commit or trust.is_lost:
+        return False
+    # The server's HEAD may not name the project's default branch yet.
+    return bool(trusted) or any(not trust.policy.agent_branches.match(each.name) for each in others)
 
 
 def _through_symbolic_ref(repo: Repo, update: Update) -> Update:
@@ -103,14 +160,20 @@ def _judge_refs(
         verdict = evaluate(no_content, context._replace(branch=update.name, pushed_ref=pushed_ref))
         if verdict.findings:
             verdicts.append(verdict._replace(base=update.old, head=update.new, notes=trust.notes))
-        else:
+        # Warn mode lets the ref move, but a floor must still see its content.
+        is_for_the_floor = trust.policy.floors and update.is_branch and not verdict.exit_code
+        if not verdict.findings or is_for_the_floor:
             remaining.append(update)
     return verdicts, remaining
 
 
 def _judge_trusted_updates(
-    trust: Trust, trusted: Sequence[Update], others: Sequence[Update], person: Actor
+    trust: Trust, push: BranchRequest, trusted: Sequence[Update], others: Sequence[Update]
 ) -> list[Verdict]:
+    if not trusted:
+        return []
+    from cco_action.engine.judge.trusted import judge_trusted_update  # most pushes never need it
+
     # An agent's branch counts as it stands, also if this push deletes it, and as this push leaves it.
     tips = [
         (name.removeprefix(HEADS), ref.oid) for name, ref in trust.repo.refs.items() if name.startswith(HEADS)
@@ -118,30 +181,9 @@ def _judge_trusted_updates(
     tips += [(each.name, each.new) for each in others if each.new]
     verdicts = []
     for update in trusted:
-        verdicts.append(_judge_persons_update(trust, update, person))
-        if update.new and trust.commit:
-            verdicts += judge_intake(trust, update.ref, update.old, update.new, tips)
+        request = push._replace(branch=update.name, head=update.new, base=update.old)
+        verdicts += judge_trusted_update(trust, request, tips)
     return verdicts
-
-
-def _judge_persons_update(trust: Trust, update: Update, person: Actor) -> Verdict:
-    request = BranchRequest(
-        update.name, person, "push", update.new, update.old or trust.commit, is_trusted=True
-    )
-    if not update.new:
-        return skipped(trust, request)
-    commits = []
-    if request.base:
-        known = [request.base, *trust.tips.values()]
-        commits = history.new_commits(trust.repo, [update.new], known, _MAX_COMMITS_WARNED_OF)
-    whose = attribute(trust, request, commits)
-    if not whose.widest.has_agent_work and not may_touch_policy(trust, request):
-        return skipped(trust, request)
-    trust = trust._replace(is_lost=False)  # this may be the push that brings the default branch
-    position = Span.replacing(request.base, update.new).position._replace(commits=commits)
-    span = Span(update.new, position, with_each_commit=whose.widest.has_agent_work)
-    (verdict,) = (judge_change(trust, request, change, whose) for change in changes(trust.repo, [span]))
-    return verdict
 
 
 def _refs_after(repo: Repo, updates: Sequence[Update]) -> dict[str, Ref]:

@@ -1,23 +1,29 @@
 """Judge changes that are already merged."""
 
+import gc
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
+from cco_action.content.sources import may_hold_tests
 from cco_action.engine import authorship
 from cco_action.engine.actor import Actor
 from cco_action.engine.collect.ancestry import Graph
 from cco_action.engine.evaluate import evaluate, watched_paths
-from cco_action.engine.request import Attribution
 from cco_action.git import history
+from cco_action.git.objects import ObjectReader
+from cco_action.git.process import Git
 from cco_action.git.repo import Repo
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.commit import Commit
 from cco_action.model.diff import Diff
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
+from cco_action.model.tree import FileTree, Objects
+from cco_action.policy.floor import own_policy
 from cco_action.policy.model import Policy
-from cco_action.rules.context import Authorship, Context, Scope
+from cco_action.rules.context import Authorship, Context, OwnPart, Scope
 
 # How git, GitHub, GitLab, Gitea and Bitbucket name the branch in a merge's message.
 _MERGED_BRANCH = re.compile(
@@ -28,7 +34,7 @@ _A_PERSON = Authorship("it is not from an agent branch", is_agent=False, agents=
 _ANY_AGENT = Authorship("it is replayed")
 
 
-class Merged(NamedTuple):
+class MergedChange(NamedTuple):
     """One change on a first-parent line."""
 
     commit: Commit
@@ -41,14 +47,10 @@ class Merged(NamedTuple):
             return None
         return next(filter(None, named.groups()))
 
-    def attribute(self, policy: Policy) -> Attribution:
+    def attribute(self, policy: Policy) -> Authorship:
         """Whose work the gate would have seen in it, as a pull request."""
         commits = [*self.brought, self.commit]
-        newer = policy.as_version_2
-        marked = authorship.with_marks(self._without_marks(newer, commits), newer, commits)
-        if policy.version == 1 and marked.has_agent_work:
-            return Attribution(self._without_marks(policy, commits), marked)
-        return Attribution(marked)
+        return authorship.with_marks(self._without_marks(policy, commits), policy, commits)
 
     def _without_marks(self, policy: Policy, commits: Sequence[Commit]) -> Authorship:
         branch = self.branch
@@ -58,51 +60,78 @@ class Merged(NamedTuple):
         return authorship.with_bots_commits(_A_PERSON, policy, commits)
 
 
-def with_merged_commits(repo: Repo, line: Sequence[Commit]) -> list[Merged]:
+def with_merged_commits(repo: Repo, line: Sequence[Commit]) -> list[MergedChange]:
     """`line` is a run of first parents, newest first, and so is the result."""
     if all(len(commit.parents) < 2 for commit in line):
-        return [Merged(commit, ()) for commit in line]
+        return [MergedChange(commit, ()) for commit in line]
     graph = Graph(history.new_commits(repo, [line[0].id], line[-1].parents[:1]))
     seen = {commit.id for commit in line}
     changes = []
     for commit in reversed(line):
         brought = graph.walk(commit.parents[1:], stop_at=seen).commits
         seen.update(each.id for each in brought)
-        changes.append(Merged(commit, brought))
+        changes.append(MergedChange(commit, brought))
     return changes[::-1]
 
 
-def as_all_an_agents(whose: Attribution) -> Attribution:
+def as_if_by_an_agent(whose: Authorship) -> Authorship:
     """Every path is judged. Where the agents are known, each keeps its own limits."""
-    if whose.widest.has_agent_work:
-        return Attribution(whose.widest._replace(is_agent=True))
-    return Attribution(_ANY_AGENT)
+    return whose._replace(is_agent=True) if whose.has_agent_work else _ANY_AGENT
 
 
-def judge_merged(
-    repo: Repo, policy: Policy, changes: Sequence[tuple[Merged, Attribution]]
-) -> Iterator[list[Finding]]:
-    """The findings of each change against its first parent, with no task and no route."""
+class ReplayJob(NamedTuple):
+    """One change to judge, as plain data that can go to another process."""
+
+    commit: Commit
+    whose: Authorship
+    own_whose: Authorship | None  # for the repository's own rules, if a floor counts more as agents' work
+    net: Diff  # against its first parent
+    marked: Sequence[tuple[Commit, Diff]]  # their own diffs say which of the net change's paths are whose
+
+    @property
+    def has_tests(self) -> bool:
+        """Reading tests is what takes time and memory."""
+        return any(map(may_hold_tests, self.net))
+
+
+def jobs_for(
+    repo: Repo, policy: Policy, changes: Sequence[tuple[MergedChange, Authorship]], agents_only: bool
+) -> list[ReplayJob]:
+    """Only for the changes that touch a path that some rule could object to."""
+    own = own_policy(policy)
+
+    def own_whose(merged: MergedChange) -> Authorship | None:
+        return merged.attribute(own) if agents_only and own is not policy else None
+
     requests = [(merged.commit.id, *merged.commit.parents[:1]) for merged, _ in changes]
     diffs = list(history.stream_diffs(repo, requests))
-    # One pass over all the paths spares most changes the rules.
     watched = watched_paths(PathSet.of(diffs), policy)
-    marked = {
-        merged.commit.id: _marked_commits(merged, whose.widest)
+    chosen = [
+        (merged, whose, diff, _marked_commits(merged, whose))
         for (merged, whose), diff in zip(changes, diffs, strict=True)
         if not watched.isdisjoint(diff)
-    }
-    own_diffs = _diffs_by_commit(repo, [commit for commits in marked.values() for commit in commits])
-    for (merged, whose), diff in zip(changes, diffs, strict=True):
-        commit = merged.commit
-        if commit.id in marked:
-            change = _change(repo, commit, diff, marked[commit.id], own_diffs)
-            yield _findings(change, policy, whose)
-        else:
-            yield []
+    ]
+    own_diffs = _diffs_by_commit(repo, [each for *_, marked in chosen for each in marked])
+    return [
+        ReplayJob(
+            merged.commit, whose, own_whose(merged), diff, [(each, own_diffs[each.id]) for each in marked]
+        )
+        for merged, whose, diff, marked in chosen
+    ]
 
 
-def _marked_commits(merged: Merged, whose: Authorship) -> list[Commit]:
+def judge_jobs(git: Git, policy: Policy, jobs: Sequence[ReplayJob]) -> Generator[list[Finding], None, None]:
+    """The findings of each change, with no task and no route."""
+    # A reader of their own, since one keeps every tree that it has read.
+    with closing(ObjectReader(git)) as objects:
+        for job in jobs:
+            yield _findings(_change(objects, job), policy, job)
+            if job.has_tests:
+                # Syntax trees are large and in cycles, and the collector does not see their size.
+                gc.collect(1)
+
+
+def _marked_commits(merged: MergedChange, whose: Authorship) -> list[Commit]:
     ids = whose.marks.keys() | {commit.id for commit in whose.agent_commits}
     return [commit for commit in (*merged.brought, merged.commit) if commit.id in ids]
 
@@ -112,23 +141,19 @@ def _diffs_by_commit(repo: Repo, commits: Sequence[Commit]) -> dict[str, Diff]:
     return {commit.id: diff for commit, diff in zip(commits, diffs, strict=True)}
 
 
-def _change(
-    repo: Repo, commit: Commit, net: Diff, marked: Sequence[Commit], own_diffs: Mapping[str, Diff]
-) -> Change:
-    """The steps of the marked commits say which of the net change's paths are whose."""
-    before = repo.files(next(iter(commit.parents), None))
-    change = Change.between(before, repo.files(commit.id), net)
+def _change(objects: Objects, job: ReplayJob) -> Change:
+    before = FileTree(objects, next(iter(job.commit.parents), None))
+    change = Change.between(before, before.at(job.commit.id), job.net)
     steps = []
-    for each in marked:
-        own = own_diffs[each.id]
-        kept = own.only(path for path in own if path in net)
-        steps.append(Step(Role.COMMIT, kept, tuple(map(repo.files, each.parents)), repo.files(each.id)))
+    for commit, own in job.marked:
+        kept = own.only(path for path in own if path in job.net)
+        steps.append(Step(Role.COMMIT, kept, tuple(map(before.at, commit.parents)), before.at(commit.id)))
     return change._replace(steps=[*steps, *change.steps])
 
 
-def _findings(change: Change, policy: Policy, whose: Attribution) -> list[Finding]:
-    scope = Scope(any_task=True)
-    context = Context(policy, "merge", whose.enforced, scope=scope, advisory=whose.advisory, strict=True)
+def _findings(change: Change, policy: Policy, job: ReplayJob) -> list[Finding]:
+    own_part = OwnPart(change, job.own_whose) if job.own_whose else None
+    context = Context(policy, "merge", job.whose, scope=Scope(any_task=True), strict=True, own_part=own_part)
     found = [finding for finding in evaluate(change, context).findings if finding.seen != "history"]
     by_path = sorted(found, key=lambda finding: finding.path or "")
     return [finding._replace(commit=change.head.root) for finding in by_path]

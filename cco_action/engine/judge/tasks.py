@@ -7,7 +7,7 @@ from cco_action.engine.evaluate import evaluate_task
 from cco_action.engine.trust import Trust
 from cco_action.model.change import Change
 from cco_action.model.finding import Finding
-from cco_action.model.tree import Entry, FileTree
+from cco_action.model.tree import FileTree, TreeEntry
 from cco_action.policy.model import Policy
 from cco_action.policy.tasks import Task
 from cco_action.rules.context import Authorship, Context, Scope
@@ -37,7 +37,7 @@ def tasks_named_by_head(trust: Trust, branch: str | None) -> list[str]:
 class _NoObjects:
     """For work that has not begun, and so has no files to read."""
 
-    def tree(self, oid: str) -> Mapping[str, Entry]:
+    def tree(self, oid: str) -> Mapping[str, TreeEntry]:
         raise KeyError(oid)
 
     def blob(self, oid: str, limit: int | None = None) -> bytes:

@@ -12,7 +12,7 @@ from cco_action.engine.collect.writes import UnstoredObjects, Write, diff_of_wri
 from cco_action.engine.evaluate import evaluate
 from cco_action.engine.trust import Trust
 from cco_action.git.repo import Repo
-from cco_action.model.diff import Diff, Edit, Entry
+from cco_action.model.diff import Diff, PathEdit, TreeEntry
 from cco_action.model.finding import Finding
 from cco_action.model.tree import FileTree
 from cco_action.model.verdict import Verdict
@@ -37,7 +37,7 @@ class DiskWork(NamedTuple):
     head: str | None
     position: Position
     written: Mapping[str, tuple[Content | None, Content | None]]  # before and after, by path
-    staged: Mapping[str, Entry | None]  # index entries that changed
+    staged: Mapping[str, TreeEntry | None]  # index entries that changed
     agent: str = UNNAMED  # who did it
 
 
@@ -70,22 +70,20 @@ def judge_paths(
     return _errors(evaluate(change, Context(policy, "write", _ABOUT_TO_WRITE, scope=scope, strict=True)))
 
 
-def judge_run(
-    repo: Repo, policy: Policy, scope: Scope, work: DiskWork, ungated: Collection[str]
-) -> list[Finding]:
-    """Errors and warnings. `ungated` are the paths whose human gate the person who started the run has lifted."""
+def judge_run(repo: Repo, policy: Policy, scope: Scope, work: DiskWork, ungated: Collection[str]) -> Verdict:
+    """`ungated` are the paths whose human gate the person who started the run has lifted."""
     objects = UnstoredObjects(repo.objects)
     head = FileTree(objects, work.head)
-    edits = {path: Edit(head.entry(path), entry) for path, entry in work.staged.items()}
+    edits = {path: PathEdit(head.entry(path), entry) for path, entry in work.staged.items()}
     for path, (old, new) in work.written.items():
-        edits[path] = Edit(old and objects.add(*old), new and objects.add(*new))
+        edits[path] = PathEdit(old and objects.add(*old), new and objects.add(*new))
     parents = [work.head] if work.head else []
     change = on_top_of(objects, parents, Diff(edits), work.position._replace(commits=[]), trusted=[])
-    at_the_start = Diff({path: Edit(head.file(path), edit.old) for path, edit in edits.items()})
+    at_the_start = Diff({path: PathEdit(head.file(path), edit.old) for path, edit in edits.items()})
     change = change._replace(on_disk=FileTree(objects, work.head, at_the_start))
     writer = Authorship("an agent ran", agents=frozenset([work.agent]))
     context = Context(policy, "run", writer, scope=scope, strict=True, ungated=ungated)
-    return list(evaluate(change, context).findings)
+    return evaluate(change, context)
 
 
 def _errors(verdict: Verdict) -> list[Finding]:

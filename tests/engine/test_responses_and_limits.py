@@ -1,25 +1,22 @@
-"""What version 2 adds to the rules, and that version 1 only warns of it."""
+"""The policy's `findings` and `limits`, and the built-in entries under any policy."""
 
 import pytest
 from support import APP
-from support.memory import change_of, found, judge, policy_of
+from support.memory import approval_by, change_of, found, judge, policy_of
 
 from cco_action.engine import authorship
 from cco_action.engine.actor import Actor
-from cco_action.engine.approvals.ids import Approval
-from cco_action.engine.evaluate import HOW_TO_ENFORCE, evaluate
+from cco_action.engine.approvals.ids import Approval, Approver
+from cco_action.engine.evaluate import evaluate
 from cco_action.rules.context import Context
 
 WORKFLOW = {".github/workflows/test.yml": "name: newer\n"}
+SIGNER = "approvers: {ssh: [ana ssh-ed25519 AAAA]}\n"
 LIMITS = "limits:\n  copilot: {allow: [docs/]}\n  '*': {allow: [docs/, src/]}\n"
 
 
-def version_2(settings=""):
-    return {".cco.yaml": f"version: 2\n{settings}"}
-
-
-def ana(request):
-    return Approval("ana")
+def config(settings):
+    return {".cco.yaml": settings}
 
 
 @pytest.mark.parametrize(
@@ -27,20 +24,20 @@ def ana(request):
     [("AGENTS.md", True), (".git/config", False), (".context/.git/x", False), ("a/../b", False)],
 )
 def test_a_protected_path_can_be_made_approvable_but_not_git_itself(path, lifted):
-    main = version_2("findings: {protected_path: approve}")
+    main = config("findings: {protected_path: approve}")
     assert judge({path: "x"}, main=main).outcome == "fail"
-    assert (judge({path: "x"}, main=main, approvers=[ana]).outcome == "pass") == lifted
+    assert (judge({path: "x"}, main=main, approvers=[approval_by("ana")]).outcome == "pass") == lifted
 
 
 @pytest.mark.parametrize(("response", "outcome"), [("approve", "pass"), ("refuse", "fail")])
 def test_an_immutable_path_can_be_made_approvable(response, outcome):
-    main = version_2(f"write_once: [README.md]\nfindings: {{immutable_path: {response}}}")
-    assert judge({"README.md": "x"}, main=main, approvers=[ana]).outcome == outcome
+    main = config(f"write_once: [README.md]\nfindings: {{immutable_path: {response}}}")
+    assert judge({"README.md": "x"}, main=main, approvers=[approval_by("ana")]).outcome == outcome
 
 
 def test_an_approval_that_lifts_a_part_leaves_the_id_for_the_rest():
     def partly(request):
-        return Approval("ben", lambda finding: finding.path == "CLAUDE.md")
+        return [Approval(Approver(["ben"]), lambda finding: finding.path == "CLAUDE.md")]
 
     verdict = judge({"CLAUDE.md": "x", "GEMINI.md": "x"}, approvers=[partly])
     assert (found(verdict), verdict.approved_by) == ([("human_gate_required", "GEMINI.md")], "ben")
@@ -50,22 +47,44 @@ def test_an_approval_that_lifts_a_part_leaves_the_id_for_the_rest():
 @pytest.mark.parametrize(
     "path", ["pkg/.claude/settings.json", "CLAUDE.local.md", "lefthook.yml", ".github/hooks/a.json"]
 )
-def test_further_gated_files(path):
-    assert judge({path: "x"}, main=version_2()).outcome == "fail"
-    verdict = judge({path: "x"})
-    assert (verdict.outcome, verdict.notes, verdict.approval_id) == ("warn", [HOW_TO_ENFORCE], None)
-    assert judge({path: "x"}, main={".cco.yaml": f'human_gated: ["!{path}"]'}).outcome == "pass"
+@pytest.mark.parametrize("main", [{}, config("version: 1"), config("version: 2"), config("history: net")])
+def test_built_in_entries_hold_under_any_policy(path, main):
+    assert found(judge({path: "x"}, main=main)) == [("human_gate_required", path)]
+    assert judge({path: "x"}, main=config(f'human_gated: ["!{path}"]')).outcome == "pass"
 
 
-def test_a_warning_of_version_2_changes_no_approval_of_version_1():
-    gated = {"CLAUDE.md": "x"}
-    assert judge({**gated, "lefthook.yml": "x"}).approval_id == judge(gated).approval_id
-    assert judge(gated, approvers=[ana]).outcome == "pass"
+@pytest.mark.parametrize(
+    ("path", "settings", "kind"),
+    [
+        ("AGENTS.md", "", "protected_path"),
+        ("README.md", "write_once: [README.md]", "immutable_path"),
+        ("AGENTS.md", "findings: {protected_path: approve}", None),
+        (".git/config", "", None),
+    ],
+)
+def test_a_final_refusal_names_the_setting_that_would_let_a_person_approve(path, settings, kind):
+    advice = judge({path: "x"}, main=config(settings)).findings[0].advice
+    assert f"'findings: {{{kind}: approve}}'" in advice if kind else "findings:" not in advice
+
+
+@pytest.mark.parametrize(
+    ("context", "settings", "said", "unsaid"),
+    [
+        ({}, "", ["/cco approve", "--key", "approvers: {ssh"], ["approvals_at"]),
+        ({}, SIGNER, ["/cco approve", "--key"], ["approvers"]),
+        ({"is_trusted": True}, SIGNER, ["--key"], ["/cco approve"]),
+        ({"on_server": True}, "", ["--key", "approvers: {ssh", "approvals_at"], ["/cco approve"]),
+        ({"on_server": True}, f"{SIGNER}approvals_at: merge", ["--key"], ["/cco approve", "approvals_at"]),
+    ],
+)
+def test_the_way_to_approve_is_one_that_works_there(context, settings, said, unsaid):
+    how = judge({"CLAUDE.md": "x"}, main=config(settings), **context).how_to_approve
+    assert [words for words in (*said, *unsaid) if words in how] == said
 
 
 def judge_marked(branch, *commits, settings=LIMITS):
     """Each commit is its message's last line and its edits."""
-    change = change_of(*(edits for _, edits in commits), main=version_2(settings))
+    change = change_of(*(edits for _, edits in commits), main=config(settings))
     made = [
         commit._replace(message=f"Change\n\n{line}")
         for commit, (line, _) in zip(change.commits, commits, strict=True)
