@@ -69,11 +69,9 @@ def obstacle(repo: Repo, agent: str) -> tuple[str, str] | None:
             return error.cause, error.fix
         if settings.get("disableAllHooks"):
             return f"{name} sets disableAllHooks, so the hook does not run.", "Remove that setting."
-    path, reinstall = Path(repo.work_tree, FILES[agent]), f"cco install {agent}"
-    if opencode_plugin.is_for_version_1_only(path):
-        return f"OpenCode 2 does not load {FILES[agent]}, which an older cco wrote.", reinstall
-    if encode(_SETTING) in path.read_bytes() and not _hook_answers(repo):
-        return "The hook cannot start cco, so it denies every write.", reinstall
+    is_from_cco_install = encode(_SETTING) in Path(repo.work_tree, FILES[agent]).read_bytes()
+    if is_from_cco_install and not _hook_answers(repo):
+        return "The hook cannot start cco, so it denies every write.", f"cco install {agent}"
     return None
 
 
@@ -84,7 +82,7 @@ def _hook_answers(repo: Repo) -> bool:
 
 
 def _local_command() -> str:
-    """Once this install is gone, cco comes from PATH."""
+    """The shell command that starts this install of cco, or the one on PATH once this one is gone."""
     start = launcher()
     this_install = f"{shlex.join(start)} hook pre-write"
     return f"if [ -x {shlex.quote(start[0])} ]; then {this_install}; else {HOOK_COMMAND}; fi"

@@ -9,7 +9,7 @@ from cco_action.errors import CcoError
 from cco_action.git.repo import Repo
 from cco_action.hooks import script, shared_line
 from cco_action.hooks.launcher import launcher
-from cco_action.hooks.managers import Installed, Manager, framework, husky, lefthook, tracked
+from cco_action.hooks.managers import InstalledHook, Manager, framework, husky, lefthook, tracked
 
 # The first that is active owns the hook. The others may keep their files in the work tree, so `tracked` is last.
 MANAGERS: tuple[Manager, ...] = (husky, lefthook, framework, tracked)
@@ -19,7 +19,7 @@ _READS_OWN_NAME = re.compile(
 )
 
 
-def install(repo: Repo, hook: str) -> Installed:
+def install(repo: Repo, hook: str) -> InstalledHook:
     if hook == "pre-commit" and repo.is_bare:
         raise repo.no_work_tree()
     usual = Path(repo.path("hooks"), hook)
@@ -34,7 +34,7 @@ def install(repo: Repo, hook: str) -> Installed:
         return _install_pre_commit(repo, usual)
     if not repo.is_bare and shared_line.is_committable(repo, usual.parent):
         raise shared_line.declined(f"A hook in {usual.parent} could be committed.", usual, hook)
-    return Installed([_write_script(place, hook) for place in _server_places(repo, usual)], [])
+    return InstalledHook([_write_script(place, hook) for place in _server_places(repo, usual)], [])
 
 
 def uninstall(repo: Repo, hook: str) -> list[Path]:
@@ -44,7 +44,6 @@ def uninstall(repo: Repo, hook: str) -> list[Path]:
     places = installed(repo, hook)
     if hook == "pre-commit" and script.is_ours(lefthook.displaced_path(usual)):
         places.append(lefthook.displaced_path(usual))
-    _drop_outdated_kept_hook(usual)
     for place in places:
         script.remove(place)
     if hook == "pre-commit" and not repo.is_bare:
@@ -63,76 +62,37 @@ def installed(repo: Repo, hook: str) -> list[Path]:
     return [place for place in places if script.is_ours(place)]
 
 
-def harm_done_by(repo: Repo, place: Path) -> str | None:
-    """What is wrong with a pre-commit script where the first release put it. Installing again repairs it."""
-    if place.stem != "pre-commit":
-        return None
-    if husky.is_active(repo, place):
-        return f"{place} switches off the project's own husky hook."
-    if shared_line.is_committable(repo, place.parent):
-        return f"{place} holds a path of this machine, and could be committed."
-    if _is_generated(script.kept_path(place)):
-        return f"{place} took the place of a hook manager's script, and will not survive its next install."
-    if _READS_OWN_NAME.search(script.read(script.kept_path(place))):
-        return f"{script.kept_path(place)} picks its job by its file name, which cco has changed."
-    return None
-
-
-def _install_pre_commit(repo: Repo, usual: Path) -> Installed:
-    _repair(repo, usual)
+def _install_pre_commit(repo: Repo, usual: Path) -> InstalledHook:
+    _collect_moved_script(usual)
     for manager in MANAGERS:
         if manager.is_active(repo, usual):
             return manager.join(repo, usual)
 
     # No manager runs yet. One that the project will install, as `npm install` does, must find cco there.
-    joined = Installed([], [])
+    joined = InstalledHook([], [])
     for manager in MANAGERS:
         if manager.is_expected(repo):
             joined = manager.join(repo, usual)
             break
-    return Installed([_write_script(usual, usual.name), *joined.paths], joined.notes)
+    return InstalledHook([_write_script(usual, usual.name), *joined.paths], joined.notes)
 
 
-def _repair(repo: Repo, usual: Path) -> None:
-    """Take cco's script out of places where it does harm or never runs, and put back what it displaced."""
-    _drop_outdated_kept_hook(usual)
+def _collect_moved_script(usual: Path) -> None:
+    """A hook manager renames cco's script. Take it out of a place where nothing runs it any more."""
     legacy, displaced = framework.legacy_path(usual), lefthook.displaced_path(usual)
     if script.is_ours(legacy) and not os.path.lexists(usual):
         os.replace(legacy, usual)
-    for place in (usual, legacy):
-        if script.is_ours(place) and harm_done_by(repo, place):
-            script.remove(place)
     if script.is_ours(displaced) and not script.is_ours(usual):
         script.remove(displaced)
 
 
-def _drop_outdated_kept_hook(usual: Path) -> None:
-    """A manager that has written its script anew needs the kept one no more."""
-    kept = script.kept_path(usual)
-    if not kept.is_file() or script.is_ours(usual):
-        return
-    is_same_manager = any(each.generated(kept) and each.generated(usual) for each in (framework, lefthook))
-    if is_same_manager or (
-        usual.is_file() and not usual.is_symlink() and script.read(kept) == script.read(usual)
-    ):
-        kept.unlink()
-
-
-def _is_generated(file: Path) -> bool:
-    return framework.generated(file) or lefthook.generated(file)
-
-
 def _write_script(place: Path, hook: str) -> Path:
-    """Decline if the hook that is there would stop working under the name that it is kept by."""
-    if script.is_ours(place):
-        earlier, first_step = script.kept_path(place), f"Run `cco uninstall {hook}`. "
-    else:
-        earlier, first_step = place, ""
-    if _READS_OWN_NAME.search(script.read(earlier)):
+    """Write cco's script. Decline if the hook that is there would stop working under the name that it is kept by."""
+    if not script.is_ours(place) and _READS_OWN_NAME.search(script.read(place)):
         raise CcoError(
             "install_failed",
-            f"{earlier} picks its job by its file name, so it does not work behind cco's script.",
-            first_step + _line_to_add(place.with_name(hook)),
+            f"{place} picks its job by its file name, so it does not work behind cco's script.",
+            _line_to_add(place.with_name(hook)),
         )
     return script.write(place, hook)
 
@@ -149,7 +109,10 @@ def _is_shared(repo: Repo, folder: Path) -> bool:
 
 
 def _drop_in_folders(repo: Repo, hook: str) -> list[Path]:
-    """GitLab runs every file in custom_hooks/pre-receive.d, and Gitea in hooks/pre-receive.d."""
+    """The folders whose files a forge runs as hooks.
+
+    GitLab runs every file in custom_hooks/pre-receive.d, and Gitea in hooks/pre-receive.d.
+    """
     if hook != "pre-receive":
         return []
     folders = [Path(repo.git_dir, "custom_hooks", f"{hook}.d"), Path(repo.path("hooks"), f"{hook}.d")]

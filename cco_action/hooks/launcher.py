@@ -22,7 +22,7 @@ def launcher() -> list[str]:
 
 
 def _user_install_command() -> list[str]:
-    """Isolated mode also hides what `pip install --user` installed, so this names those folders itself."""
+    """The command for a `pip install --user`. Isolated mode hides those folders, so it names them itself."""
     install_folder = str(Path(cco_action.__file__).parents[1])
     folders = list(dict.fromkeys([install_folder, site.getusersitepackages()]))
     code = f"import runpy, site; [*map(site.addsitedir, {folders!r})]; runpy.run_module('cco_action')"

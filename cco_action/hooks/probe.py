@@ -13,6 +13,8 @@ _TIMEOUT_SECONDS = 30
 
 
 class Probe(NamedTuple):
+    """How to start one hook for a trial run."""
+
     hook: Path
     work_tree: str | None  # with None it runs in an empty repository, where a manager finds no other job
     arguments: tuple[str, ...] = ()

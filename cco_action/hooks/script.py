@@ -1,17 +1,13 @@
-"""cco's own hook script. It holds a path of this machine, so it belongs in the git directory only."""
+"""cco's own hook scripts. An installed one holds a path of this machine, so it belongs in the git directory."""
 
 import os
 import re
 import shlex
-from importlib import resources
 from pathlib import Path
 
 from cco_action.errors import CcoError
 from cco_action.files import write_atomic
-from cco_action.git.repo import Repo
-from cco_action.hooks import PROBE_VARIABLE
 from cco_action.hooks.launcher import launcher, succeeds
-from cco_action.hooks.probe import Probe
 from cco_action.text import decode, encode
 
 _KEPT_SUFFIX = ".before-cco"
@@ -22,15 +18,15 @@ _START_FUNCTION = "start_cco() {"
 
 
 def read(file: Path) -> str:
-    """Byte for byte, so that it can be written back. A file that is missing has no text."""
+    """A file's text, byte for byte so that it can be written back. A file that is missing has none."""
     if not file.is_file():
         return ""
     return decode(file.read_bytes())
 
 
 def write(place: Path, hook: str) -> Path:
-    """Someone else's hook in that place is kept, and the script runs it."""
-    template = decode((resources.files("cco_action.hooks") / "scripts" / hook).read_bytes())
+    """Install cco's script. Someone else's hook in that place is kept, and the script runs it."""
+    template = decode((_shipped_scripts() / hook).read_bytes())
     start = f'{_START_FUNCTION} {shlex.join(launcher())} "$@"; }}'
     if os.path.lexists(place) and not is_ours(place):
         _set_aside(place)
@@ -50,7 +46,7 @@ def is_ours(place: Path) -> bool:
 
 
 def kept_path(place: Path) -> Path:
-    """It stays the same when a hook manager renames cco's script to NAME.legacy or NAME.old."""
+    """Where another's hook is kept. It stays the same if a manager renames cco's to NAME.legacy or NAME.old."""
     return place.with_suffix(_KEPT_SUFFIX)
 
 
@@ -62,15 +58,14 @@ def can_start(place: Path) -> bool:
     return succeeds(["sh", "-c", f"{definition}\nstart_cco --version"])
 
 
-def probe(repo: Repo, place: Path) -> Probe | None:
-    """None for a script of the first release, which would run the kept hook."""
-    if PROBE_VARIABLE not in read(place):
-        return None
-    return Probe(place, repo.work_tree)
-
-
 def calls_cco(file: Path, hook: str) -> bool:
     return bool(re.search(rf"^[^#\n]*cco\S* hook {hook}", read(file), re.MULTILINE))
+
+
+def _shipped_scripts() -> Path:
+    """The project's hooks/ folder. A wheel has it beside this module, and a checkout beside the package."""
+    in_wheel = Path(__file__).with_name("scripts")
+    return in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "hooks"
 
 
 def _start_function_line(script: str) -> str:

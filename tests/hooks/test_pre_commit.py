@@ -6,8 +6,6 @@ from support import APP, Repo, assert_shows
 
 EDIT_CART = {"src/cart.py": "ITEMS = [1]\n"}
 
-pytestmark = pytest.mark.usefixtures("real_hooks")
-
 
 @pytest.fixture
 def clone(project):

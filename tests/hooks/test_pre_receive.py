@@ -16,7 +16,6 @@ def test_only_people_change_trusted_branches(project, refspec):
     assert_shows(project.push(refspec, actor="ana"))
 
 
-@pytest.mark.usefixtures("real_hooks")
 def test_only_people_move_and_delete_tags(project):
     project.start(branch="feature/x").publish("main:refs/tags/v1")
     project.commit(HONEST)
@@ -43,7 +42,6 @@ def test_a_forges_own_refs_are_ignored(project):
     assert_shows(project.push("HEAD:refs/heads/pull/1/head", actor=BOT), AGENTS)
 
 
-@pytest.mark.usefixtures("real_hooks")
 def test_one_bad_ref_refuses_the_push_and_is_named(project):
     project.start().commit(HONEST)
     project.switch("-c", "agent/bad")
@@ -113,7 +111,6 @@ def test_the_servers_head_names_the_default_branch(project):
     assert_shows(project.push(), ("protected_path", "src/price.py"))
 
 
-@pytest.mark.usefixtures("real_hooks")
 def test_a_trial_merge_writes_nothing_to_the_object_store(project):
     project.start().commit({"docs/guide.md": GUIDE + "One more.\n"})
     project.advance({"docs/guide.md": "Preface.\n" + GUIDE})

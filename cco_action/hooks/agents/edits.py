@@ -5,31 +5,35 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from cco_action.text import decode, encode
+
 MAX_BYTES = 64 * 1024 * 1024
 
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
 
 
-class Edit(NamedTuple):
+class TextReplacement(NamedTuple):
+    """An agent's request to replace one text in a file with another."""
+
     old: str
     new: str
     everywhere: bool = False
 
 
 def as_written(text: str) -> bytes:
-    """JSON can carry a lone surrogate, which UTF-8 cannot."""
+    """The bytes that a text becomes on disk. JSON can carry a lone surrogate, which UTF-8 cannot."""
     return text.encode(errors="replace")
 
 
 def current_content(path: str) -> bytes:
-    """With LF line ends, as agents compare text. A file that is missing or too large counts as empty."""
+    """A file's content with LF line ends, as agents compare it. One that is missing or too large is empty."""
     if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
         return b""
     return Path(path).read_bytes().replace(b"\r\n", b"\n")
 
 
-def edited(content: bytes, edit: Edit) -> bytes | None:
-    """None if there is no telling where the edit lands."""
+def edited(content: bytes, edit: TextReplacement) -> bytes | None:
+    """The content after the edit, or None if there is no telling where the edit lands."""
     old = as_written(edit.old.replace("\r\n", "\n"))
     new = as_written(edit.new.replace("\r\n", "\n"))
     if not old:
@@ -72,4 +76,4 @@ def _loosely_found(content: bytes, old: bytes) -> bytes | None:
 
 
 def _plain(line: bytes) -> bytes:
-    return as_written(" ".join(line.decode(errors="replace").translate(_PLAIN_PUNCTUATION).split()))
+    return encode(" ".join(decode(line).translate(_PLAIN_PUNCTUATION).split()))

@@ -7,13 +7,13 @@ from typing import Any
 
 from cco_action.engine.collect.writes import Write
 from cco_action.errors import CcoError
-from cco_action.hooks.agents.edits import Edit, as_written, current_content, edited, inserted
+from cco_action.hooks.agents.edits import TextReplacement, as_written, current_content, edited, inserted
 
 Arguments = dict[str, Any]
 
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
+PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
 _PATH_LIST_KEYS = ("files", "paths", "filePaths")
-_SOURCE_KEYS = ("source", "source_path", "sourcePath", "old_path", "oldPath", "from", *_PATH_KEYS)
+_SOURCE_KEYS = ("source", "source_path", "sourcePath", "old_path", "oldPath", "from", *PATH_KEYS)
 _DESTINATION_KEYS = ("destination", "destination_path", "destinationPath", "new_path", "newPath", "to")
 _CONTENT_KEYS = ("content", "contents", "file_text")
 _INSERTED_KEYS = ("insert_text", "new_str")
@@ -50,27 +50,27 @@ def absolute(folder: str, path: Any) -> str:
 
 
 def named_writes(folder: str, tool: str, arguments: Arguments) -> list[Write]:
-    words = _words(tool)
+    words = words_of(tool)
     if arguments.get("command") == "view":  # an editor tool that also reads
         return []
-    if words & _MOVES and (destination := _first(arguments, _DESTINATION_KEYS)):
-        source = _first(arguments, _SOURCE_KEYS)
+    if words & _MOVES and (destination := first(arguments, _DESTINATION_KEYS)):
+        source = first(arguments, _SOURCE_KEYS)
         if source:
             return list(_move(absolute(folder, source), absolute(folder, destination)))
     if words & _DELETES:
         return [Write(file, deletes=True) for path in _paths(folder, arguments) for file in _files_at(path)]
     is_named_as_a_change = bool(words & (_CHANGES | _MOVES)) and not words & _READS
-    if is_named_as_a_change or _first(arguments, _CONTENT_KEYS) or _edit(arguments):
+    if is_named_as_a_change or first(arguments, _CONTENT_KEYS) is not None or _edit(arguments):
         return _changes(folder, arguments, appends="append" in words)
     return []
 
 
-def _words(tool: str) -> set[str]:
-    """Of a name in snake case or camel case."""
+def words_of(tool: str) -> set[str]:
+    """The words of a tool's name, which may be in snake case or camel case."""
     return {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", tool)}
 
 
-def _first(arguments: Arguments, keys: Iterable[str]) -> str | None:
+def first(arguments: Arguments, keys: Iterable[str]) -> str | None:
     for key in keys:
         if isinstance(value := arguments.get(key), str):
             return value
@@ -78,7 +78,7 @@ def _first(arguments: Arguments, keys: Iterable[str]) -> str | None:
 
 
 def _paths(folder: str, arguments: Arguments) -> list[str]:
-    paths = [arguments[key] for key in _PATH_KEYS if key in arguments]
+    paths = [arguments[key] for key in PATH_KEYS if key in arguments]
     for key in _PATH_LIST_KEYS:
         if isinstance(arguments.get(key), list):
             paths += [each for each in arguments[key] if isinstance(each, str)]
@@ -86,7 +86,7 @@ def _paths(folder: str, arguments: Arguments) -> list[str]:
 
 
 def _files_at(path: str) -> list[str]:
-    """A folder stands for all that is in it. Links are not followed."""
+    """The file at a path, or all files below it if it is a folder. Links are not followed."""
     if os.path.islink(path) or not os.path.isdir(path):
         return [path]
     found = []
@@ -106,7 +106,10 @@ def _move(source: str, destination: str) -> Iterator[Write]:
 
 
 def _changes(folder: str, arguments: Arguments, appends: bool) -> list[Write]:
-    """A call may hold a list of steps, each on the call's file or on one of its own."""
+    """The writes of a call that changes files.
+
+    A call may hold a list of steps, each on the call's file or on one of its own.
+    """
     steps = arguments.get("edits") or arguments.get("replacements")
     if not isinstance(steps, list):
         steps = [arguments]
@@ -122,7 +125,7 @@ def _new_content(path: str, steps: list[Arguments], appends: bool) -> bytes | No
     """What the file will hold, or None if the call does not tell. The rules that read content need it."""
     content: bytes | None = current_content(path)
     for step in steps:
-        text = _first(step, _CONTENT_KEYS)
+        text = first(step, _CONTENT_KEYS)
         if text is not None and not appends:
             content = as_written(text)
         elif content is not None:
@@ -131,9 +134,9 @@ def _new_content(path: str, steps: list[Arguments], appends: bool) -> bytes | No
 
 
 def _after_step(content: bytes, step: Arguments) -> bytes | None:
-    if (appended := _first(step, _CONTENT_KEYS)) is not None:
+    if (appended := first(step, _CONTENT_KEYS)) is not None:
         return content + as_written(appended)
-    line, text = step.get("insert_line"), _first(step, _INSERTED_KEYS)
+    line, text = step.get("insert_line"), first(step, _INSERTED_KEYS)
     if isinstance(line, int) and 0 <= line <= len(content) and text is not None:
         return inserted(content, line, text)
     if edit := _edit(step):
@@ -141,10 +144,10 @@ def _after_step(content: bytes, step: Arguments) -> bytes | None:
     return None
 
 
-def _edit(step: Arguments) -> Edit | None:
+def _edit(step: Arguments) -> TextReplacement | None:
     everywhere = bool(step.get("replace_all") or step.get("replaceAll"))
     for old_key, new_key in _EDIT_KEYS:
         old, new = step.get(old_key), step.get(new_key)
         if isinstance(old, str) and isinstance(new, str):
-            return Edit(old, new, everywhere)
+            return TextReplacement(old, new, everywhere)
     return None

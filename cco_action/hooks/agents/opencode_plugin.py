@@ -1,4 +1,4 @@
-"""opencode has no hook settings, so it gets a plugin. One file serves its versions 1 and 2."""
+"""The plugin that calls the pre-write hook from opencode 1 and 2, which have no hook settings."""
 
 import json
 from pathlib import Path
@@ -47,10 +47,6 @@ def remove(path: Path) -> bool:
         return False
     path.unlink()
     return True
-
-
-def is_for_version_1_only(path: Path) -> bool:
-    return _is_ours(path) and b"export default" not in path.read_bytes()
 
 
 def _is_ours(path: Path) -> bool:

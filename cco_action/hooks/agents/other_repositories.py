@@ -2,6 +2,7 @@
 
 import os
 
+from cco_action.engine.policies import PolicyReader
 from cco_action.engine.trust import find_trust
 from cco_action.errors import CcoError
 from cco_action.git.repo import Repo
@@ -31,16 +32,15 @@ def steers_every_project(work_tree: str, path: str) -> bool:
 
 
 def _has_policy(repo: Repo) -> bool:
-    trust = find_trust(repo, use_cache=False)  # the cache would be a file in a stranger's repository
+    reader = PolicyReader(repo, use_cache=False)  # the cache would be a file in a stranger's repository
+    trust = find_trust(repo, reader=reader)
     return bool(trust.policy.documents or trust.broken or repo.setting("cco.policyref"))
 
 
 def _has_hook(repo: Repo) -> bool:
-    """With no policy, a hook applies the built-in rules."""
-    from cco_action.hooks import (  # a write in the agent's own repository needs neither
-        agent_settings,
-        install,
-    )
+    """Whether one of cco's hooks is installed. With no policy, it applies the built-in rules."""
+    # Imported here, since a write in the agent's own repository needs neither.
+    from cco_action.hooks import agent_settings, install
 
     has_agent_hook = any(agent_settings.is_installed(repo, agent) for agent in agent_settings.FILES)
     return has_agent_hook or bool(install.installed(repo, "pre-commit"))

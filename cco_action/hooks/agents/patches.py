@@ -13,7 +13,7 @@ _HEADER = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to):
 _HUNK_HEADER = re.compile(r"^@@ ?(.*)\n", re.MULTILINE)
 
 
-class Section(NamedTuple):
+class PatchSection(NamedTuple):
     """One header of a patch, and the lines below it."""
 
     verb: str
@@ -22,21 +22,23 @@ class Section(NamedTuple):
 
 
 class _Hunk(NamedTuple):
+    """One run of changed lines in a section, with the unchanged lines around it."""
+
     anchor: bytes  # a line above it, such as its function's first
     old: list[bytes]
     new: list[bytes]
     is_at_the_end: bool
 
 
-def sections(patch: str) -> Iterator[Section]:
+def sections(patch: str) -> Iterator[PatchSection]:
     parts = _HEADER.split(patch)[1:]  # a verb, a path and a body for each header
     for start in range(0, len(parts), 3):
         verb, path, body = parts[start : start + 3]
-        yield Section(verb, path.strip(), body)
+        yield PatchSection(verb, path.strip(), body)
 
 
 def patched(content: bytes, body: str) -> bytes | None:
-    """None if there is no telling where a hunk lands. Each hunk is sought after the one before it."""
+    """The content after a section's hunks, each sought after the one before. None if one cannot be placed."""
     lines = content.removesuffix(b"\n").split(b"\n") if content else []
     position = 0
     for hunk in _hunks(body):
@@ -68,9 +70,8 @@ def _hunks(body: str) -> Iterator[_Hunk]:
     for anchor, text in zip(parts[::2], parts[1::2], strict=True):
         lines = []
         if text.strip():
-            lines = [
-                line or " " for line in text.rstrip("\n").split("\n")
-            ]  # an empty line is an unchanged one
+            # An empty line is an unchanged one.
+            lines = [line or " " for line in text.rstrip("\n").split("\n")]
         old, new = _signed(lines, signs=" -"), _signed(lines, signs=" +")
         yield _Hunk(as_written(anchor), old, new, _END_OF_FILE in lines)
 

@@ -23,7 +23,9 @@ def excused(trust: Trust, paths: Iterable[str], findings: Sequence[Finding]) -> 
     files = trust.repo.files(trust.repo.head)
     forbidden = {finding.path for finding in findings if not _is_aimed_at_other_files(finding)}
     candidates = [
-        path for path in paths if path not in forbidden and not files.entry(path) and not _steers(trust, path)
+        path
+        for path in paths
+        if path not in forbidden and not files.entry(path) and not _instructs_the_agent(trust, path)
     ]
     temporary = [path for path in candidates if _TEMPORARY.search(path)]
     notes = set(filter(is_note, candidates))
@@ -37,14 +39,17 @@ def is_note(path: str) -> bool:
 
 
 def _is_aimed_at_other_files(finding: Finding) -> bool:
-    """The limits of a task are for its work, and the built-in gate on an agent's folder is for its settings."""
+    """Whether a finding's rule was not meant for scratch files.
+
+    The limits of a task are for its work, and the built-in gate on an agent's folder is for its settings.
+    """
     if finding.kind in _OUTSIDE_THE_TASK:
         return True
     return finding.source == "built-in" and finding.rule in AGENT_FOLDERS and is_note(finding.path or "")
 
 
-def _steers(trust: Trust, path: str) -> bool:
-    """An agent reads instructions such as CLAUDE.md in any folder."""
+def _instructs_the_agent(trust: Trust, path: str) -> bool:
+    """Whether a file holds instructions, such as CLAUDE.md, which an agent reads in any folder."""
     name = path.rpartition("/")[2]
     return name == "CLAUDE.local.md" or bool(trust.policy.human_gated.match(name))
 

@@ -17,12 +17,14 @@ Group = dict[str, Any]
 
 
 class SettingsFile(NamedTuple):
+    """A settings file as it is written, and as it is parsed."""
+
     text: str
     settings: dict[str, Any]
 
 
 def read(path: Path) -> SettingsFile:
-    """A file that is missing or empty has no settings."""
+    """Read a settings file. A file that is missing or empty has no settings."""
     data = path.read_bytes() if path.exists() else b""
     try:
         text = file_text(data)
@@ -53,7 +55,7 @@ def add_hook(path: Path, matcher: str, command: str) -> None:
 
 
 def remove_hook(path: Path) -> bool:
-    """Returns whether the file had a hook of cco's."""
+    """Take cco's hook out of the file. Returns whether it had one."""
     file = read(path)
     groups = _without_our_hooks(_groups(file.settings))
     if groups == _groups(file.settings):
@@ -93,7 +95,7 @@ def _groups(settings: dict[str, Any]) -> list[Group]:
 
 
 def _without_our_hooks(groups: list[Group]) -> list[Group]:
-    """A group that held only cco's hook goes too."""
+    """The groups without cco's hooks. A group that held nothing else goes too."""
     kept = []
     for group in groups:
         hooks = group.get("hooks", [])

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from typing import Any
+from typing import Any, NamedTuple
 
 from cco_action.engine.collect.writes import Write
 from cco_action.hooks.agents import patches
@@ -19,18 +19,29 @@ _WRITING_TOOLS = (
 _CD_BEFORE_PATCH = re.compile(r"^[ \t]*cd[ \t]+([^&\n]+)&&\s*apply_?patch\b", re.MULTILINE)
 
 
-def read_call(data: bytes) -> tuple[str, list[Write]]:
-    """The agent's folder, and the writes with their absolute paths.
+class ToolCall(NamedTuple):
+    """A call that an agent is about to make."""
 
-    A shell command shows no writes, unless it holds a patch.
-    """
+    folder: str  # where the agent is
+    tool: str
+    arguments: Arguments
+
+    @property
+    def is_a_known_file_tool(self) -> bool:
+        return self.tool.lower() in _WRITING_TOOLS
+
+    def writes(self) -> list[Write]:
+        """The call's writes, with absolute paths. A shell command shows none, unless it holds a patch."""
+        folder, tool, arguments = self
+        writes = named_writes(folder, tool, arguments) or _patch_writes(folder, tool.lower(), arguments)
+        if not writes and self.is_a_known_file_tool:
+            raise unreadable("it names no file")
+        return writes
+
+
+def read_call(data: bytes) -> ToolCall:
     call = _parse(data)
-    folder = absolute(os.getcwd(), _folder(call))
-    tool, arguments = _tool_and_arguments(call)
-    writes = named_writes(folder, tool, arguments) or _patch_writes(folder, tool.lower(), arguments)
-    if not writes and tool.lower() in _WRITING_TOOLS:
-        raise unreadable("it names no file")
-    return folder, writes
+    return ToolCall(absolute(os.getcwd(), _folder(call)), *_tool_and_arguments(call))
 
 
 def _parse(data: bytes) -> Any:

@@ -7,7 +7,9 @@ from cco_action.git.repo import Repo
 from cco_action.hooks.probe import Probe
 
 
-class Installed(NamedTuple):
+class InstalledHook(NamedTuple):
+    """The files that an install wrote, and notes for the user."""
+
     paths: list[Path]
     notes: list[str]
 
@@ -21,7 +23,7 @@ class Manager(Protocol):
     def is_expected(self, repo: Repo) -> bool:
         """Whether the project is set up for it, so that installing it later would displace cco's script."""
 
-    def join(self, repo: Repo, usual: Path) -> Installed: ...
+    def join(self, repo: Repo, usual: Path) -> InstalledHook: ...
 
     def leave(self, repo: Repo, usual: Path) -> list[Path]:
         """Undo what `join` did to the work tree."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cco_action.git.repo import Repo
 from cco_action.hooks import script, shared_line
-from cco_action.hooks.managers import Installed
+from cco_action.hooks.managers import InstalledHook
 from cco_action.hooks.probe import Probe
 
 
@@ -18,12 +18,12 @@ def is_expected(repo: Repo) -> bool:
     return is_here and "husky" in script.read(Path(repo.work_tree, "package.json"))
 
 
-def join(repo: Repo, usual: Path) -> Installed:
+def join(repo: Repo, usual: Path) -> InstalledHook:
     file = _project_hook(repo, usual)
     notes = [f"Commit {file} on the default branch. Its new line does nothing in a clone without cco's hook."]
     if is_active(repo, usual) and not usual.exists():
         notes.append("husky is not set up in this work tree, so no hook runs until you run `npm install`.")
-    return Installed(shared_line.add(repo, file), notes)
+    return InstalledHook(shared_line.add(repo, file), notes)
 
 
 def leave(repo: Repo, usual: Path) -> list[Path]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from cco_action.errors import CcoError
 from cco_action.escape import shell_word
 from cco_action.git.repo import Repo
-from cco_action.hooks import shared_line
-from cco_action.hooks.managers import Installed
+from cco_action.hooks import script, shared_line
+from cco_action.hooks.managers import InstalledHook
 from cco_action.hooks.probe import Probe
 
 
@@ -19,15 +19,17 @@ def is_expected(repo: Repo) -> bool:
     return False
 
 
-def join(repo: Repo, usual: Path) -> Installed:
+def join(repo: Repo, usual: Path) -> InstalledHook:
     if usual.exists() and not os.access(usual, os.X_OK):
         raise CcoError(
             "install_failed",
             f"{usual} is not executable, so git would pass over a line in it.",
             f"If that hook should run: chmod +x {shell_word(str(usual))} && cco install pre-commit",
         )
+    if script.is_ours(usual):
+        return _keep_copy(usual)
     note = f"Commit {usual} on the default branch. Its new line does nothing in a clone without cco's hook."
-    return Installed(shared_line.add(repo, usual), [note])
+    return InstalledHook(shared_line.add(repo, usual), [note])
 
 
 def leave(repo: Repo, usual: Path) -> list[Path]:
@@ -42,3 +44,14 @@ def probe(repo: Repo, usual: Path) -> Probe | None:
 
 def calls_cco(repo: Repo, usual: Path) -> bool:
     return shared_line.calls_cco(repo, usual)
+
+
+def _keep_copy(usual: Path) -> InstalledHook:
+    """Accept a copy of cco's script that someone put here by hand. A line in it would run cco twice."""
+    if not script.can_start(usual):
+        raise CcoError(
+            "install_failed",
+            f"{usual} is a copy of cco's script, and it cannot start cco.",
+            "Put cco on PATH, or replace the copy: cco uninstall pre-commit && cco install pre-commit",
+        )
+    return InstalledHook([usual], ["It is a copy of cco's script, and stays as it is."])

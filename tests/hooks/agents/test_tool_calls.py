@@ -18,7 +18,7 @@ def writes(tmp_path):
     def read(tool, **arguments):
         call = {"cwd": str(tmp_path), "tool_name": tool, "tool_input": arguments}
         found = {}
-        for write in read_call(json.dumps(call).encode())[1]:
+        for write in read_call(json.dumps(call).encode()).writes():
             found[write.path.removeprefix(f"{tmp_path}/")] = "deleted" if write.deletes else write.content
         return found
 
@@ -139,7 +139,7 @@ def test_the_tools_of_copilot_vs_code_and_cursor(writes, tmp_path, tool, argumen
     ],
 )
 def test_other_ways_to_send_a_call(call):
-    (write,) = read_call(json.dumps(call).encode("utf-8-sig"))[1]
+    (write,) = read_call(json.dumps(call).encode("utf-8-sig")).writes()
     assert (write.path, write.deletes) == ("/w/a b", True)
 
 
@@ -156,4 +156,4 @@ def test_other_ways_to_send_a_call(call):
 )
 def test_a_call_that_cannot_be_read_is_an_error(text):
     with pytest.raises(CcoError, match="cannot judge this tool call"):
-        read_call(text.encode())
+        read_call(text.encode()).writes()
