@@ -16,6 +16,7 @@ RUN python3 -m venv /opt/cco \
 
 COPY pyproject.toml README.md /opt/cco-src/
 COPY cco_action /opt/cco-src/cco_action
+COPY hooks /opt/cco-src/hooks
 # The link keeps `cco` on PATH in an exported root file system, which has no ENV.
 RUN /opt/cco/bin/pip install --no-cache-dir --no-index --no-deps --no-build-isolation /opt/cco-src \
     && /opt/cco/bin/pip check \

@@ -14,6 +14,12 @@ inputs:
   agent:
     description: With true, judge the change as an agent's, whatever its branch and author.
     default: "false"
+  retest:
+    description: With true, wait for the workflow cco-retest.yml, and judge its test results too. Needs read access to actions.
+    default: "false"
+  floor:
+    description: An organisation's floor, as YAML text. The repository's policy can tighten it, and cannot loosen it.
+    default: ""
   comment:
     description: With true, keep one comment with the verdict on the pull request. Needs write access to pull requests.
     default: "true"

@@ -1,1 +1,1 @@
-"""The GitHub Action: its events, its REST client and what it writes for the runner."""
+"""The Action, on GitHub or Gitea: its events, whose approval counts, and what it writes for the runner."""

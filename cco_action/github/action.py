@@ -6,7 +6,7 @@ import sys
 
 from cco_action.errors import as_cco_error
 from cco_action.github import job, pulls
-from cco_action.github.events import Payload, bad_event
+from cco_action.github.payload import Payload, bad_event
 from cco_action.github.pushes import judge_push_event
 from cco_action.model.verdict import Verdict
 from cco_action.report import annotations, markdown, sarif, text
@@ -34,7 +34,7 @@ def run() -> Verdict:
 
 
 def _sarif_file() -> str | None:
-    """The input `sarif` is true, false or a file's name."""
+    """Where to write SARIF, if anywhere. The input is true, false or a file's name."""
     name = job.text_input("sarif")
     if name.lower() in ("", "false"):
         return None

@@ -7,12 +7,12 @@ _FENCE = re.compile(r"\s*(?P<fence>`{3,}|~{3,})(?P<rest>.*)")
 _HTML_COMMENT_QUOTE_OR_CODE = re.compile(
     r"<!--.*?(?:-->|\Z)|<(blockquote|pre|code)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE
 )
+# It must stand on a line of its own. Four spaces before it would make it code.
+_COMMAND = re.compile(r" {0,3}/cco[ \t]+approve[ \t]+([0-9a-f]{40})\s*", re.IGNORECASE)
 
 
-def approves(body: str, approval_id: str) -> bool:
-    """The command must stand on a line of its own. Four spaces before it would make it code."""
-    command = re.compile(rf" {{0,3}}/cco[ \t]+approve[ \t]+{approval_id}\s*", re.IGNORECASE)
-    return any(command.fullmatch(line) for line in _own_words(body))
+def approved_ids(body: str) -> set[str]:
+    return {command[1].lower() for line in _own_words(body) if (command := _COMMAND.fullmatch(line))}
 
 
 def _own_words(body: str) -> Iterator[str]:

@@ -9,6 +9,8 @@ from cco_action.files import write_atomic
 from cco_action.report import annotations
 from cco_action.text import encode
 
+TRUE_WORDS = ("true", "yes", "on", "1")
+
 
 def variable(name: str) -> str:
     value = os.environ.get(name)
@@ -16,13 +18,13 @@ def variable(name: str) -> str:
         raise CcoError(
             "bad_event",
             f"{name} is not set.",
-            "Run `cco action` in a GitHub Actions job; elsewhere use `cco check`.",
+            "Run `cco action` in a GitHub or Gitea Actions job; elsewhere use `cco check`.",
         )
     return value
 
 
 def text_input(name: str) -> str:
-    """The runner sets INPUT_TASK-ID. A shell cannot, so INPUT_TASK_ID is read too."""
+    """An input of the Action. The runner sets INPUT_TASK-ID. A shell cannot, so INPUT_TASK_ID is read too."""
     key = f"INPUT_{name.upper()}"
     value = os.environ.get(key) or os.environ.get(key.replace("-", "_"), "")
     return value.strip()
@@ -32,7 +34,7 @@ def flag_input(name: str, default: bool) -> bool:
     word = text_input(name).lower()
     if not word:
         return default
-    if word in ("true", "yes", "on", "1"):
+    if word in TRUE_WORDS:
         return True
     if word in ("false", "no", "off", "0"):
         return False
@@ -77,7 +79,7 @@ def _append(variable_name: str, text: str) -> None:
 
 
 def workspace_file(name: str) -> Path:
-    """A checked-out branch may have put a link on the way, so look where the name really leads."""
+    """The path of a file to write in the workspace. Links are followed first, since a branch may have put one there."""
     workspace = Path(os.environ.get("GITHUB_WORKSPACE") or ".").resolve()
     path = (workspace / name).parent.resolve() / Path(name).name
     if not path.parent.is_relative_to(workspace):

@@ -8,9 +8,11 @@ from cco_action.errors import CcoError
 from cco_action.git.remote import Remote, retry_lazy_fetches
 from cco_action.git.repo import Ref
 from cco_action.github import job
-from cco_action.github.events import Payload
 from cco_action.github.judging import actor_for, fetch_trust, repository_copy, task_id_input
+from cco_action.github.payload import Payload
 from cco_action.model.verdict import Verdict, worst
+
+_A_REPORT = "this push has already happened, and may be the merge of a reviewed pull request"
 
 
 def judge_push_event(event: Payload) -> Verdict:
@@ -23,7 +25,15 @@ def judge_push_event(event: Payload) -> Verdict:
             remote.fetch_commit(update.new, update.ref)
         update = _rewind_ref(remote, trust, update)
         verdicts = retry_lazy_fetches(
-            lambda: judge_push(remote.repo, [update], pusher, HEADS + default_branch, task_id_input())
+            lambda: judge_push(
+                remote.repo,
+                [update],
+                pusher,
+                HEADS + default_branch,
+                task_id_input(),
+                _A_REPORT,
+                reader=trust.reader,
+            )
         )
     if not verdicts:
         return Verdict(reason="this update brings no commits to a branch", branch=update.name, skipped=True)
@@ -31,7 +41,7 @@ def judge_push_event(event: Payload) -> Verdict:
 
 
 def _rewind_ref(remote: Remote, trust: Trust, update: Update) -> Update:
-    """The push has already happened, but it is judged by the refs, and so the policy, from before it."""
+    """Put the pushed ref back to where it was, so that the push is judged under the policy from before it."""
     was_fetched_as_trusted = remote.repo.refs.pop(update.ref, None) is not None
     is_trusted = was_fetched_as_trusted or trust.policy.trusts(update.ref.removeprefix(HEADS))
     if not update.old:

@@ -1,4 +1,4 @@
-"""The entries of a merge queue that one merge group would bring into its base branch."""
+"""Find the entries of a merge queue that one merge group would bring into its base branch."""
 
 import re
 from typing import NamedTuple
@@ -6,19 +6,21 @@ from typing import NamedTuple
 from cco_action.engine.trust import HEADS
 from cco_action.git import history
 from cco_action.git.remote import Remote
-from cco_action.github.events import Payload, bad_event
+from cco_action.github.payload import Payload, bad_event
 
 _ENTRY_BRANCH = re.compile(r"/pr-(?P<number>\d+)-[0-9a-f]+$")
 
 
-class Entry(NamedTuple):
+class QueueEntry(NamedTuple):
+    """One pull request's place in a merge queue."""
+
     number: int  # of the pull request
     commit: str  # what the queue made of it
     base: str  # the entry ahead, or a commit of the base branch
     merged_head: str | None = None  # the pull request's head, which only a merge commit records
 
     @classmethod
-    def of(cls, event: Payload) -> "Entry":
+    def of(cls, event: Payload) -> "QueueEntry":
         named = _ENTRY_BRANCH.search(event.get("merge_group.head_ref", str))
         if not named:
             raise bad_event("merge_group.head_ref does not name the pull request that it queues.")
@@ -26,8 +28,10 @@ class Entry(NamedTuple):
         return cls(int(named["number"]), commit, base)
 
 
-def fetch_group(remote: Remote, last: Entry, base_branch: str, listed: dict[str, int]) -> list[Entry]:
-    """`last`, then the entries ahead of it. A queue may merge them all on the status of the last alone."""
+def fetch_group(
+    remote: Remote, last: QueueEntry, base_branch: str, listed: dict[str, int]
+) -> list[QueueEntry]:
+    """The entries to judge: `last`, then those ahead of it, since a queue may merge all on the last one's status."""
     numbers = listed | {last.commit: last.number}
     remote.fetch_branches([base_branch])
     remote.fetch_commit(last.commit)
@@ -43,7 +47,7 @@ def fetch_group(remote: Remote, last: Entry, base_branch: str, listed: dict[str,
         while unmerged.get(base) and base not in numbers and base != last.base:
             base = unmerged[base][0]  # a rebased entry has several commits
         merged_head = merged[0] if merged and base == first_parent else None
-        entries.append(Entry(numbers[commit], commit, base, merged_head))
+        entries.append(QueueEntry(numbers[commit], commit, base, merged_head))
         commit = base
     return entries or [last]
 

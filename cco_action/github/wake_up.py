@@ -1,25 +1,22 @@
-"""Which pull request a `workflow_run` event is about.
+"""Find the pull request that a `workflow_run` event is about.
 
 The run that ended was the branch's own workflow. So the event only picks among the open pull requests that
 the API lists, and a false hint gets one of them judged once more.
 """
 
-from cco_action.github.events import Payload, PullRequest
-from cco_action.github.lookup import open_pull_requests
-from cco_action.github.rest import Client
+from cco_action.github.payload import Payload
+from cco_action.github.records import Forge, PullRequest
 
 
-def woken_pull_request(api: Client, event: Payload) -> PullRequest | None:
+def woken_pull_request(forge: Forge, event: Payload) -> PullRequest | None:
     head = event.commit("workflow_run.head_sha")
     # The run's title comes first, since the job's concurrency group is named after it.
-    hints = [("number", event.find("workflow_run.display_title")), ("head.sha", head)]
+    if titled := forge.open_pull_request(str(event.find("workflow_run.display_title"))):
+        return titled
+    if with_that_head := forge.open_pull_requests(head=head):
+        return with_that_head[0]
     linked = event.find("workflow_run.pull_requests")  # empty for a fork
-    if isinstance(linked, list):
-        hints += [("number", Payload(each).find("number")) for each in linked]
-
-    open_pulls = open_pull_requests(api)
-    for field, value in hints:
-        for pull in open_pulls:
-            if str(pull.find(field)) == str(value):
-                return PullRequest.of(pull)
+    for each in linked if isinstance(linked, list) else ():
+        if pull := forge.open_pull_request(str(Payload(each).find("number"))):
+            return pull
     return None

@@ -70,12 +70,28 @@ def test_a_review_holds_through_a_rebase_and_covers_nothing_newer(project):
     github.review("ben")
     project.advance({"README.md": "Moved on.\n"})
     project.git("rebase", "main")
+    github.force_push()
     project.commit({**HONEST, **EDIT_GATED})
     project.action().verdict.expect(GATED)
     project.commit({CI: "on: fork\n"})
     assert "review by ben does not cover" in project.action().summary
     project.commit(EDIT_CI)  # the unreviewed version stays in the history
     project.action().verdict.expect(PROTECTED, GATED)
+
+
+def test_a_review_that_github_moved_lifts_nothing_in_the_queue_either_until_it_is_given_again(project):
+    github = start(project)
+    project.commit(HONEST)
+    github.pull_request()
+    github.review("ben")
+    project.commit(EDIT_CI, "Change", "--amend")
+    github.force_push(moves_reviews=True)
+    project.commit({"src/more.py": "MORE = 1\n"})
+    refusal = project.action()
+    refusal.verdict.expect(PROTECTED)
+    assert "The review by ben lifts nothing. The branch was force-pushed after it" in refusal.summary
+    github.run("merge_group", github.merge_group()).verdict.expect(PROTECTED)
+    github.run("workflow_run", github.review("ben")).verdict.expect()
 
 
 def test_a_review_does_not_lift_what_only_earlier_commits_hold(project):
@@ -97,6 +113,7 @@ def test_a_review_outlasts_a_signature_on_its_commit(project):
     github.pull_request()
     github.review("ben")
     project.git("reset", "--hard", unsigned)
+    github.force_push()
     assert project.action().verdict.expect()["approved_by"] == "ben"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cco_action.github.approve_command import approves
+from cco_action.github.approve_command import approved_ids
 
 ID = "0123456789abcdef" * 2 + "01234567"
 COMMAND = f"/cco approve {ID}"
@@ -21,7 +21,7 @@ MENTIONS = {
 
 @pytest.mark.parametrize("kind", MENTIONS)
 def test_a_command_that_is_only_mentioned_does_not_count(kind):
-    assert [form for form in MENTIONS[kind] if approves(form.format(COMMAND), ID)] == []
+    assert [form for form in MENTIONS[kind] if approved_ids(form.format(COMMAND))] == []
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,9 @@ def test_a_command_that_is_only_mentioned_does_not_count(kind):
     ],
 )
 def test_the_command_may_stand_among_other_lines(form):
-    assert approves(form.format(COMMAND), ID)
+    assert approved_ids(form.format(COMMAND)) == {ID}
 
 
 @pytest.mark.parametrize("body", [COMMAND[:-1], "/cco approve", "/cco approve " + "0" * 40, ""])
 def test_a_partial_or_another_id_does_not_count(body):
-    assert not approves(body, ID)
+    assert ID not in approved_ids(body)

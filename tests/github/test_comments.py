@@ -1,14 +1,13 @@
 """Whose comment approves, and which comment is cco's own."""
 
-from types import SimpleNamespace
-
 import pytest
 from support.api import ACTIONS_BOT, FORBIDDEN, MARKER, Reply
 
+from cco_action.engine.approvals.ids import ApprovalRequest
 from cco_action.errors import CcoError
 from cco_action.github.comments import Conversation
-from cco_action.github.events import PullRequest
-from cco_action.github.rest import Client
+from cco_action.github.forges.choice import connect
+from cco_action.github.records import PullRequest
 from cco_action.policy.document import Document
 from cco_action.policy.model import Policy
 
@@ -23,13 +22,13 @@ def policy(**config):
 
 
 def approver(**config):
-    request = SimpleNamespace(id=ID, policy=policy(**config))
-    approval = Conversation(Client(), PULL).approver(request)
-    return approval and approval.by
+    request = ApprovalRequest(ID, [], [], None, policy(**config))
+    approvals = Conversation(connect(), PULL).approvals(request)
+    return next((each.by.name for each in approvals if each.by.is_general()), None)
 
 
 def publish(text, create=True):
-    Conversation(Client(), PULL).publish(text, policy(), create)
+    Conversation(connect(), PULL).publish(text, policy(), create)
 
 
 @pytest.mark.parametrize("role", ["admin", "maintain", "write"])

@@ -24,7 +24,7 @@ FAULTS = {
 
 
 def comments():
-    return list(Client().pages(COMMENTS))
+    return list(Client().linked_pages(COMMENTS))
 
 
 @pytest.mark.parametrize("fault", FAULTS)

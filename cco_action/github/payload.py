@@ -1,7 +1,8 @@
-"""Event payloads, checked field by field: a payload that is not understood is never a pass."""
+"""Read a forge's JSON field by field, so that what is not understood is an error and never a pass."""
 
 import json
 import re
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +11,7 @@ from cco_action.errors import CcoError
 T = TypeVar("T")
 _FIX = (
     "Run the Action on pull_request_target, pull_request, issue_comment (of a pull request), "
-    "workflow_run (after a review), merge_group or push."
+    "workflow_run (after a review or a retest), merge_group or push."
 )
 _COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 # git check-ref-format's rules; a name from a payload goes into a refspec.
@@ -21,8 +22,12 @@ def bad_event(cause: str) -> CcoError:
     return CcoError("bad_event", cause, _FIX)
 
 
+def is_commit_id(value: object) -> bool:
+    return isinstance(value, str) and bool(_COMMIT_ID.fullmatch(value))
+
+
 class Payload(NamedTuple):
-    """JSON from GitHub: an event, or an answer of the API."""
+    """JSON from the forge: an event, or an answer of the API."""
 
     data: Any
 
@@ -46,37 +51,23 @@ class Payload(NamedTuple):
         """A value that must be there, and of this type."""
         value = self.find(path)
         if not isinstance(value, kind) or value == "":
-            raise bad_event(f"GitHub's data has no usable {path}.")
+            raise bad_event(f"The forge's data has no usable {path}.")
         return value
 
     def commit(self, path: str) -> str:
         oid = self.get(path, str)
-        if not _COMMIT_ID.fullmatch(oid):
-            raise bad_event(f"In GitHub's data, {path} is not a commit id.")
+        if not is_commit_id(oid):
+            raise bad_event(f"In the forge's data, {path} is not a commit id.")
         return oid
+
+    def time(self, path: str) -> datetime:
+        try:
+            return datetime.strptime(self.get(path, str), "%Y-%m-%dT%H:%M:%S%z")
+        except ValueError:
+            raise bad_event(f"In the forge's data, {path} is not a time.") from None
 
     def ref(self, path: str) -> str:
         name = self.get(path, str)
         if _NOT_IN_A_REF.search(name):
-            raise bad_event(f"In GitHub's data, {path} is not the name of a ref.")
+            raise bad_event(f"In the forge's data, {path} is not the name of a ref.")
         return name
-
-
-class PullRequest(NamedTuple):
-    number: int
-    author: str
-    branch: str
-    head: str
-    base_branch: str
-    is_closed: bool = False
-
-    @classmethod
-    def of(cls, payload: Payload, prefix: str = "") -> "PullRequest":
-        return cls(
-            number=payload.get(f"{prefix}number", int),
-            author=payload.get(f"{prefix}user.login", str),
-            branch=payload.get(f"{prefix}head.ref", str),
-            head=payload.commit(f"{prefix}head.sha"),
-            base_branch=payload.ref(f"{prefix}base.ref"),
-            is_closed=payload.find(f"{prefix}state") == "closed",
-        )
