@@ -1,13 +1,20 @@
 """cco audit: replay the default branch's history under the work tree's policy."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
-from cco_action.engine.evaluate import without_rules_on_content
-from cco_action.engine.judge.replay import Merged, as_all_an_agents, judge_merged, with_merged_commits
+from cco_action.adopt.unknown_marks import UnknownMark, unknown_marks
+from cco_action.engine.judge.replay import (
+    MergedChange,
+    as_if_by_an_agent,
+    jobs_for,
+    judge_jobs,
+    with_merged_commits,
+)
 from cco_action.engine.policies import PolicyReader
-from cco_action.engine.request import Attribution
 from cco_action.engine.trust import default_branch, no_default_branch, short_name
 from cco_action.errors import CcoError
 from cco_action.git import history
@@ -15,14 +22,16 @@ from cco_action.git.repo import Repo
 from cco_action.model.commit import Commit
 from cco_action.model.finding import Finding
 from cco_action.policy.model import Policy
+from cco_action.rules.context import Authorship
 
-# Reading tests takes about a tenth of a second for each change, and matching paths next to nothing.
-_CONTENT_LIMIT = 100
-_BATCH_WITH_CONTENT = 50
-_BATCH = 500
+_BATCH = 500  # changes whose diffs are held at once
+_JOBS_FOR_A_WORKER = 8  # with tests to read. Fewer would not repay its start
+_MOST_WORKERS = 8
 
 
 class Replayed(NamedTuple):
+    """One change of the history, with what the policy would have said of it."""
+
     commit: Commit
     findings: list[Finding]
     has_agent_work: bool = False
@@ -39,7 +48,7 @@ class Replayed(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Each counts changes."""
+    """The counts of changes that an audit ends with."""
 
     examined: int
     by_agents: int
@@ -51,12 +60,13 @@ class Totals(NamedTuple):
 
 
 class Audit(NamedTuple):
+    """What replaying a history gave."""
+
     branch: str
     changes: list[Replayed]  # newest first
     is_cut_short: bool  # by a shallow clone
     examined: int = 0  # with the people's changes that were left out
-    policy_version: int = 1
-    content_read: int = 0  # in how many of the newest changes tests and settings were read too
+    unknown_marks: Sequence[UnknownMark] = ()
 
     def totals(self) -> Totals:
         changes = self.changes
@@ -73,15 +83,19 @@ class Audit(NamedTuple):
         )
 
 
+# It is given each change as soon as that is judged, with how many are done, and of how many.
+Show = Callable[[Replayed, int, int], None]
+
+
 def audit(
     repo: Repo,
     last: int | None,
     agents_only: bool,
-    policy_ref: str | None,
-    progress: Callable[[int, int], None],
-    content_limit: int | None = None,
+    policy_ref: str | None = None,
+    show: Show = lambda change, done, total: None,
+    most_judged: int | None = None,
 ) -> Audit:
-    """`content_limit` is in how many changes to read content. Under version 2, `last` is its default."""
+    """`most_judged` lowers `last` until it holds no more changes to judge than that."""
     policy, errors = PolicyReader(repo).load_work_tree()
     if errors:
         raise errors[0]
@@ -94,20 +108,19 @@ def audit(
     recent, is_cut_short = recent_changes(repo, tip, last)
     chosen = [(merged, merged.attribute(policy)) for merged in recent]
     if agents_only:
-        chosen = [(merged, whose) for merged, whose in chosen if whose.widest.has_agent_work]
-    if content_limit is None:
-        content_limit = last if last and policy.version > 1 else _CONTENT_LIMIT
-    newest, older = chosen[:content_limit], chosen[content_limit:]
+        chosen = [(merged, whose) for merged, whose in chosen if whose.has_agent_work]
+    if most_judged and len(chosen) > most_judged:
+        chosen = chosen[:most_judged]
+        recent, is_cut_short = recent[: recent.index(chosen[-1][0]) + 1], False
     changes: list[Replayed] = []
-    parts = [(newest, policy, _BATCH_WITH_CONTENT), (older, without_rules_on_content(policy), _BATCH)]
-    for part, its_policy, size in parts:
-        for start in range(0, len(part), size):
-            progress(len(changes), len(chosen))
-            changes += _replay(repo, its_policy, part[start : start + size], agents_only)
-    return Audit(short_name(ref or tip), changes, is_cut_short, len(recent), policy.version, len(newest))
+    for start in range(0, len(chosen), _BATCH):
+        for change in _replay(repo, policy, chosen[start : start + _BATCH], agents_only):
+            changes.append(change)
+            show(change, len(changes), len(chosen))
+    return Audit(short_name(ref or tip), changes, is_cut_short, len(recent), unknown_marks(recent, policy))
 
 
-def recent_changes(repo: Repo, tip: str, last: int | None) -> tuple[list[Merged], bool]:
+def recent_changes(repo: Repo, tip: str, last: int | None) -> tuple[list[MergedChange], bool]:
     """Newest first, and whether a shallow clone cut them short."""
     line, cut = history.first_parents(repo, tip, last), history.shallow_commits(repo)
     commits = [commit for commit in line if commit.id not in cut]
@@ -115,12 +128,23 @@ def recent_changes(repo: Repo, tip: str, last: int | None) -> tuple[list[Merged]
 
 
 def _replay(
-    repo: Repo, policy: Policy, batch: Sequence[tuple[Merged, Attribution]], agents_only: bool
-) -> list[Replayed]:
+    repo: Repo, policy: Policy, batch: Sequence[tuple[MergedChange, Authorship]], agents_only: bool
+) -> Iterator[Replayed]:
     judged = batch
     if not agents_only:
-        judged = [(merged, as_all_an_agents(whose)) for merged, whose in batch]
-    return [
-        Replayed(merged.commit, findings, whose.widest.has_agent_work, whose.widest.names)
-        for (merged, whose), findings in zip(batch, judge_merged(repo, policy, judged), strict=True)
-    ]
+        judged = [(merged, as_if_by_an_agent(whose)) for merged, whose in batch]
+    jobs = jobs_for(repo, policy, judged, agents_only)
+    workers = min(
+        os.cpu_count() or 1, sum(job.has_tests for job in jobs) // _JOBS_FOR_A_WORKER, _MOST_WORKERS
+    )
+    if workers > 1:
+        from cco_action.engine.judge.replay_pool import judge_in_pool  # multiprocessing is slow to import
+
+        results = judge_in_pool(repo.git, policy, jobs, workers)
+    else:
+        results = judge_jobs(repo.git, policy, jobs)
+    with_a_job = {job.commit.id for job in jobs}
+    with closing(results):
+        for merged, whose in batch:
+            findings = next(results) if merged.commit.id in with_a_job else []
+            yield Replayed(merged.commit, findings, whose.has_agent_work, whose.names)

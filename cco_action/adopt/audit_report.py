@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from cco_action.adopt.audit import Audit, Replayed
-from cco_action.engine.evaluate import HOW_TO_ENFORCE
 from cco_action.escape import markdown_code, markdown_text, printable
 from cco_action.model.finding import Finding
 from cco_action.text import counted
@@ -16,12 +15,21 @@ _MAX_SUBJECT = 70
 
 
 class Row(NamedTuple):
+    """One line of a section of the report."""
+
     lead: str  # a count or a commit id
     name: str
     remark: str
 
 
+def line(change: Replayed) -> str:
+    """For a change with findings, while the audit goes on."""
+    row = _row(change)
+    return printable(f"{row.lead}  {row.name}  ({row.remark})") + "\n"
+
+
 def text(audit: Audit) -> str:
+    """What follows those lines."""
     lines = [f"cco: {_title(audit)}.", *_summary(audit)]
     for heading, rows in _sections(audit).items():
         width = max(len(row.lead) for row in rows)
@@ -29,18 +37,26 @@ def text(audit: Audit) -> str:
         lines += [f"  {row.lead:>{width}}  {row.name}  ({row.remark})" for row in rows[:SHOWN]]
         if len(rows) > SHOWN:
             lines.append(f"  ... and {len(rows) - SHOWN:,} more")
+    for mark in audit.unknown_marks:
+        lines += ["", mark.observation, mark.fix]
     if notes := _notes(audit):
         lines += ["", *notes]
-    return "".join(f"{printable(line)}\n" for line in lines)
+    if any(change.findings for change in audit.changes):
+        lines.insert(0, "")
+    return "".join(f"{printable(each)}\n" for each in lines)
 
 
 def markdown(audit: Audit) -> str:
     blocks = [f"### cco: {markdown_text(_title(audit))}", *_summary(audit)]
-    for heading, rows in _sections(audit).items():
+    sections = _sections(audit)
+    if newest := [_row(change) for change in audit.changes if change.findings]:
+        sections["Newest"] = newest
+    for heading, rows in sections.items():
         items = [_markdown_item(row) for row in rows[:SHOWN]]
         if len(rows) > SHOWN:
             items.append(f"- ... and {len(rows) - SHOWN:,} more")
         blocks += [f"#### {heading}", "\n".join(items)]
+    blocks += [markdown_text(f"{mark.observation} {mark.fix}") for mark in audit.unknown_marks]
     return "\n\n".join(blocks + _notes(audit)) + "\n"
 
 
@@ -49,8 +65,8 @@ def as_json(audit: Audit) -> dict[str, Any]:
         "version": 1,
         "branch": audit.branch,
         "shallow": audit.is_cut_short,
-        "content_read": audit.content_read,
         "totals": audit.totals()._asdict(),
+        "unknown_marks": [mark._asdict() for mark in audit.unknown_marks],
         "changes": [_change_as_json(change) for change in audit.changes],
     }
 
@@ -58,6 +74,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
 def _change_as_json(change: Replayed) -> dict[str, Any]:
     return {
         "commit": change.commit.id,
+        "subject": change.commit.subject,
         "has_agent_work": change.has_agent_work,
         "agents": list(change.agents),
         "findings": [finding.as_json() for finding in change.findings],
@@ -104,7 +121,6 @@ def _sections(audit: Audit) -> dict[str, list[Row]]:
         "By path": _by_path(audit, "error"),
         "Warnings by rule": _by_rule(audit, "warning"),
         "Warnings by path": _by_path(audit, "warning"),
-        "Newest": _newest(audit),
     }
     return {heading: rows for heading, rows in sections.items() if rows}
 
@@ -126,21 +142,12 @@ def _by_path(audit: Audit, severity: str) -> list[Row]:
     return [Row(f"{count:,}", path or "", kind) for (path, kind), count in counts]
 
 
-def _newest(audit: Audit) -> list[Row]:
-    return [
-        Row(change.commit.id[:10], change.commit.subject[:_MAX_SUBJECT], _outcome(change))
-        for change in audit.changes
-        if change.findings
-    ]
-
-
-def _outcome(change: Replayed) -> str:
-    if not change.refusals:
-        return counted(len(change.findings), "warning")
-    findings = counted(len(change.refusals), "finding")
-    if change.is_approvable:
-        return f"{findings}, approvable"
-    return findings
+def _row(change: Replayed) -> Row:
+    outcome = "warns"
+    if change.refusals:
+        outcome = "needs approval" if change.is_approvable else "refused"
+    kinds = dict.fromkeys(finding.kind for finding in change.refusals or change.findings)
+    return Row(change.commit.id[:10], change.commit.subject[:_MAX_SUBJECT], f"{outcome}: {', '.join(kinds)}")
 
 
 def _count_changes(audit: Audit, severity: str, key: Callable[[Finding], K]) -> list[tuple[K, int]]:
@@ -159,13 +166,8 @@ def _notes(audit: Audit) -> list[str]:
         notes.append(
             "This clone is shallow, so older changes are left out; git fetch --unshallow brings them."
         )
-    if audit.content_read < len(audit.changes):
-        notes.append(
-            f"Weakened tests and checks were looked for only in the newest {audit.content_read:,} of these. "
-            "Under policy version 2, --last N reads all N."
-        )
-    if audit.policy_version == 1 and audit.totals().warned:
-        notes.append(HOW_TO_ENFORCE)
+    if audit.examined and not audit.changes:
+        notes.append("To try the policy on every change, leave out --agents-only.")
     if any(change.findings for change in audit.changes):
         notes.append(
             "People's changes are never refused for these. Edit .cco.yaml and audit again; --json lists every finding."

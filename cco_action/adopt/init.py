@@ -11,6 +11,9 @@ from cco_action.adopt import starter
 from cco_action.adopt.attributes import ATTRIBUTES_FILE, mark_evidence_as_generated
 from cco_action.adopt.ci_scripts import ci_scripts
 from cco_action.adopt.starter_tasks import task_files
+from cco_action.adopt.suites import find_suites, read_start
+from cco_action.adopt.workflow_file import Workflow
+from cco_action.engine.policies import PolicyReader
 from cco_action.engine.trust import short_name
 from cco_action.errors import UsageError
 from cco_action.evidence import layout
@@ -27,6 +30,8 @@ _ROUTE_FILES = (names.ROUTER, names.EVALS)
 
 
 class Written(NamedTuple):
+    """The files that init wrote, and those that it left as they were."""
+
     created: list[str]
     kept: list[str]
 
@@ -71,26 +76,31 @@ def init(repo: Repo, choices: starter.Choices) -> Written:
 
 
 def _starter_files(repo: Repo, choices: starter.Choices) -> dict[str, str]:
+    root = Path(repo.work_tree)
     paths = worktree.visible_files(repo)
     branches = [short_name(ref) for ref in repo.refs]
-    scripts = ci_scripts(paths, partial(_read, Path(repo.work_tree)))
-    files = {names.CONFIG: starter.config(paths, branches, scripts, choices)}
-    if not has_config(repo):  # only the starter policy names the schema
-        files[starter.SCHEMA_COPY] = starter.schema()
+    read = partial(read_start, root)
+    suites = find_suites(paths, read)
+    files = {names.CONFIG: starter.config(paths, branches, ci_scripts(paths, read), choices, suites.clear)}
+    if has_config(repo):
+        policy, _ = PolicyReader(repo).load_work_tree()
+        has_test_command = bool(policy.tests.commands)
+    else:
+        files[starter.SCHEMA_COPY] = starter.schema()  # only the starter policy names the schema
+        has_test_command = bool(suites.clear)
     if choices.github:
-        files.update(starter.workflows(choices.action_ref))
+        files.update(starter.workflows(_action(root, choices), has_test_command))
     if choices.tasks:
-        files.update(task_files(paths))
+        files.update(task_files(paths, suites.commands[:1]))
     return files
 
 
-def _read(root: Path, path: str) -> bytes:
-    """Empty for what is no regular file on disk, such as one outside a sparse checkout."""
-    file = root / path
-    if not file.is_file():
-        return b""
-    with file.open("rb") as stream:
-        return stream.read(names.MAX_FILE_BYTES + 1)
+def _action(root: Path, choices: starter.Choices) -> str:
+    """A gate that is there is kept, so the tests must run with its cco."""
+    gate = Workflow.read(root, starter.WORKFLOW)
+    if gate and _ACTION_REF.fullmatch(gate.action) and gate.action != starter.PLACEHOLDER:
+        return gate.action
+    return choices.action_ref or starter.PLACEHOLDER
 
 
 def _ignore_latest_run(root: Path) -> bool:

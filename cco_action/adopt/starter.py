@@ -15,7 +15,9 @@ from cco_action.text import decode
 SCHEMA_COPY = ".cco.schema.json"
 WORKFLOW = ".github/workflows/cco.yml"
 REVIEW_WORKFLOW = ".github/workflows/cco-review.yml"
+RETEST_WORKFLOW = ".github/workflows/cco-retest.yml"
 PLACEHOLDER = "OWNER/cco@REF"
+INSTALL_PLACEHOLDER = "OWNER/cco/install@REF"
 
 _SENSITIVE_PATHS = (
     "deploy/", "infra/", "terraform/", "k8s/", "helm/", ".circleci/", ".buildkite/", "Jenkinsfile", "*.pem",
@@ -35,7 +37,6 @@ _HEAD = f"""\
 # yaml-language-server: $schema={SCHEMA_COPY}
 # Limits for coding agents. cco reads this file from the default branch, so push it there.
 # AGENTS.md, .github/workflows/ and the usual agents' settings are guarded without being listed.
-version: 2
 mode: enforce # or warn, to report without blocking
 
 # approve: blocked until a person approves. refuse: blocked for good.
@@ -55,6 +56,11 @@ approvers:
   # Without GitHub, approve with `cco approve`. List a name, then the contents of the .pub file.
   # ssh: ["you@example.org ssh-ed25519 AAAA..."]
 """
+_TESTS = """\
+# cco retest runs the old tests on an agent's new code with this command, and no shell.
+tests:
+  command: {command}
+"""
 
 
 class Choices(NamedTuple):
@@ -66,7 +72,13 @@ class Choices(NamedTuple):
     approvers: Sequence[str] = ()
 
 
-def config(paths: Sequence[str], branches: Sequence[str], scripts: Sequence[str], choices: Choices) -> str:
+def config(
+    paths: Sequence[str],
+    branches: Sequence[str],
+    scripts: Sequence[str],
+    choices: Choices,
+    test_command: str | None = None,
+) -> str:
     """`scripts` are the files that CI runs. A list with nothing to hold is left out."""
     logins = f"# logins: {flow_list(['your-login'])}"
     if choices.approvers:
@@ -74,6 +86,8 @@ def config(paths: Sequence[str], branches: Sequence[str], scripts: Sequence[str]
     sections = [_HEAD, _APPROVERS.format(logins=logins)]
     if choices.github:
         sections.append(_APPROVALS_AT_MERGE)
+    if test_command:
+        sections.append(_TESTS.format(command=quoted(test_command)))
     sections.append(_human_gated(paths, scripts))
     if write_once := _write_once_patterns(paths):
         comment = '# An agent may add files here, but not change merged ones. "!path" exempts a file.'
@@ -88,12 +102,23 @@ def schema() -> str:
     return _packaged_text("cco_action.policy", "schemas/cco.json")
 
 
-def workflows(action_ref: str | None) -> dict[str, str]:
-    sources = {WORKFLOW: "workflow.yml", REVIEW_WORKFLOW: "review-workflow.yml"}
-    return {
-        path: _packaged_text("cco_action.adopt", source).replace(PLACEHOLDER, action_ref or PLACEHOLDER)
-        for path, source in sources.items()
-    }
+def workflows(action: str, with_retest: bool) -> dict[str, str]:
+    """`action` is what the gate's step uses."""
+    gate = _packaged_text("cco_action.adopt", "workflow.yml").replace(PLACEHOLDER, action)
+    files = {WORKFLOW: gate, REVIEW_WORKFLOW: _packaged_text("cco_action.adopt", "review-workflow.yml")}
+    if with_retest:
+        files[WORKFLOW] = gate.replace("retest: false", "retest: true")
+        retest = _packaged_text("cco_action.adopt", "retest-workflow.yml")
+        files[RETEST_WORKFLOW] = retest.replace(INSTALL_PLACEHOLDER, install_action(action))
+    return files
+
+
+def install_action(action: str) -> str:
+    """The Action that installs the same cco as the gate's `action`. An image or a folder names no ref."""
+    repository, _, ref = action.partition("@")
+    if not ref or action.startswith("docker://"):
+        return INSTALL_PLACEHOLDER
+    return f"{repository}/install@{ref}"
 
 
 def literal_pattern(path: str) -> str:
@@ -112,7 +137,7 @@ def flow_list(items: Iterable[str]) -> str:
 
 
 def _human_gated(paths: Sequence[str], scripts: Sequence[str]) -> str:
-    built_in = Policy({}).as_version_2
+    built_in = Policy({})
     guarded = {*built_in.protected.select(PathSet(paths)), *built_in.human_gated.select(PathSet(paths))}
     unguarded = PathSet([path for path in paths if path not in guarded])
     agent_paths = _matching(_AGENT_PATHS, unguarded)

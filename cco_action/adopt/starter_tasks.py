@@ -14,13 +14,6 @@ ROUTE_ORDER = (
 )  # fmt: skip
 _DOCS_FOLDERS = ("docs", "doc", "documentation")
 _SOURCE_AT_THE_ROOT = re.compile(r"[^/]+\.(?P<extension>py|js|mjs|ts|go|rs|rb|java|c|h|cpp|sh)")
-# A path that tells how the project is tested, and the command. The first that fits is taken.
-_TEST_COMMANDS = {
-    r"(.*/)?(test_[^/]*|[^/]*_test)\.py": "python3 -m pytest -q",
-    r"Cargo\.toml": "cargo test",
-    r"go\.mod": "go test ./...",
-    r"package\.json": "npm test",
-}
 _ROUTER = """\
 # A task's type names its route, and the route says what the task may change.
 workflows:
@@ -39,10 +32,10 @@ tasks: []
 """
 
 
-def task_files(paths: Sequence[str]) -> dict[str, str]:
+def task_files(paths: Sequence[str], test_commands: Sequence[str]) -> dict[str, str]:
     return {
         names.ROUTER: _ROUTER + _route("code", _code_outputs(paths)) + _route("docs", _docs_outputs(paths)),
-        names.EVALS: _EVALS.format(commands=flow_list(_test_commands(paths))),
+        names.EVALS: _EVALS.format(commands=flow_list(test_commands)),
         names.TASKS: _TASKS,
     }
 
@@ -74,10 +67,3 @@ def _docs_outputs(paths: Sequence[str]) -> list[str]:
         literal_pattern(path) for path in paths if path.lower().startswith("readme") and "/" not in path
     ]
     return outputs or ["README.md"]
-
-
-def _test_commands(paths: Sequence[str]) -> list[str]:
-    for telling_path, command in _TEST_COMMANDS.items():
-        if any(re.fullmatch(telling_path, path) for path in paths):
-            return [command]
-    return []

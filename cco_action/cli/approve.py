@@ -5,17 +5,20 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any, TextIO
 
-from cco_action.cli.check import add_change_options, branch_request
+from cco_action.cli.check import add_change_options, add_results_option, branch_request, with_results
 from cco_action.cli.options import word
 from cco_action.cli.output import print_answer
 from cco_action.engine import neighbours
 from cco_action.engine.approvals import signing
+from cco_action.engine.approvals.awaited import awaited_approvers, still_missing
+from cco_action.engine.approvals.ids import Approver
 from cco_action.engine.approvals.signatures import require_key
 from cco_action.engine.trust import find_trust
 from cco_action.escape import printable
 from cco_action.git.repo import Repo
+from cco_action.model.finding import GENERAL_APPROVERS
 from cco_action.model.verdict import Verdict
-from cco_action.report import changes, text
+from cco_action.report import changes, outline, text
 from cco_action.report.style import painter
 from cco_action.text import counted
 
@@ -36,6 +39,7 @@ def approve_options(parser: ArgumentParser) -> None:
         help="the commit's message",
     )
     add_change_options(parser)
+    add_results_option(parser)
     parser.set_defaults(head=None, staged=False, stage="merge", agent=True, actor=None)
 
 
@@ -46,7 +50,9 @@ def approve_command(options: Namespace) -> int:
     with Repo.open(options.project_root) as repo:
         trust = find_trust(repo, options.policy_ref)
         proposal = signing.propose(
-            trust, branch_request(repo, options), lambda request: changes.render(request, painter(out))
+            trust,
+            with_results(branch_request(repo, options), options),
+            lambda request: changes.render(request, painter(out)),
         )
         verdict = proposal.verdict
         if not verdict.approval_id:
@@ -78,7 +84,7 @@ def _fields(status: str, verdict: Verdict) -> dict[str, Any]:
 def _print_nothing_to_approve(verdict: Verdict, as_json: bool) -> None:
     if verdict.exit_code:
         status = "not_approvable"
-        reason = "No approval can lift this."
+        reason = "No approval can lift this under the present policy; each Fix above says what can."
     else:
         status = "not_needed"
         reason = "Nothing committed or staged needs an approval; git add an edit first."
@@ -87,9 +93,13 @@ def _print_nothing_to_approve(verdict: Verdict, as_json: bool) -> None:
 
 def _list_lifted_findings(verdict: Verdict, out: TextIO) -> None:
     out.write("\nThis approval lifts:\n")
-    for finding in verdict.findings:
+    for finding in outline.one_for_each_cause(verdict.findings):
         if finding.approvable:
             out.write(f"  {finding.kind}  {printable(finding.path or finding.message)}\n")
+            if finding.path and (finding.subject or finding.detail):
+                out.write(f"    {printable(finding.whole_message)}\n")
+            if finding.awaits != (GENERAL_APPROVERS,):
+                out.write(f"    {printable(still_missing(finding.awaits))}\n")
 
 
 def _list_commit(paths: list[str], message: str, out: TextIO) -> None:
@@ -107,12 +117,18 @@ def _is_confirmed() -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _print_approved(verdict: Verdict, approver: str, commit: str, push: str | None, as_json: bool) -> None:
-    lines = [f"Approved {verdict.approval_id} as {approver}, in commit {commit[:10]}."]
-    if push:
+def _print_approved(
+    verdict: Verdict, approver: Approver, commit: str, push: str | None, as_json: bool
+) -> None:
+    lines = [f"Approved {verdict.approval_id} as {approver.name}, in commit {commit[:10]}."]
+    if others := [each for each in awaited_approvers(verdict.findings) if not approver.is_among(each)]:
+        lines.append(f"{still_missing(others)} They run cco approve on top of this commit.")
+    elif push:
         lines[0] += f" Next: {push}"
-    remaining = [finding for finding in verdict.findings if not finding.approvable]
+    remaining = [
+        finding for finding in verdict.findings if finding.severity == "error" and not finding.approvable
+    ]
     if remaining:
         lines.append(f"No approval lifts {counted(len(remaining), 'other finding')}; see cco check.")
-    fields = _fields("approved", verdict) | {"approved_by": approver, "commit": commit}
+    fields = _fields("approved", verdict) | {"approved_by": approver.name, "commit": commit}
     print_answer(as_json, fields, lines)

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from cco_action.adopt import audit_report
-from cco_action.adopt.audit import audit
+from cco_action.adopt.audit import Replayed, audit
 from cco_action.cli.options import output_format, word
 from cco_action.cli.output import print_json
 from cco_action.git.repo import Repo
@@ -35,9 +35,17 @@ def audit_options(parser: ArgumentParser) -> None:
 def audit_command(options: Namespace) -> int:
     form = output_format(options)
     progress = Progress("audit")
+    results = sys.stdout if form == "text" else sys.stderr  # the other formats are one document
+
+    def show(change: Replayed, done: int, total: int) -> None:
+        if change.findings:
+            progress.clear()
+            print(audit_report.line(change), end="", file=results, flush=True)
+        progress.bar(done, total)
+
     with Repo.open(options.project_root) as repo:
         try:
-            result = audit(repo, options.last, options.agents_only, options.head, progress.bar)
+            result = audit(repo, options.last, options.agents_only, options.head, show)
         finally:
             progress.clear()
     if form == "json":

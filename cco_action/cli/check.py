@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from importlib import import_module
 
 from cco_action.cli.options import output_format, word
@@ -10,7 +11,7 @@ from cco_action.engine.actor import ci_branch, current_actor, current_branch
 from cco_action.engine.judge.local import judge_local
 from cco_action.engine.request import BranchRequest
 from cco_action.engine.trust import find_trust, short_name
-from cco_action.errors import as_cco_error
+from cco_action.errors import UsageError, as_cco_error
 from cco_action.git.repo import Repo
 from cco_action.model.verdict import Verdict
 from cco_action.report import text
@@ -19,6 +20,18 @@ from cco_action.rules.context import Stage
 
 
 def check_options(parser: ArgumentParser) -> None:
+    add_verdict_options(parser)
+    add_results_option(parser)
+
+
+def add_results_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--results", metavar="FILE", type=word, help="also judge what cco retest --save wrote"
+    )
+
+
+def add_verdict_options(parser: ArgumentParser) -> None:
+    """The options that `check` and `retest` share."""
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--head", metavar="REF", type=word, help="the commit to judge (default: HEAD)")
     what.add_argument("--staged", action="store_true", help="judge the index against HEAD")
@@ -54,10 +67,35 @@ def add_change_options(parser: ArgumentParser) -> None:
 
 
 def check_command(options: Namespace) -> int:
+    def judge(repo: Repo) -> Verdict:
+        if options.results:
+            require_a_commit_for_results(options)
+        return judge_local(
+            find_trust(repo, options.policy_ref), with_results(branch_request(repo, options), options)
+        )
+
+    return print_verdict(options, judge)
+
+
+def require_a_commit_for_results(options: Namespace) -> None:
+    if options.staged:
+        raise UsageError("Saved results are for a commit, and not for what is staged.", "Leave out --staged.")
+
+
+def with_results(request: BranchRequest, options: Namespace) -> BranchRequest:
+    if not options.results:
+        return request
+    from cco_action.engine.saved_results import read_results_file  # jsonschema is slow to import
+
+    results = read_results_file(options.results)
+    return request._replace(find_results=lambda change: results)
+
+
+def print_verdict(options: Namespace, judge: Callable[[Repo], Verdict]) -> int:
     form = output_format(options)
     try:
         with Repo.open(options.project_root) as repo:
-            verdict = judge_local(find_trust(repo, options.policy_ref), branch_request(repo, options))
+            verdict = judge(repo)
     except Exception as error:
         if form in ("text", "json"):
             raise

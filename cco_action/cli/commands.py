@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 
 class Command(NamedTuple):
+    """Where a command is defined, and its line in the help."""
+
     module: str  # in this package
     summary: str
 
@@ -24,6 +26,7 @@ _EVERYDAY_GROUPS = {
     },
     "Judge a change": {
         "check": Command("check", "judge a branch or the staged changes"),
+        "retest": Command("retest", "check a change, and run its old tests on its new code"),
         "approve": Command("approve", "sign an approval of the gated changes on this branch"),
     },
     "Run an agent": {

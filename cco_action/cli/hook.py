@@ -62,7 +62,7 @@ def _print_json(hook: str, overall: Verdict, verdicts: list[Verdict]) -> None:
 
 
 def _print_objections(hook: str, verdicts: list[Verdict]) -> None:
-    objections = [verdict for verdict in verdicts if verdict.error or verdict.findings or verdict.notes]
+    objections = [verdict for verdict in verdicts if verdict.has_something_to_say or verdict.notes]
     if not objections:
         return
     from cco_action.report import style, text  # a hook that passes does not pay for these

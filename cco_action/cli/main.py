@@ -20,10 +20,14 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # else the collector walks what cco reads over and over while it grows
     argv = sys.argv[1:]
     try:
         status = _dispatch(argv)
         sys.stdout.flush()
+        if argv in _PLAIN_HOOK_CALLS:
+            sys.stderr.flush()
+            os._exit(status)  # a hook has closed all that it opened, and need not take its modules apart
         gc.freeze()  # else Python's last collection walks every object on the way out
         return status
     except KeyboardInterrupt:
@@ -135,12 +139,12 @@ def _print_error_as_json(error: CcoError, command: str, words: list[str]) -> Non
     from cco_action.cli.output import print_json
     from cco_action.model.verdict import Verdict
 
-    if command in ("check", "hook", "action"):
+    if command in ("check", "retest", "hook", "action"):
         print_json(Verdict(error=error).as_json())
     elif command in ("run", "recover") or (command == "runs" and "retry" in words):
-        from cco_action.runner.outcome import Outcome
+        from cco_action.runner.outcome import RunOutcome
 
-        print_json(Outcome.blocked(error).as_json())
+        print_json(RunOutcome.blocked(error).as_json())
     else:
         status = "refused" if error.exit_code == 1 else "error"
         print_json({"version": 1, "status": status, "error": error.as_json()})

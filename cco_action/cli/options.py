@@ -8,6 +8,8 @@ from cco_action.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors are cco's usage errors."""
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}.", f"See `{self.prog} --help`.")
 
@@ -50,3 +52,12 @@ def output_format(options: argparse.Namespace) -> str:
     if options.json:
         return "json"
     return options.format or "text"
+
+
+def add_repeatable(
+    parser: argparse.ArgumentParser, option: str, metavar: str, meaning: str, dest: str | None = None
+) -> None:
+    help_text = f"{meaning}; may be repeated"
+    parser.add_argument(
+        option, dest=dest, metavar=metavar, type=word, action="append", default=[], help=help_text
+    )

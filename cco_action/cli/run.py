@@ -1,6 +1,5 @@
 """cco run, cco recover"""
 
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -9,17 +8,16 @@ from cco_action.cli.options import word
 from cco_action.cli.output import print_json
 from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice, typed_paths
 from cco_action.errors import UsageError, as_cco_error
+from cco_action.execution.processes import require_supported_system
 from cco_action.report.style import painter
 from cco_action.report.warning import print_warning
 from cco_action.runner import summary
 from cco_action.runner.contract import Contract, read_contract, typed_contract
-from cco_action.runner.outcome import Outcome
+from cco_action.runner.outcome import RunOutcome
 from cco_action.runner.preflight import ContractSource
-from cco_action.runner.processes import require_supported_system
-from cco_action.runner.recovery import recover
-from cco_action.runner.routing import Choice
+from cco_action.runner.routing import ExecutorChoice
 from cco_action.runner.run import guarded_run
-from cco_action.runner.store import Store
+from cco_action.runner.store import RunStore
 
 
 def run_options(parser: ArgumentParser) -> None:
@@ -50,17 +48,18 @@ def recover_options(parser: ArgumentParser) -> None:
 
 
 def recover_command(options: Namespace) -> int:
+    from cco_action.runner.recovery import recover  # an isolated run never needs the code for runs in place
+
     return print_outcome(options, lambda store: recover(store, options.force, options.abandon))
 
 
-def print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
+def print_outcome(options: Namespace, work: Callable[[RunStore], RunOutcome]) -> int:
     """Do the work, and print how it ended. An error is an outcome too."""
-    gc.set_threshold(500_000)  # else the collector walks each inventory over and over while it grows
     try:
         require_supported_system()
-        outcome = work(Store.around(options.project_root))
+        outcome = work(RunStore.around(options.project_root))
     except Exception as error:
-        outcome = Outcome.blocked(as_cco_error(error))
+        outcome = RunOutcome.blocked(as_cco_error(error))
     if options.json:
         print_json(outcome.as_json())
     else:
@@ -69,7 +68,7 @@ def print_outcome(options: Namespace, work: Callable[[Store], Outcome]) -> int:
     return outcome.exit_code
 
 
-def _run(store: Store, options: Namespace) -> Outcome:
+def _run(store: RunStore, options: Namespace) -> RunOutcome:
     choice = executor_choice(options)
     settings = RunSettings.of(options)
     if not options.goal and (options.allow or options.forbid or options.verify):
@@ -82,28 +81,28 @@ def _run(store: Store, options: Namespace) -> Outcome:
     if options.commit:
         raise UsageError(
             "--commit needs --task-id.",
-            "Leave it out: a contract's changes stay in the work tree for you to commit.",
+            "Leave it out: an isolated run commits on a branch of its own, and one in place leaves that to you.",
         )
     return run_contract(store, lambda trust: _contract(options, store), choice, settings)
 
 
-def _contract(options: Namespace, store: Store) -> Contract:
+def _contract(options: Namespace, store: RunStore) -> Contract:
     if options.goal:
         return typed_contract(options.goal, *typed_paths(options, store.work_tree), options.verify)
     return read_contract(options.contract)
 
 
-def run_contract(store: Store, source: ContractSource, choice: Choice, settings: RunSettings) -> Outcome:
-    return guarded_run(
-        store, settings.over(source), choice, isolated=settings.isolated, start_from=settings.start_from
-    )
+def run_contract(
+    store: RunStore, source: ContractSource, choice: ExecutorChoice, settings: RunSettings
+) -> RunOutcome:
+    return guarded_run(store, settings.over(source), choice, settings.place)
 
 
-def run_task(store: Store, task_id: str, commit: bool, choice: Choice, settings: RunSettings) -> Outcome:
+def run_task(
+    store: RunStore, task_id: str, commit: bool, choice: ExecutorChoice, settings: RunSettings
+) -> RunOutcome:
     from cco_action.tasks.guarded.task_run import TaskRun
 
-    task = TaskRun(task_id, commit, store.work_tree, print_warning)
+    task = TaskRun(task_id, commit, store.work_tree, print_warning, may_reopen=bool(settings.further_goals))
     source = settings.over(lambda trust: task.contract(trust)._replace(commits_task=commit))
-    return guarded_run(
-        store, source, choice, task.when_kept, isolated=settings.isolated, start_from=settings.start_from
-    )
+    return guarded_run(store, source, choice, settings.place, task.when_kept)

@@ -3,16 +3,19 @@
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from cco_action.cli.options import word
+from cco_action.cli.execution_options import add_execution_options, execution_options
+from cco_action.cli.options import add_repeatable, word
+from cco_action.engine.evaluate import kinds_about_checks
 from cco_action.errors import UsageError
 from cco_action.report.warning import print_warning
-from cco_action.runner.contract import ACCEPTABLE_KINDS
+from cco_action.runner.place import RunPlace
 from cco_action.runner.preflight import ContractSource
-from cco_action.runner.routing import Choice
+from cco_action.runner.routing import ExecutorChoice
 
 _DURATION = re.compile(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh]?)")
 _SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
@@ -29,30 +32,27 @@ class RunSettings(NamedTuple):
 
     accepted: frozenset[str]
     timeout_seconds: float | None
-    isolated: bool | None  # None leaves it to the policy
-    start_from: Path | None = None  # for a retry: the rejected patch
+    place: RunPlace
+    further_goals: Sequence[str] = ()  # these two are for a retry
     earlier_failure: str = ""
 
     @classmethod
     def of(cls, options: Namespace) -> "RunSettings":
-        return cls(frozenset(map(_acceptable_kind, options.accept)), options.timeout, options.isolated)
+        accepted = frozenset(map(acceptable_kind, options.accept))
+        return cls(accepted, options.timeout, RunPlace(options.isolated, execution_options(options)))
 
     def over(self, source: ContractSource) -> ContractSource:
         return lambda trust: source(trust)._replace(
-            accepted=self.accepted, timeout_seconds=self.timeout_seconds, earlier_failure=self.earlier_failure
+            accepted=self.accepted,
+            timeout_seconds=self.timeout_seconds,
+            further_goals=self.further_goals,
+            earlier_failure=self.earlier_failure,
         )
 
 
 def add_run_settings(parser: ArgumentParser) -> None:
     for option, metavar, meaning in _REPEATABLE:
-        parser.add_argument(
-            option,
-            metavar=metavar,
-            type=word,
-            action="append",
-            default=[],
-            help=f"{meaning}; may be repeated",
-        )
+        add_repeatable(parser, option, metavar, meaning)
     parser.add_argument(
         "--timeout",
         metavar="TIME",
@@ -61,11 +61,19 @@ def add_run_settings(parser: ArgumentParser) -> None:
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
-        "--isolated", action="store_const", const=True, help="work in a private clone, and deliver a branch"
+        "--isolated",
+        action="store_const",
+        const=True,
+        help="work in a private clone, and deliver a branch (default)",
     )
     where.add_argument(
-        "--in-place", dest="isolated", action="store_const", const=False, help="work in this work tree"
+        "--in-place",
+        dest="isolated",
+        action="store_const",
+        const=False,
+        help="work in this work tree, with no sandbox",
     )
+    add_execution_options(parser)
     parser.add_argument(
         "--executor", metavar="NAME", type=word, help="claude, codex, opencode or one from runner.executors"
     )
@@ -112,21 +120,22 @@ def _seconds(text: str) -> float:
     return float(duration[1]) * _SECONDS_IN[duration[2]]
 
 
-def _acceptable_kind(kind: str) -> str:
-    if kind in ACCEPTABLE_KINDS:
+def acceptable_kind(kind: str) -> str:
+    acceptable = kinds_about_checks()
+    if kind in acceptable:
         return kind
     cause = f"--accept does not take '{kind}'."
-    similar = get_close_matches(kind[:80].lower(), ACCEPTABLE_KINDS, n=1)
+    similar = get_close_matches(kind[:80].lower(), acceptable, n=1)
     if similar:
         raise UsageError(cause, f"Did you mean `--accept {similar[0]}`?")
-    raise UsageError(cause, f"Give one of: {', '.join(ACCEPTABLE_KINDS)}.")
+    raise UsageError(cause, f"Give one of: {', '.join(acceptable)}.")
 
 
-def executor_choice(options: Namespace) -> Choice:
+def executor_choice(options: Namespace) -> ExecutorChoice:
     ways = [way for way in (options.executor, options.task_class, options.executor_command) if way]
     if len(ways) > 1 or (options.task_class and options.model):
         raise UsageError(
             "The executor is chosen in two ways.",
             "Give one of --executor (with --model), --task-class, and a command after --.",
         )
-    return Choice(options.executor, options.model, options.task_class, options.executor_command)
+    return ExecutorChoice(options.executor, options.model, options.task_class, options.executor_command)

@@ -2,18 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 
+from cco_action.cli.execution_options import execution_options
 from cco_action.cli.options import word
 from cco_action.cli.output import print_answer
 from cco_action.cli.run import print_outcome, run_contract, run_task
 from cco_action.cli.run_settings import RunSettings, add_run_settings, executor_choice, typed_paths
 from cco_action.errors import UsageError
 from cco_action.runner import diffstat, summary
-from cco_action.runner.outcome import Outcome
+from cco_action.runner.outcome import RunOutcome
 from cco_action.runner.runs import catalog, failure, retry, views
-from cco_action.runner.runs.apply import apply
+from cco_action.runner.runs.apply import apply, require_kept
 from cco_action.runner.runs.catalog import StoredRun
-from cco_action.runner.store import Store
-from cco_action.runner.workspace.clone.folders import clear_abandoned
+from cco_action.runner.store import RunStore
+from cco_action.runner.workspace.clone.saving import save_and_clear_abandoned
 from cco_action.text import listed
 
 
@@ -22,9 +23,10 @@ def runs_options(parser: ArgumentParser) -> None:
         "action",
         nargs="?",
         choices=("show", "retry", "apply"),
-        help="show one run, go on from its rejected work, or take its work into the work tree",
+        help="show one run, go on from its work, or take that into the work tree",
     )
     parser.add_argument("id", nargs="?", metavar="ID", type=word, help="the run (default: the latest)")
+    parser.add_argument("--goal", metavar="TEXT", type=word, help="with retry: a further instruction")
     add_run_settings(parser)
     parser.epilog = "The options of `cco run`, and a command after --, are for retry."
 
@@ -33,10 +35,13 @@ def runs_command(options: Namespace) -> int:
     if options.action == "retry":
         return print_outcome(options, lambda store: _retry(store, options))
     _refuse_retry_options(options)
-    store = Store.around(options.project_root)
-    clear_abandoned(store)
+    store = RunStore.around(options.project_root)
+    save_and_clear_abandoned(store)
     if options.action == "apply":
-        _apply(store, catalog.find_work(store, options.id), options.json)
+        run = catalog.find_work(store, options.id)
+        if not options.id:
+            require_kept(run)
+        _apply(store, run, options.json)
     elif options.action == "show":
         run = catalog.find(store, options.id)
         print_answer(options.json, views.details_as_json(run), views.details(run))
@@ -47,12 +52,17 @@ def runs_command(options: Namespace) -> int:
 
 
 def _refuse_retry_options(options: Namespace) -> None:
-    values = (options.allow, options.forbid, options.verify, options.accept, options.timeout)
-    if any(values) or any(executor_choice(options)) or options.isolated is not None:
+    values = (options.allow, options.forbid, options.verify, options.accept, options.timeout, options.goal)
+    if (
+        any(values)
+        or any(execution_options(options))
+        or any(executor_choice(options))
+        or options.isolated is not None
+    ):
         raise UsageError("The options of a run go only with `cco runs retry`.", "Leave them out.")
 
 
-def _apply(store: Store, run: StoredRun, as_json: bool) -> None:
+def _apply(store: RunStore, run: StoredRun, as_json: bool) -> None:
     stats, left_out = apply(store, run)
     if stats:
         lines = [f"cco: The work of {run.id} is in the work tree, unstaged."]
@@ -70,14 +80,21 @@ def _apply(store: Store, run: StoredRun, as_json: bool) -> None:
     )
 
 
-def _retry(store: Store, options: Namespace) -> Outcome:
-    run = catalog.find_work(store, options.id)
-    with retry.rejected_work(run) as patch:
-        settings = _retry_settings(run, RunSettings.of(options))._replace(start_from=patch)
+def _retry(store: RunStore, options: Namespace) -> RunOutcome:
+    save_and_clear_abandoned(store)
+    run, typed = catalog.find_work(store, options.id), RunSettings.of(options)
+    with retry.place(run, typed.place, has_a_further_goal=bool(options.goal)) as place:
+        settings = RunSettings(
+            accepted=typed.accepted.union(run.asked.get("accepted", ())),
+            timeout_seconds=typed.timeout_seconds or run.asked.get("timeout_seconds"),
+            place=place,
+            further_goals=[*run.asked.get("further_goals", ()), *filter(None, [options.goal])],
+            earlier_failure="" if run.was_kept else failure.for_the_agent(run),
+        )
         return _run_again(store, run, options, settings)
 
 
-def _run_again(store: Store, run: StoredRun, options: Namespace, settings: RunSettings) -> Outcome:
+def _run_again(store: RunStore, run: StoredRun, options: Namespace, settings: RunSettings) -> RunOutcome:
     choice = retry.choice(run, executor_choice(options))
     recorded = run.record.contract if run.record else run.outcome
     if not recorded.get("task_id"):
@@ -86,14 +103,3 @@ def _run_again(store: Store, run: StoredRun, options: Namespace, settings: RunSe
     if options.allow or options.forbid or options.verify:
         raise UsageError("A task has its own paths and verify commands.", "Retry it without these options.")
     return run_task(store, recorded["task_id"], recorded.get("commits_task", False), choice, settings)
-
-
-def _retry_settings(run: StoredRun, typed: RunSettings) -> RunSettings:
-    """What is typed now goes over what the run had."""
-    recorded = run.record.contract if run.record else {}
-    return RunSettings(
-        accepted=typed.accepted.union(recorded.get("accepted", ())),
-        timeout_seconds=typed.timeout_seconds or recorded.get("timeout_seconds"),
-        isolated=run.is_isolated if typed.isolated is None else typed.isolated,
-        earlier_failure=failure.for_the_agent(run),
-    )

@@ -7,11 +7,11 @@ from typing import Any
 
 from cco_action.cli.output import print_answer
 from cco_action.git.repo import Repo
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 
 
-def answer_in_project(options: Namespace, work: Callable[[Project], Answer]) -> int:
+def answer_in_project(options: Namespace, work: Callable[[Project], CommandAnswer]) -> int:
     """Open the project, do the work and print its answer. Returns the exit code."""
     with Repo.open(options.project_root) as repo:
         answer = work(Project(repo))
@@ -23,7 +23,7 @@ def answer_in_project(options: Namespace, work: Callable[[Project], Answer]) -> 
     return int(not answer.ok)
 
 
-def answer_lines(answer: Answer) -> list[str]:
+def answer_lines(answer: CommandAnswer) -> list[str]:
     lines = []
     if answer.marker:
         lines.append(answer.marker)

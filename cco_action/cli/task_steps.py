@@ -6,7 +6,7 @@ from collections.abc import Callable
 from cco_action.cli.options import word
 from cco_action.cli.task_output import answer_in_project
 from cco_action.cli.tasks import add_allow_unrouted, add_dry_run, add_task_id
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 from cco_action.tasks.project import Project
 from cco_action.tasks.record.recorder import Recorder, open_run
 from cco_action.tasks.steps import (
@@ -43,10 +43,10 @@ def _add_evidence(parser: ArgumentParser) -> None:
     parser.add_argument("--evidence", metavar="TEXT", default="", help="where it shows, such as a path")
 
 
-def _answer_in_run(options: Namespace, step: Callable[[Recorder], Answer]) -> int:
+def _answer_in_run(options: Namespace, step: Callable[[Recorder], CommandAnswer]) -> int:
     """Take one step in the run that the options name, under the project's lock."""
 
-    def work(project: Project) -> Answer:
+    def work(project: Project) -> CommandAnswer:
         with open_run(project, options.task_id, options.run_id) as recorder:
             return step(recorder)
 
@@ -228,7 +228,7 @@ def artifact_assert_options(parser: ArgumentParser) -> None:
 
 
 def artifact_assert_command(options: Namespace) -> int:
-    assertion = assertions.Assertion(
+    assertion = assertions.FileAssertion(
         options.kind, options.path, options.expect, options.before_sha, options.json_key
     )
     return _answer_in_run(

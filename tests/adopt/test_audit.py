@@ -98,10 +98,10 @@ def test_totals_tell_refusals_from_warnings_and_what_can_be_approved(repo):
         return totals["refused"], totals["approvable"], totals["warned"]
 
     assert outcome("version: 2\nfindings: {protected_path: approve}\n") == (3, 3, 0)
-    assert outcome("agents: {everyone_except: ['claude[bot]']}\n") == (2, 1, 1)
+    assert outcome("agents: {everyone_except: ['claude[bot]']}\n") == (3, 1, 0)
     text = repo.cco("audit", "--agents-only").stdout
-    assert "approve 1 of 2 refusals" in text and "3 of 4 changes (75%)" in text
-    assert "2  claude  (50%)" in text and "1  unnamed" in text and "'version: 2'" in text
+    assert "approve 1 of 3 refusals" in text and "3 of 4 changes (75%)" in text
+    assert "2  claude  (50%)" in text and "1  unnamed" in text
     changes = json.loads(repo.cco("audit", "--json").stdout)["changes"]
     assert [change["agents"] for change in changes] == [[], ["claude"], ["claude"], []]
 
@@ -197,17 +197,34 @@ def test_audit_finds_what_check_finds_in_the_same_change(repo, seed):
     assert set() in expected.values()
 
 
-@pytest.mark.parametrize(
-    ("version", "options", "read"), [(1, ["--last=3"], 1), (2, [], 1), (2, ["--last=3"], 3)]
-)
-def test_tests_are_read_in_the_newest_changes_unless_more_are_asked_for(
-    repo, monkeypatch, version, options, read
-):
-    monkeypatch.setattr("cco_action.adopt.audit._CONTENT_LIMIT", 1)
-    repo.commit({"tests/test_a.py": "def test_a():\n    assert a() == 1\n"})
-    repo.commit({"tests/test_a.py": None, "AGENTS.md": "x\n"})
-    repo.commit({".cco.yaml": f"version: {version}\n"})
+@pytest.fixture
+def losing_tests(repo):
+    """Twenty changes, enough for two workers, that each delete one test."""
+    tests = [f"def test_{n}():\n    assert part_{n}() == {n}\n" for n in range(20)]
+    for left in range(20, -1, -1):
+        repo.commit({"tests/test_a.py": "".join(tests[:left])}, f"Leave {left}", BOT)
+    return repo
+
+
+def test_the_tests_of_every_change_are_read_and_shown_in_order(losing_tests):
+    result = losing_tests.cco("audit", "--json").ok()
+    changes = json.loads(result.stdout)["changes"][:20]
+    assert [(each["subject"], each["findings"][0]["subject"]) for each in changes] == [
+        (f"Leave {n}", f"test_{n}") for n in range(20)
+    ]
+    assert result.stderr.startswith(f"{changes[0]['commit'][:10]}  Leave 0  (needs approval: test_removed)\n")
+    assert losing_tests.cco("audit").stdout.startswith(f"{result.stderr}\ncco: 20 of 22 changes")
+
+
+def test_a_workers_error_is_the_audits(losing_tests):
+    blob = losing_tests.git("rev-parse", "HEAD~10:tests/test_a.py")
+    (losing_tests.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    result = losing_tests.cco("audit", "--json")
+    assert (result.code, json.loads(result.stdout)["error"]["kind"]) == (2, "missing_history")
+
+
+def test_a_limit_on_the_judged_changes_gives_the_audit_of_a_shorter_history(repo):
+    for options in ([BOT], [BOT], [], [BOT], []):
+        repo.commit({"AGENTS.md": repo.rev()}, "Change", *options)
     with OpenRepo(Git(str(repo.path), repo.sandbox.env)) as opened:
-        result = replay(opened, 3 if options else None, False, None, lambda done, total: None)
-    kinds = {finding.kind for finding in result.changes[1].findings}
-    assert (result.content_read, "protected_path" in kinds, "test_removed" in kinds) == (read, True, read > 1)
+        assert replay(opened, 1000, True, most_judged=2) == replay(opened, 4, True)

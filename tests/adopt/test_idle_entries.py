@@ -26,7 +26,7 @@ CASES = [
     (CONFIG, "trusted_branches: ['%']", "claude/main", "*/main"),
     (CONFIG, "trusted_branches: ['%']", "^release/.*", "release/[^a]*"),
     (CONFIG, "agents: {branches: ['%']}", "!bot/", "!codex/"),
-    (CONFIG, "agents: {actors: ['%']}", "!claude", "!@copilot"),
+    (CONFIG, "agents: {actors: ['%']}", "!clod", "!@copilot"),
     (CONFIG, "agents: {actors: ['%']}", "*[bot]", "ci[bot]"),
     (CONFIG, "version: 2\nagents: {emails: ['%']}", "!ana@example.org", "!NoReply@openai.com"),
     (

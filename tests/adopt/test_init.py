@@ -70,7 +70,7 @@ def test_following_the_steps_leaves_doctor_nothing_to_say(project):
 
 @pytest.mark.parametrize("marker", ["Cargo.toml", "go.mod", "package.json"])
 def test_the_test_command_is_one_that_may_run(project, marker):
-    project.start({marker: "\n"}).cco("init", "--tasks").ok()
+    project.start({marker: '{"scripts": {"test": "jest"}}'}).cco("init", "--tasks").ok()
     assert " test" in project.read(".agent-os/evals.yaml")
     project.cco("create-task", "--title", "Add prices", "--type", "code").ok()
     project.cco("doctor", "--project-only", "--strict").ok()
@@ -194,7 +194,7 @@ def test_upgrade_guides_are_no_migrations():
 
 def test_every_refusal_can_be_approved_and_only_github_defers_it():
     plain, github = policy_of(config([])), policy_of(config([], github=True, approvers=["Ana", "007"]))
-    assert (plain.version, plain.approves_by_review) == (2, True)
+    assert plain.approves_by_review
     assert plain.responses == {"protected_path": "approve", "immutable_path": "approve"}
     assert (plain.approvals_at_merge, plain.approver_logins) == (False, None)
     assert (github.approvals_at_merge, github.approver_logins) == (True, ["ana", "007"])
@@ -221,6 +221,7 @@ def test_it_ends_with_what_would_have_happened(project):
     project.publish("main")
     output = project.cco("init").ok().stdout
     assert "1 would pass, 1 would wait for approval, and 0 would be refused" in output
+    assert "The last 3 changes on main: 2 by agents." in output and "--agents-only --last 3" in output
     assert "Most often: /ci.sh (1)" in output
     assert "approvers.ssh" in output
     assert not (project.path / ".gitignore").exists()
@@ -233,9 +234,8 @@ def test_a_kept_policy_gets_advice_that_works(project):
     assert project.read(".cco.yaml") == "version: 1\n"
     assert "pull_request_review" in project.read(starter.REVIEW_WORKFLOW)
     assert 'add ["ana"] to approvers.logins' in output
-    version, findings, reviews, stage = output.split("`")[1::2]
-    policy = policy_of(f"{version}\n{findings}\n{stage}\napprovers:\n  {reviews}\n")
-    assert (policy.version, policy.approves_by_review, policy.approvals_at_merge) == (2, True, True)
+    (setting,) = output.split("`")[1::2]
+    assert policy_of(setting).approvals_at_merge
 
 
 def test_a_broken_policy_is_kept_and_named(project):

@@ -18,7 +18,7 @@ IN_TWO_GOES = f"if [ -e src/half.py ]; then {EDIT}; else echo half > src/half.py
 
 def one_line(project, script, *options):
     words = ("--goal", "Fill the cart", "--allow", "src/", *options, "--json")
-    return Run(project.cco("run", *words, "--", "sh", "-ec", script))
+    return Run(project.cco("run", "--in-place", *words, "--", "sh", "-ec", script))
 
 
 def answer(project, *words):
@@ -126,5 +126,5 @@ def test_a_folder_of_the_first_release_and_a_damaged_one(project):
     assert [run["state"] for run in answer(project)["runs"]] == ["rolled_back", "unreadable"]
     assert "outside_allowed  README.md" in project.cco("runs", "show").ok().stdout
     assert "--allow" in answer(project, "retry", "--", "true")["message"]
-    project.cco("runs", "apply").ok()
+    project.cco("runs", "apply", folder.name).ok()
     assert project.read("README.md") == "x\n"

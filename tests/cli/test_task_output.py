@@ -3,7 +3,7 @@
 import pytest
 
 from cco_action.cli.task_output import answer_lines
-from cco_action.tasks.answer import Answer
+from cco_action.tasks.answer import CommandAnswer
 
 
 @pytest.mark.parametrize(
@@ -24,9 +24,9 @@ from cco_action.tasks.answer import Answer
     ],
 )
 def test_each_kind_of_value(value, lines):
-    assert answer_lines(Answer({"key": value})) == lines
+    assert answer_lines(CommandAnswer({"key": value})) == lines
 
 
 def test_the_marker_comes_first_and_the_next_step_last():
-    answer = Answer({"status": "done"}, "cco check", marker="TRACE_OK")
+    answer = CommandAnswer({"status": "done"}, "cco check", marker="TRACE_OK")
     assert answer_lines(answer) == ["TRACE_OK", "status: done", "next: cco check"]

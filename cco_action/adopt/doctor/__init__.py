@@ -6,6 +6,7 @@ from cco_action.adopt.doctor.idle_entries import idle_entries
 from cco_action.adopt.doctor.ignored_files import ignored_in_commit, ignored_in_work_tree
 from cco_action.adopt.doctor.languages import unread_test_languages
 from cco_action.adopt.doctor.misspelt_keys import misspelt_keys
+from cco_action.adopt.doctor.retest import command_problems, retest_checks
 from cco_action.adopt.doctor.tasks import postflight_checks, task_checks
 from cco_action.adopt.doctor.typos import probable_typos
 from cco_action.engine.trust import find_trust
@@ -33,6 +34,7 @@ def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
     checks += idle_entries(policy, paths)
     checks += misspelt_keys(policy)
     checks += unread_test_languages(policy, paths)
+    checks += command_problems(policy, project.root)
     checks += task_checks(project, policy)
     if project_only:
         return checks
@@ -40,4 +42,5 @@ def examine(repo: Repo, project_only: bool, linked: bool) -> list[Check]:
         checks += postflight_checks(project, policy)
     checks += ignored_in_commit(project.trust, already_named=ignored)
     checks += protection.clone_checks(project.trust, policy)
+    checks += retest_checks(project.trust, policy, paths)
     return checks

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from cco_action.adopt.audit import recent_changes
-from cco_action.adopt.doctor.check import AGENT_WORK, Check, ok, warning
-from cco_action.engine.judge.replay import Merged
+from cco_action.adopt.doctor.check import Check, ok, warning
+from cco_action.adopt.unknown_marks import unknown_marks
+from cco_action.engine.judge.replay import MergedChange
 from cco_action.engine.trust import Trust
-from cco_action.policy import names
 from cco_action.policy.model import Policy
 from cco_action.text import counted
 
+AGENT_WORK = "agent_work"
 RECENT = 200  # changes
 
 _UNMARKED = "Work with no mark is judged only by its branch, its actor or agents.everyone_except"
@@ -19,9 +20,11 @@ def agent_work_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
     if not trust.commit:
         return
     recent, _ = recent_changes(trust.repo, trust.commit, RECENT)
+    for mark in unknown_marks(recent, policy):
+        yield warning("unknown_mark", mark.observation, mark.fix)
     # The built-in rules still know an agent that the policy takes off its lists.
-    built_in, newer = Policy({}).as_version_2, policy.as_version_2
-    by_agents = [each for each in recent if _is_judged(each, newer) or _is_judged(each, built_in)]
+    built_in = Policy({})
+    by_agents = [each for each in recent if _is_judged(each, policy) or _is_judged(each, built_in)]
     among = f"among the last {counted(len(recent), 'change')}"
     if not by_agents:
         yield ok(AGENT_WORK, f"no agent's work is known {among}. {_UNMARKED}")
@@ -29,10 +32,7 @@ def agent_work_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
 
     skipped = [each for each in by_agents if not _is_judged(each, policy)]
     share = f"{len(skipped)} of the {len(by_agents)} by agents {among} ({len(skipped) / len(by_agents):.0%})"
-    if any(_is_judged(each, newer) for each in skipped):
-        detail = f"The policy would skip {share}: under version 1, marks on commits only warn."
-        yield warning(AGENT_WORK, detail, f"Put 'version: 2' in {names.CONFIG}.")
-    elif skipped:
+    if skipped:
         where = policy.config.source("agents")
         yield ok(
             AGENT_WORK, f"the policy would skip {share}, because of the ! entries under agents ({where})"
@@ -41,5 +41,5 @@ def agent_work_checks(trust: Trust, policy: Policy) -> Iterator[Check]:
         yield ok(AGENT_WORK, f"the policy would skip {share}. {_UNMARKED}")
 
 
-def _is_judged(merged: Merged, policy: Policy) -> bool:
-    return merged.attribute(policy).enforced.has_agent_work
+def _is_judged(merged: MergedChange, policy: Policy) -> bool:
+    return merged.attribute(policy).has_agent_work

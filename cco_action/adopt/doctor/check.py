@@ -6,21 +6,17 @@ from typing import NamedTuple
 
 from cco_action.text import file_text
 
-AGENT_WORK = "agent_work"
-TEST_LANGUAGES = "test_languages"
-
 
 class Check(NamedTuple):
+    """One thing that doctor looked at, with the fix if it is amiss."""
+
     status: str  # ok, warn or fail
     label: str
     detail: str
     fix: str | None = None
 
     def fails(self, strict: bool) -> bool:
-        # These warnings are about what policy version 2 adds, and an upgrade of cco must not fail what passed.
-        if strict and self.status == "warn":
-            return self.label not in (AGENT_WORK, TEST_LANGUAGES)
-        return self.status == "fail"
+        return self.status == "fail" or (strict and self.status == "warn")
 
 
 def ok(label: str, detail: str) -> Check:

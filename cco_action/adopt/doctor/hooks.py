@@ -16,7 +16,7 @@ def git_hook_check(repo: Repo, hook: str) -> Check:
     reinstall = f"cco install {hook}"
     usual = Path(repo.path("hooks"), hook)
     places = install.installed(repo, hook)
-    if problem := _problem_with_copies(repo, usual, places):
+    if problem := _problem_with_copies(usual, places):
         return warning(label, problem, reinstall)
 
     probe = _probe(repo, usual, places)
@@ -28,14 +28,12 @@ def git_hook_check(repo: Repo, hook: str) -> Check:
     return ok(label, f"it fires: a trial run of {usual} reached cco")
 
 
-def _problem_with_copies(repo: Repo, usual: Path, places: list[Path]) -> str | None:
+def _problem_with_copies(usual: Path, places: list[Path]) -> str | None:
     for place in places:
         if not os.access(place, os.X_OK):
             return f"{place} is not executable, so git passes it over."
         if not script.can_start(place):
             return f"{place} cannot start cco, so it refuses everything."
-        if harm := install.harm_done_by(repo, place):
-            return harm
     if places == [framework.legacy_path(usual)] and not os.access(usual, os.X_OK):
         return f"{places[0]} is cco's, but no hook manager is left to run it."
     return None
@@ -46,7 +44,7 @@ def _probe(repo: Repo, usual: Path, places: list[Path]) -> Probe | None:
     if usual.name != "pre-commit" or not os.access(usual, os.X_OK):
         return None
     if usual in places:
-        return script.probe(repo, usual)
+        return Probe(usual, repo.work_tree)
     for manager in install.MANAGERS:
         if probe := manager.probe(repo, usual):
             return probe

@@ -7,8 +7,9 @@ from cco_action.adopt.doctor.check import Check, warning
 from cco_action.adopt.doctor.idle_paths import MAX_COMPARED, cited, idle_by_order, no_effect
 from cco_action.policy import builtin, names
 from cco_action.policy.agents import BY_ADDRESS
+from cco_action.policy.branches import short_branch
 from cco_action.policy.marks import login_at
-from cco_action.policy.model import Policy, short_branch
+from cco_action.policy.model import Policy
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.policy.patterns.compare import Reach
 
@@ -17,7 +18,7 @@ _IN_NO_BRANCH_NAME = re.compile(r"[ ~^:](?![^\[]*\])|\.\.|@\{|/\.")
 
 
 def idle_name_entries(policy: Policy) -> Iterator[Check]:
-    for branches in (policy.agent_branches, policy.trusted_branches):
+    for branches in (policy.agent_lists[0].branches, policy.trusted_branches):
         yield from _impossible_branches(branches.patterns)
         yield from idle_by_order(branches)
     yield from _trusted_agent_branches(policy)
@@ -38,7 +39,7 @@ def _trusted_agent_branches(policy: Policy) -> Iterator[Check]:
     for entry in policy.trusted_branches.patterns:
         if entry.text.startswith("!"):
             continue
-        if found := Reach(entry, Dialect.BRANCH_ALLOW).is_within(policy.agent_branches):
+        if found := Reach(entry, Dialect.BRANCH_ALLOW).is_within(policy.agent_lists[0].branches):
             reason = f"{cited(found)} makes it an agent's branch, which is never trusted"
             yield no_effect(entry, reason, f"Remove it, or add '!{entry.text}' to agents.branches.")
 
@@ -69,7 +70,7 @@ def _unreachable_route(entry: Pattern, earlier: list[Pattern]) -> Iterator[Check
 
 
 def _in_actors(policy: Policy) -> Iterator[Check]:
-    listed = {login.lower() for login in builtin.in_version(policy.version, builtin.AGENT_ACTORS)}
+    listed = set(builtin.AGENT_ACTORS)
     for entry in policy.config.patterns("agents", "actors"):
         login = _login(entry)
         removes = entry.text.startswith("!")
@@ -92,7 +93,7 @@ def _in_emails(policy: Policy) -> Iterator[Check]:
         if removes and not is_known:
             reason = "no built-in or earlier entry has that address"
             yield no_effect(entry, reason, "Correct the address, or remove it.")
-        elif removes == policy.agent_emails[address]:
+        elif removes == policy.agent_lists[0].emails[address]:
             yield no_effect(entry, "a later entry for that address decides", "Keep one of the two.")
         listed.add(address)
 

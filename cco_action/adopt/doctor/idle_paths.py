@@ -125,11 +125,17 @@ def _guarded_paths(policy: Policy) -> dict[str, PatternList]:
 def _closed_paths(policy: Policy) -> dict[str, PatternList]:
     """What no agent may change, even with an approval."""
     closed = _guarded_paths(policy)
-    if policy.responses.get("protected_path") == "approve":
+    if _can_be_approved(policy, "protected_path"):
         del closed["always protected"], closed["protected"]
-    if policy.responses.get("immutable_path") == "approve":
+    if _can_be_approved(policy, "immutable_path"):
         del closed["immutable"]
     return closed
+
+
+def _can_be_approved(policy: Policy, kind: str) -> bool:
+    """In any area, or outside them."""
+    settings = (policy.responses, *map(policy.areas.responses, policy.areas.patterns))
+    return any(responses.get(kind) == "approve" for responses in settings)
 
 
 def _names_a_file(entry: Pattern, folders: set[str] | None) -> bool:

@@ -8,7 +8,8 @@ from cco_action.adopt.doctor.agent_work import agent_work_checks
 from cco_action.adopt.doctor.check import Check, failure, ok, text_of, warning
 from cco_action.adopt.doctor.hooks import agent_hook_checks, git_hook_check
 from cco_action.adopt.doctor.idle_entries import idle_entries
-from cco_action.adopt.doctor.workflows import PUSH_IT, workflow_checks, workflows_with_cco
+from cco_action.adopt.doctor.workflows import PUSH_IT, workflow_checks
+from cco_action.adopt.workflow_file import workflows_with_cco
 from cco_action.engine.trust import Trust, short_name
 from cco_action.errors import CcoError
 from cco_action.escape import shell_word
@@ -51,7 +52,8 @@ def server_checks(trust: Trust) -> Iterator[Check]:
 
 def _mode_checks(policy: Policy) -> Iterator[Check]:
     if policy.warn_only:
-        detail = f"{policy.config.source('mode')}: mode is warn, so nothing is blocked."
+        blocked = "only what the floor sets is" if policy.floors else "nothing is"
+        detail = f"{policy.config.source('mode')}: mode is warn, so {blocked} blocked."
         yield warning("mode", detail, "Set mode: enforce.")
 
 

@@ -1,65 +1,18 @@
-"""Whether the GitHub workflows that run cco gate pull requests."""
+"""Whether the workflows that run cco gate pull requests."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from cco_action.adopt import starter
-from cco_action.adopt.doctor.check import Check, problems_or_ok, text_of, warning
+from cco_action.adopt.doctor.check import Check, problems_or_ok, warning
+from cco_action.adopt.workflow_file import Workflow
 from cco_action.engine.trust import Trust
-from cco_action.errors import CcoError
-from cco_action.policy import yaml_tree
-from cco_action.text import file_text
 
 PUSH_IT = "Commit it and push it to the default branch."
 _LABEL = "workflow"
-_USES_CCO = re.compile(r"""^[^#\n]*(?:uses:\s*["']?\S*\bcco\b|\bcco (?:check|action)\b)""", re.MULTILINE)
+_GITEA_FOLDER = ".gitea/workflows"
 # On these, GitHub runs the workflow file of the branch that it judges.
 _EDITABLE_EVENTS = {"pull_request", "push"}
-
-
-class Workflow(NamedTuple):
-    file: str
-    text: str
-    events: set[str]
-
-    @property
-    def is_fallback(self) -> bool:
-        """It has `pull_request` in place of `pull_request_target`, which a repository may not be allowed."""
-        return "pull_request" in self.events and "pull_request_target" not in self.events
-
-
-def workflows_with_cco(root: Path) -> list[Workflow]:
-    found = []
-    for path in sorted(root.glob(".github/workflows/*.y*ml")):
-        file = path.relative_to(root).as_posix()
-        text = text_of(path)
-        if _USES_CCO.search(text) or file == starter.WORKFLOW:
-            found.append(Workflow(file, text, _events(file, text)))
-    return found
-
-
-def _top_level(file: str, text: str, key: str) -> object:
-    try:
-        top = yaml_tree.parse(file, text).value
-    except CcoError:
-        return None
-    if not isinstance(top, dict) or key not in top:
-        return None
-    return top[key].value
-
-
-def _events(file: str, text: str) -> set[str]:
-    """`on` is one name, a list of names or a mapping from names."""
-    on = _top_level(file, text, "on")
-    if isinstance(on, str):
-        return {on}
-    if isinstance(on, list):
-        return {str(each.value) for each in on}
-    if isinstance(on, dict):
-        return set(on)
-    return set()
 
 
 def workflow_checks(trust: Trust, workflow: Workflow) -> list[Check]:
@@ -69,6 +22,12 @@ def workflow_checks(trust: Trust, workflow: Workflow) -> list[Check]:
             f"{workflow.file} uses the pull_request fallback; whether cco/gate and a code owner's review "
             "of .github/ are required cannot be seen from here"
         )
+    events = set(workflow.events)
+    if "workflow_run" in events:
+        events.add("pull_request_review")  # which starts the run that it waits for
+    if workflow.waits_for_results:
+        events.add("pull_request")
+    sound += f". An Actions event policy, if there is one, must allow all of: {', '.join(sorted(events))}"
     return problems_or_ok(_problems(trust, workflow), _LABEL, sound)
 
 
@@ -81,47 +40,47 @@ def _problems(trust: Trust, workflow: Workflow) -> Iterator[Check]:
     if starter.PLACEHOLDER in workflow.text:
         fix = "Put in the repository and commit where you host cco."
         yield warning(_LABEL, f"{file} still has {starter.PLACEHOLDER}.", fix)
-    published = trust.repo.files(trust.commit).read(file)
-    if published is None:
-        yield warning(_LABEL, f"{file} is not on the default branch, so it does not run.", PUSH_IT)
-    elif file_text(published, errors="replace").splitlines() != workflow.text.splitlines():
-        detail = f"{file} differs from the one on the default branch, which is the one that runs."
-        yield warning(_LABEL, detail, PUSH_IT)
-    if trust.policy.approves_by_review and published is not None:
+    yield from publication_problems(trust, workflow, _LABEL)
+    gitea_folder = Path(trust.repo.work_tree, _GITEA_FOLDER)
+    if gitea_folder.is_dir() and not (gitea_folder / Path(file).name).exists():
+        detail = f"Gitea does not run {file}, because {_GITEA_FOLDER} exists."
+        yield warning(_LABEL, detail, f"Move the files of {_GITEA_FOLDER} to .github/workflows.")
+    if trust.policy.approves_by_review and _published(trust, file):
         yield from _wake_up_problems(trust, workflow)
+
+
+def publication_problems(trust: Trust, workflow: Workflow, label: str) -> Iterator[Check]:
+    published = _published(trust, workflow.file)
+    if not published:
+        yield warning(label, f"{workflow.file} is not on the default branch, so it does not run.", PUSH_IT)
+    elif published.text.splitlines() != workflow.text.splitlines():
+        detail = f"{workflow.file} differs from the one on the default branch, which is the one that runs."
+        yield warning(label, detail, PUSH_IT)
+
+
+def _published(trust: Trust, file: str) -> Workflow | None:
+    data = trust.repo.files(trust.commit).read(file)
+    return None if data is None else Workflow.parse(file, data)
 
 
 def _wake_up_problems(trust: Trust, gate: Workflow) -> Iterator[Check]:
     """Without the wake-up a review still counts, but only from the next run."""
     file = starter.REVIEW_WORKFLOW
     consequence = "so a review changes cco/gate only after a /cco comment."
-    published = trust.repo.files(trust.commit).read(file)
-    if published is None:
+    published = _published(trust, file)
+    if not published:
         fix = f"Run cco init --github, which writes it. {PUSH_IT}"
         yield warning(_LABEL, f"{file} is not on the default branch, {consequence}", fix)
         return
-    text = file_text(published, errors="replace")
-    name = str(_top_level(file, text, "name") or file)
-    if "pull_request_review" not in _events(file, text):
+    name = published.name
+    if "pull_request_review" not in published.events:
         fix = f"Move the file away, and run cco init --github. {PUSH_IT}"
         yield warning(_LABEL, f"{file} does not run on pull_request_review, {consequence}", fix)
-    elif name not in _awaited_workflows(gate):
+    elif name not in gate.awaited:
         fix = f"Move {gate.file} away, and run cco init --github for one that does. {PUSH_IT}"
         if "workflow_run" in gate.events:
             fix = f"Add '{name}' to the workflows under its workflow_run. {PUSH_IT}"
         yield warning(_LABEL, f"{gate.file} does not run after the workflow '{name}', {consequence}", fix)
-
-
-def _awaited_workflows(gate: Workflow) -> list[str]:
-    """The names at on.workflow_run.workflows."""
-    value = _top_level(gate.file, gate.text, "on")
-    for key in ("workflow_run", "workflows"):
-        if not isinstance(value, dict) or key not in value:
-            return []
-        value = value[key].value
-    if isinstance(value, list):
-        return [str(each.value) for each in value]
-    return [str(value)]
 
 
 def _trigger_problem(workflow: Workflow) -> str | None:
