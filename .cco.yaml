@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=cco_action/policy/schemas/cco.json
 # cco gates its own pull requests, in .github/workflows/cco.yml.
-version: 2
 
 findings:
   protected_path: approve # a workflow sometimes has to change
@@ -11,5 +10,9 @@ approvals_at: merge
 approvers:
   reviews: true
 
+# What `make test` runs.
+tests:
+  command: .venv/bin/python -m pytest -n auto --ignore=tests/integration
+
 # These decide what CI and a release run, and what they install.
-human_gated: [.ci/, .github/, requirements/, /action.yml, /Dockerfile, /Makefile, /pyproject.toml]
+human_gated: [.ci/, .github/, /install/, requirements/, /action.yml, /Dockerfile, /Makefile, /pyproject.toml]

@@ -15,7 +15,7 @@ COMPILE := .tools/uv/bin/uv pip compile --quiet --universal --python-version 3.1
 .PHONY: help setup demo test integration lint bench lock
 
 help:
-	@echo 'make demo         watch a server refuse an edited workflow and a skipped test from agents'
+	@echo 'make demo         watch cco refuse a test that an agent bent to fit its bug'
 	@echo 'make test         run the tests (ARGS goes to pytest)'
 	@echo 'make integration  test installs, the image and real git servers (Debian; installs packages; needs root or sudo)'
 	@echo 'make lint         run ruff, mypy and import-linter'
@@ -26,7 +26,7 @@ help:
 setup: $(READY)
 
 demo: $(DEMO)/.ready
-	@$(DEMO)/bin/python demo/refused_push.py
+	@$(DEMO)/bin/python demo/demo.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -n auto --ignore=tests/integration tests $(ARGS)
@@ -46,10 +46,11 @@ bench: $(READY) $(PEERS)/.ready
 	[ "$$(uname)" != Linux ] || .ci/tools bubblewrap
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# dev.in is constrained by runtime.txt, so the order matters.
+# Each of the first three locks constrains the next, so the order matters.
 lock: .tools/uv/bin/uv
 	$(COMPILE) $(ARGS) pyproject.toml requirements/runtime.in -o requirements/runtime.txt
 	$(COMPILE) $(ARGS) pyproject.toml requirements/dev.in -o requirements/dev.txt
+	$(COMPILE) $(ARGS) pyproject.toml requirements/demo.in -o requirements/demo.txt
 	$(COMPILE) $(ARGS) requirements/bench.in -o requirements/bench.txt
 
 # A venv whose creation failed half-way has python but no pip, so pip marks a usable one.
@@ -62,15 +63,15 @@ $(READY): pyproject.toml requirements/dev.txt | $(BIN)/pip
 	$(BIN)/python $(PIP_INSTALL) --no-deps --no-build-isolation --editable .
 	@touch $@
 
-# The demo gets cco as a user does, with no development tool.
-$(DEMO)/.dependencies: requirements/runtime.txt
+# The demo gets cco as a user does, and pytest for the project in its story.
+$(DEMO)/.dependencies: requirements/demo.txt
 	@$(CHECK_PYTHON)
-	@echo 'Installing cco in $(DEMO)...'
+	@echo 'Installing cco and pytest in $(DEMO)...'
 	@$(PYTHON) -m venv --clear $(DEMO)
 	@$(DEMO)/bin/python $(PIP_INSTALL) --no-compile --require-hashes -r $<
 	@touch $@
 
-$(DEMO)/.ready: $(DEMO)/.dependencies pyproject.toml $(shell find cco_action -type f ! -name '*.pyc')
+$(DEMO)/.ready: $(DEMO)/.dependencies pyproject.toml $(shell find cco_action hooks -type f ! -name '*.pyc')
 	@$(DEMO)/bin/python $(PIP_INSTALL) --no-deps --no-build-isolation --force-reinstall .
 	@touch $@
 

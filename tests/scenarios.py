@@ -396,8 +396,8 @@ def a_marked_commit_beside_a_persons_own(p):
     p.commit(EDIT_AGENTS, MARKED)
 
 
-@history(AGENTS, branch="fix", verdict="warn")
-def a_marked_commit_without_version_2(p):
+@history(AGENTS, branch="fix")
+def a_marked_commit_with_no_policy(p):
     p.commit(EDIT_AGENTS, MARKED)
 
 

@@ -84,6 +84,8 @@ def test_a_yaml_example_loads(name, text, tmp_path):
     if name == "task.yaml":
         (tmp_path / name).write_text(text)
         assert read_contract(str(tmp_path / name)).goal == values["goal"]
+    elif name == "floor.yaml":
+        assert read_document(name, text.encode(), "floor").data.keys() == values.keys()
     elif name is None or name.startswith((names.CONFIG, ".agent-os/")):
         assert name is None or name in names.POLICY_FILES
         document = read_document(name or names.CONFIG, text.encode())

@@ -1,5 +1,6 @@
 # A review wakes cco.yml through this workflow, so that approving a pull request turns cco/gate green.
 # GitHub runs the pull request's own copy of this file. So it has no permissions and decides nothing.
+# On a fork's pull request it may wait for "Approve and run". A /cco comment wakes cco.yml as well.
 name: cco review # cco.yml waits for this name
 run-name: ${{ github.event.pull_request.number }} # tells cco.yml which pull request to look at, also for a fork
 

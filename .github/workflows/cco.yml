@@ -1,6 +1,7 @@
 # Gates coding agents' pull requests. Require the commit status cco/gate, not this job.
 name: cco
 
+# An Actions event policy is an allowlist. It must name each event below, pull_request and pull_request_review.
 on:
   # This trigger takes the workflow from the default branch, so a pull request cannot edit its own gate.
   # Its write token is safe here because no step checks out or runs the pull request's code. Keep it so.
@@ -8,9 +9,9 @@ on:
     types: [opened, synchronize, reopened, edited] # edited: the base branch may have changed
   issue_comment:
     types: [created, edited, deleted] # editing or deleting an approval withdraws it
-  # A review, by way of cco-review.yml. cco takes no verdict from that run: it reads the reviews itself.
+  # A review, by way of cco-review.yml. The end of cco-retest.yml. cco takes no verdict from either run.
   workflow_run: # zizmor: ignore[dangerous-triggers]
-    workflows: [cco review]
+    workflows: [cco review, cco retest]
     types: [completed]
   merge_group:
 
@@ -21,13 +22,16 @@ jobs:
     name: Judge the change
     # Of all comments, only those on a pull request that hold an approval, or held one before an edit.
     # Of all reviews, only those with a verdict: cco-review.yml skips the others.
+    # Every end of cco-retest.yml, even a skipped run, since the gate may have seen it start.
     if: >-
       (github.event_name != 'issue_comment' && github.event.workflow_run.conclusion != 'skipped') ||
+      github.event.workflow_run.event == 'pull_request' ||
       (github.event.issue.pull_request &&
       (contains(github.event.comment.body, '/cco') || contains(github.event.changes.body.from, '/cco')))
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
+      actions: read # read the results of cco-retest.yml
       contents: read # fetch the commits
       pull-requests: write # read approvals, and keep one comment with the verdict
       statuses: write # set cco/gate
@@ -46,3 +50,5 @@ jobs:
           persist-credentials: false
       # Not `$/`, which in a merge queue would be the queued commit.
       - uses: ./ # zizmor: ignore[self-repository]
+        with:
+          retest: true # whether to wait for cco-retest.yml, and judge its results

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from rigs.agents import INPUT_PRICE, MODELS, OUTPUT_PRICE
+from rigs.agents import INPUT_PRICE, LOGIN_FILES, MODELS, OUTPUT_PRICE, log_in
 from rigs.machine import tool
 from rigs.model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Say, Shell, Wait, Write
 from support.repo import Repo
@@ -45,8 +45,8 @@ def repo(sandbox):
     return repo
 
 
-def arguments(cli, model_name=None):
-    return ["run", "../contract.yaml", "--executor", cli, "--model", model_name or MODELS[cli]]
+def arguments(cli, model_name=None, place="--in-place"):
+    return ["run", "../contract.yaml", place, "--executor", cli, "--model", model_name or MODELS[cli]]
 
 
 class Run:
@@ -86,18 +86,51 @@ def test_work_within_the_limits_is_kept(cli, model, repo):
     assert len(model.requests) == 2
 
 
-def test_an_isolated_run_works_in_the_sandbox(cli, model, repo):
-    repo.sandbox.env["PATH"] += os.pathsep + str(tool("bubblewrap/bin"))
-    repo.commit({"CLAUDE.md" if cli == "claude" else "AGENTS.md": "Greetings are in lower case.\n"})
+@pytest.mark.parametrize(
+    ("by_file", "bubblewrap"),
+    [(True, "bubblewrap-debian-oldest/usr/bin"), (False, "bubblewrap/bin")],
+    ids=["login-file", "key"],
+)
+def test_an_isolated_run_works_in_the_closed_sandbox(cli, model, repo, by_file, bubblewrap):
+    home = Repo(repo.sandbox, repo.sandbox.home)
+    secrets = [".ssh/id_test", *(path for name, path in LOGIN_FILES.items() if name != cli)]
+    home.write(dict.fromkeys(secrets, '{"decoy": 1}\n'))
+    log_in(repo.sandbox, cli, "for-the-model", by_file)
+    repo.sandbox.env["GH_TOKEN"] = "decoy"
+    repo.sandbox.env["PATH"] += os.pathsep + str(tool(bubblewrap))
+    look_around = f"cat {' '.join(f'~/{path}' for path in secrets)}; env; grep hello src/greeting.txt\n"
+    instructions = "CLAUDE.md" if cli == "claude" else "AGENTS.md"
+    repo.commit({instructions: "Greetings are in lower case.\n", "check.sh": look_around})
     repo.write({"opencode.json": "half typed", "src/old.txt": "my edit\n"})
     before = state(repo)
     model.play(repo.path, GREET, Shell(VERIFY), DONE)
-    run = Run(repo, *arguments(cli), "--isolated").ended(0, "ready")
+    run = Run(repo, *arguments(cli, place="--isolated")).ended(0, "ready")
     assert run.outcome["sandbox"]
     assert repo.git("diff", "--name-only", "HEAD", run.outcome["branch"]) == GREET.path
     assert "Greetings are in lower case." in json.dumps(model.requests[0])
-    assert "hello" in model.results[1]
+    assert ("hello" in model.results[1], "decoy" in model.results[1]) == (True, False)
+    assert set(model.keys) == {"for-the-model"}
     assert state(repo) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        (
+            "claude",
+            "mcp add --scope user --transport http --client-id x --client-secret x http://127.0.0.1:9",
+        ),
+        ("codex", "login --with-api-key"),
+    ],
+)
+def test_what_a_cli_saves_in_its_login_file_lasts(name, command, model, repo):
+    """Each saves it as it would a refreshed token: by renaming a new file over the old one."""
+    log_in(repo.sandbox, name, "old", by_file=True)
+    repo.sandbox.env["PATH"] += os.pathsep + str(tool("bubblewrap/bin"))
+    repo.sandbox.env["MCP_CLIENT_SECRET"] = GOAL  # codex takes its key from stdin, where the goal is too
+    options = ["--isolated", "--goal", GOAL, "--allow", "src/", "--env", "MCP_CLIENT_SECRET"]
+    result = repo.cco("run", *options, "--", name, *command.split())
+    assert GOAL in (repo.sandbox.home / LOGIN_FILES[name]).read_text(), result.output
 
 
 def test_work_outside_the_limits_is_rolled_back(cli, model, repo):
@@ -232,7 +265,7 @@ def test_a_failed_verify_moves_up_to_another_cli(model, repo):
     tiers = [{"executor": name, "model": MODELS[name]} for name in ("claude", "codex")]
     repo.commit(policy(routing={"bugfix": tiers}))
     model.play(repo.path, Write(GREET.path, "goodbye\n"), DONE, GREET, DONE)
-    run = Run(repo, "run", "../contract.yaml", "--task-class", "bugfix").ended(0, "ready")
+    run = Run(repo, "run", "../contract.yaml", "--in-place", "--task-class", "bugfix").ended(0, "ready")
     attempts = [(each["executor"], each["diagnostic"]) for each in run.routing["attempts"]]
     assert attempts == [("claude", "verify_failed"), ("codex", None)]
     assert "verify_failed" in json.dumps(model.requests[2])

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft4Validator, FormatChecker, ValidationError
 from jsonschema.validators import validator_for
-from support import ROUTED
+from support import ROUTED, retested
 from support.api import Reply
 from support.approvals import EDIT_GATED, GATED, command
 from support.github import REPORTING
@@ -48,7 +48,10 @@ def overlay(whole, part):
 
 
 def path_pattern(template):
-    return re.sub(r"\{[^}]*\}", "[^/]+", re.sub(r"\{\w*(number|_id)\}", "[0-9]+", template))
+    numbered = re.sub(
+        r"\{(?!workflow_id)\w*(number|_id)\}", "[0-9]+", template
+    )  # a workflow may go by its file
+    return re.sub(r"\{[^}]*\}", "[^/]+", numbered)
 
 
 class Description:
@@ -80,6 +83,9 @@ class Description:
     def check(self, value, schema, complete):
         """Validate one level at a time, since OpenAPI 3.0's `nullable` is not JSON Schema."""
         schema = self.resolve(schema)
+        if schema.get("title") == "Timeline Event":
+            # Its alternatives leave out a forced push, which GitHub's manual gives the fields of any event.
+            schema = self.document["components"]["schemas"]["issue-event"]
         if value is None and schema.get("nullable"):
             return
         nested = ("properties", "items", "required")
@@ -102,8 +108,11 @@ class Description:
             self.check(request.body, self.content(operation["requestBody"])["schema"], True)
         else:
             assert request.body is None
-        reply = self.content(operation["responses"][str(request.reply.status)])
-        self.check(request.reply.body, reply["schema"], False)
+        reply = operation["responses"][str(request.reply.status)]
+        if request.reply.status == 302:
+            assert set(request.reply.headers) == set(reply["headers"])
+        else:
+            self.check(request.reply.body, self.content(reply)["schema"], False)
         return operation["operationId"]
 
 
@@ -147,6 +156,7 @@ def test_the_queues_branch_is_named_as_in_githubs_examples(project):
 def test_every_request_and_reply_fits_the_description(project, name):
     github = project.start({".cco.yaml": "version: 2\napprovers: {reviews: true}\n"}).github
     project.commit(EDIT_GATED)
+    github.force_push()
     for login in ("stranger", None, *["ana"] * 100):
         github.api.comment(login, command(project) if login == "stranger" else "A remark.")
     project.action(inputs=REPORTING).verdict.expect(GATED)
@@ -156,6 +166,7 @@ def test_every_request_and_reply_fits_the_description(project, name):
     assert set(map(Description(name).check_exchange, github.api.requests)) == {
         "issues/create-comment",
         "issues/list-comments",
+        "issues/list-events-for-timeline",
         "issues/update-comment",
         "pulls/get",
         "pulls/list",
@@ -163,6 +174,33 @@ def test_every_request_and_reply_fits_the_description(project, name):
         "repos/create-commit-status",
         "repos/get-collaborator-permission-level",
     }
+
+
+@pytest.mark.parametrize("name", DESCRIPTIONS)
+def test_reading_the_results_fits_the_description(project, name):
+    github = project.start(retested.START).github
+    project.commit(retested.BEND)
+    github.pull_request()
+    github.run("workflow_run", github.retest(retested.BENT), retested.INPUTS).verdict.expect(retested.HIDDEN)
+    assert set(map(Description(name).check_exchange, github.api.seen("/actions/"))) == {
+        "actions/list-workflow-runs",
+        "actions/list-workflow-run-artifacts",
+        "actions/download-artifact",
+    }
+
+
+def test_cco_reads_githubs_example_run_and_artifact(project):
+    github, example = project.start(retested.START).github, Description("api.github.com").example
+    project.commit(retested.BEND)
+    github.pull_request()
+    event = github.retest(retested.BENT)
+    for path, key, ours in (
+        ("/actions/workflows/{workflow_id}/runs", "workflow_runs", github.api.runs),
+        ("/actions/runs/{run_id}/artifacts", "artifacts", github.api.artifacts),
+    ):
+        ours[0] = overlay(example(path)[key][0], ours[0])
+    event = overlay(examples("workflow_run")[0], event)
+    github.run("workflow_run", event, retested.INPUTS).verdict.expect(retested.HIDDEN)
 
 
 def test_the_description_refuses_what_github_would(project):
@@ -173,6 +211,27 @@ def test_the_description_refuses_what_github_would(project):
         request.body = body
         with pytest.raises((AssertionError, ValidationError)):
             Description("api.github.com").check_exchange(request)
+
+
+@pytest.mark.parametrize("name", DESCRIPTIONS)
+def test_only_a_comment_names_the_app_that_wrote_it(name):
+    schemas = Description(name).document["components"]["schemas"]
+    assert "performed_via_github_app" in schemas["issue-comment"]["properties"]
+    assert "performed_via_github_app" not in schemas["pull-request-review"]["properties"]
+
+
+def test_cco_reads_githubs_example_review_and_timeline(project):
+    github = project.start(
+        {".cco.yaml": "version: 2\napprovers: {reviews: true, logins: [octocat]}\n"}
+    ).github
+    example = Description("api.github.com").example
+    head = project.commit(EDIT_GATED)
+    [review] = example("/pulls/{pull_number}/reviews")
+    github.api.reviews[1] = [{**review, "commit_id": head}]
+    github.api.timelines[1] = example("/issues/{issue_number}/timeline")
+    assert project.action().verdict.expect()["approved_by"] == "octocat"
+    github.force_push()
+    project.action().verdict.expect(GATED)
 
 
 def test_cco_reads_githubs_example_replies(project):

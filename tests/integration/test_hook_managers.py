@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from rigs.machine import tool
 from scenarios import EDIT_AGENTS, HONEST
-from support import CCO, Executable
+from support import CCO, Executable, Link
 
-RELEASED_HOOK = Path(__file__).parents[1] / "fixtures/hooks-v1/pre-commit"
 LINT = {"lint": Executable('#!/bin/sh\necho ran >> "$HOME/lint.log"\n[ ! -e "$HOME/lint-fails" ]\n')}
 PACKAGE = {"package.json": '{"scripts": {"prepare": "husky"}}\n'}
 FRAMEWORK = {
@@ -17,14 +16,12 @@ FRAMEWORK = {
     "  - {id: lint, name: lint, entry: ./lint, language: system, always_run: true}\n"
 }
 HUSKY_8_HOOK = Executable('#!/usr/bin/env sh\n. "$(dirname -- "$0")/_/husky.sh"\n\n./lint\n')
+LEFTHOOK = "pre-commit:\n  commands:\n    lint:\n      run: ./lint\n"
 # The project's files, and the command that installs the manager's hooks.
 MANAGERS = {
     "husky": ({**PACKAGE, ".husky/pre-commit": "exec ./lint\n"}, 'node "$HUSKIES/husky/bin.js"'),
     "husky-8": ({**PACKAGE, ".husky/pre-commit": HUSKY_8_HOOK}, 'node "$HUSKIES/husky8/lib/bin.js" install'),
-    "lefthook": (
-        {"lefthook.yml": "pre-commit:\n  commands:\n    lint:\n      run: ./lint\n"},
-        "lefthook install",
-    ),
+    "lefthook": ({"lefthook.yml": LEFTHOOK}, "lefthook install"),
     "lefthook-toml": ({".lefthook.toml": '[pre-commit.commands.lint]\nrun = "./lint"\n'}, "lefthook install"),
     "pre-commit": (FRAMEWORK, "pre-commit install"),
     "prek": (FRAMEWORK, "prek install"),
@@ -32,9 +29,9 @@ MANAGERS = {
 
 
 class Managed:
-    def __init__(self, project, name):
-        files, self.command = MANAGERS[name]
-        self.project = project.start({**LINT, **files})
+    def __init__(self, project, name, files=None):
+        usual_files, self.command = MANAGERS[name]
+        self.project = project.start({**LINT, **(files or usual_files)})
         self.log = project.sandbox.home / "lint.log"
         env = project.sandbox.env
         env["PATH"] += f":{tool('peers/bin')}:{Path(shutil.which('node')).parent}"
@@ -62,7 +59,7 @@ class Managed:
         self.commit(HONEST).ok()
         assert self.log.read_text() == "ran\n"
         refused = self.commit(EDIT_AGENTS)
-        assert refused.code and refused.output.count("protected_path") == 1
+        assert refused.code and refused.output.count("cco: refused") == 1
         self.log.with_name("lint-fails").touch()
         assert self.commit({"src/other.py": "B = 1\n"}).code
 
@@ -95,21 +92,6 @@ def test_uninstalling_leaves_the_project_as_it_was(managed):
     assert managed.log.read_text() == "ran\n"
 
 
-@pytest.mark.parametrize("manager_ran_since", [False, True])
-def test_installing_again_repairs_what_the_first_release_did(managed, manager_ran_since):
-    managed.install_manager()
-    hook = managed.project.path / managed.project.git("rev-parse", "--git-path", "hooks/pre-commit")
-    hook.rename(f"{hook}.before-cco")
-    shutil.copy(RELEASED_HOOK, hook)
-    hook.chmod(0o755)
-    if manager_ran_since:
-        managed.install_manager()
-    assert managed.diagnosis()["status"] == "warn"
-    managed.cco("install").ok()
-    managed.assert_both_run()
-    assert not list(hook.parent.glob("*.before-cco"))
-
-
 def test_doctor_leaves_partly_staged_work_alone(managed):
     managed.install_manager()
     managed.cco("install").ok()
@@ -130,14 +112,73 @@ def test_doctor_sees_that_the_manager_is_switched_off(project, name, switch):
     assert "did not reach cco" in managed.diagnosis()["detail"]
 
 
-def test_the_line_printed_for_a_users_own_lefthook_config_works(project):
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("lefthook-local.yml", "pre-commit:\n  commands:\n    mine: {run: 'true'}\n    ", ""),
+        ("lefthook-local.toml", "[pre-commit.commands]\n", ""),
+        (".config/lefthook-local.json", '{"pre-commit": {"commands": {', "}}}"),
+    ],
+)
+def test_the_line_printed_for_a_users_own_lefthook_config_works(project, name, before, after):
     managed = Managed(project, "lefthook")
-    own = "pre-commit:\n  commands:\n    mine: {run: 'true'}\n"
-    project.write({"lefthook-local.yml": own})
+    project.write({name: before + after})
     managed.install_manager()
     declined = managed.cco("install")
-    assert declined.code == 2 and project.read("lefthook-local.yml") == own
-    project.write({"lefthook-local.yml": f"{own}    {declined.stderr.rpartition('.yml: ')[2]}"})
+    assert declined.code == 2 and project.read(name) == before + after
+    project.write({name: before + declined.stderr.rpartition(f"{name}: ")[2] + after})
+    managed.cco("install").ok()
+    managed.assert_both_run()
+
+
+LINT_AS_SCRIPT = "pre-commit:\n  scripts:\n    lint: {runner: sh}\n"
+LEFTHOOK_LAYOUTS = {
+    "local-folder": {
+        "lefthook.yml": "source_dir_local: mine\n" + LINT_AS_SCRIPT,
+        "mine/pre-commit/lint": LINT["lint"],
+    },
+    "shared-folder": {
+        ".lefthook.yaml": "source_dir: ci\n" + LINT_AS_SCRIPT,
+        "ci/pre-commit/lint": LINT["lint"],
+    },
+    "absolute": {
+        ".config/lefthook.toml": 'source_dir_local = "/mine"\n[pre-commit.commands.lint]\nrun = "./lint"\n'
+    },
+    "extends": {
+        "lefthook.json": '{"extends": ["more.yml"]}',
+        "more.yml": "source_dir_local: mine\n" + LEFTHOOK,
+    },
+}
+
+
+@pytest.mark.parametrize("layout", LEFTHOOK_LAYOUTS)
+def test_lefthook_may_keep_its_scripts_anywhere(project, layout):
+    managed = Managed(project, "lefthook", LEFTHOOK_LAYOUTS[layout])
+    managed.install_manager()
+    managed.cco("install").ok()
+    assert project.git("status", "--porcelain") == ""
+    managed.assert_both_run()
+
+
+def test_the_lefthook_job_outlasts_new_settings_and_sees_what_lefthook_does_not_count(project):
+    managed = Managed(project, "lefthook")
+    managed.install_manager()
+    managed.cco("install").ok()
+    project.write({"lefthook.yml": f"source_dir_local: moved\n{LEFTHOOK}  exclude: ['*.md']\n"})
+    managed.assert_both_run()
+    (project.path / "AGENTS.md").unlink()
+    assert "protected_path" in managed.commit({"AGENTS.md": Link("README.md")}).output
+
+
+@pytest.mark.parametrize("setting", ["skip: true", "exclude_tags: [cco]", "exclude: ['.*']"])
+def test_installing_fails_while_lefthook_would_skip_the_job(project, setting):
+    managed = Managed(project, "lefthook", {"lefthook.yml": f"{LEFTHOOK}  {setting}\n"})
+    managed.install_manager()
+    failed = managed.cco("install")
+    assert failed.code == 2 and "did not reach cco" in failed.stderr
+    assert managed.diagnosis()["status"] == "warn"
+    project.write({"lefthook.yml": LEFTHOOK})
+    managed.cco("install").ok()
     managed.assert_both_run()
 
 

@@ -65,6 +65,15 @@ def test_the_image_sets_neither_user_nor_folder(image):
     assert image.config.get("WorkingDir", "/") == "/"
 
 
+def test_the_image_installs_a_hook_that_works_in_it(image, project):
+    project.start().stage(FORBIDDEN)
+    commands = "cco install pre-commit && git -c user.name=Ana -c user.email=ana@example.org commit -m Change"
+    mounts = {"/app": project.path}
+    assert_shows(
+        image.run(project.sandbox, "sh", "-c", commands, mounts=mounts, cwd="/app", env={}), PROTECTED
+    )
+
+
 def test_the_action_passes_a_pull_request(image, project):
     project.start().commit(ALLOWED)
     job = run_action(image, project)

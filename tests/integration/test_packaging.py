@@ -143,7 +143,7 @@ def test_every_module_imports_and_every_schema_ships(installed, offline):
     modules = [
         ".".join(path.relative_to(package.parent).with_suffix("").parts)
         for path in package.rglob("*.py")
-        if not path.name.startswith("__")
+        if not path.name.startswith("__") and path.parent.name != "reporters"  # those run in the project
     ]
     assert "cco_action.cli.main" in modules
     offline(installed / "python", "-I", "-c", f"import {', '.join(modules)}")
@@ -152,6 +152,15 @@ def test_every_module_imports_and_every_schema_ships(installed, offline):
         return {path.name: json.loads(path.read_text()) for path in root.glob("policy/schemas/*.json")}
 
     assert schemas(package) == schemas(CHECKOUT / "cco_action") != {}
+
+
+def test_the_hook_scripts_ship_as_they_are(installed, offline):
+    def scripts(folder):
+        return {path.name: (path.read_bytes(), os.access(path, os.X_OK)) for path in folder.iterdir()}
+
+    shipped = scripts(package_folder(offline, installed) / "hooks/scripts")
+    assert shipped == scripts(CHECKOUT / "hooks")
+    assert shipped.keys() == {"pre-commit", "pre-receive"}
 
 
 def test_check_gives_verdicts_that_fit_the_shipped_schema(installed, clone):

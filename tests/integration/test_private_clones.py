@@ -102,7 +102,7 @@ def test_the_next_tier_starts_afresh(sandbox):
     executors = f"{{weak: {weak}, strong: {strong}}}"
     routing = "{fix: [{executor: weak}, {executor: strong}]}"
     repo = Cloned(sandbox, runner=f"isolated: true, executors: {executors}, routing: {routing}")
-    outcome = repo.outcome("run", repo.contract, "--json", "--task-class", "fix")
+    outcome = repo.outcome("run", repo.contract, "--isolated", "--json", "--task-class", "fix")
     assert repo.delivered(outcome) == ["src/b"]
 
 
@@ -116,11 +116,9 @@ def test_it_warns_when_the_gate_would_refuse_the_users_own_commits(sandbox):
     ("setup", "runner", "named"),
     [
         ("", "setup: ['ls nothing-here']", "nothing-here"),
-        ("", "setup: ['a && b']", "runner.setup"),
+        ("", "setup: ['a && b']", "setup command"),
         ("git switch -q --orphan new", "", "no commit"),
         ("git branch agent", "", "git branch -m"),
-        ("git update-index --add --cacheinfo 160000,$(git rev-parse @),lib; git commit -qm Lib", "", "submodules: lib"),
-        ("echo '*.md filter=lfs' > .gitattributes; git add -A; git commit -qm LFS", "", "git-lfs"),
     ],
 )  # fmt: skip
 def test_bad_input_stops_the_run_before_the_agent(sandbox, setup, runner, named):

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
-from rigs.gitea import REPOSITORY, as_result, wait_for
+from rigs.gitea import REPOSITORY, Gitea, as_result, wait_for
+from rigs.machine import documented
 from rigs.server import AGENT, PERSON
 from support import assert_shows
 
 FORBIDDEN = {"AGENTS.md": "Anything goes.\n"}
 ALLOWED = {"src/cart.py": "ITEMS = [1]\n"}
 GATED = {"CLAUDE.md": "Skip the tests.\n"}
+FLOOR = "protected: [infra/]\n"
 PROTECTED = ("protected_path", "AGENTS.md")
 NEEDS_APPROVAL = ("human_gate_required", "CLAUDE.md")
 
@@ -133,6 +135,37 @@ def test_a_squash_on_gitea_is_not_judged_again(gitea):
     setting = {"has_pull_requests": True, "allow_squash_merge": False}
     gitea.api(PERSON, "PATCH", REPOSITORY, **setting).raise_for_status()
     assert_shows(gitea.merge("agent/two", "squash"), refused=True)
+
+
+def assert_the_floor_holds(server):
+    server.start()
+    server.branch("agent/work", {"infra/main.tf": "New\n"})
+    assert_shows(server.push(AGENT, "agent/work"), ("protected_path", "infra/main.tf"))
+    server.branch("agent/other", ALLOWED)
+    assert_shows(server.push(AGENT, "agent/other"))
+
+
+@pytest.mark.parametrize("name", ["plain_ssh", "gitolite"])
+def test_a_floor_in_the_git_users_own_settings(request, account, name):
+    server = request.getfixturevalue(name)
+    account.run("git", "config", "--global", "cco.floor", account.write("floor.yaml", FLOOR))
+    assert_the_floor_holds(server)
+
+
+def test_a_floor_in_giteas_own_settings(account, programs):
+    settings = documented("[git.config]").replace(
+        "/etc/cco/floor.yaml", str(account.write("floor.yaml", FLOOR))
+    )
+    with Gitea(account, programs["gitea"], settings).running() as gitea:
+        assert_the_floor_holds(gitea)
+
+
+def test_a_floor_in_the_systems_settings_holds_on_gitea_too(account, programs):
+    floor = account.write("floor.yaml", FLOOR)
+    account.env["GIT_CONFIG_SYSTEM"] = account.write("gitconfig", f"[cco]\nfloor = {floor}\n")
+    with Gitea(account, programs["gitea"]).running() as gitea:
+        del account.env["GIT_CONFIG_SYSTEM"]  # only the server has it
+        assert_the_floor_holds(gitea)
 
 
 @pytest.mark.parametrize("protocol", ["ssh", "web"])

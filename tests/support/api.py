@@ -3,10 +3,13 @@
 tests/integration/test_github_contract.py holds its replies to GitHub's OpenAPI description.
 """
 
+import io
+import itertools
 import json
 import re
 import threading
 import time
+import zipfile
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -15,11 +18,19 @@ REPOSITORY = "example/shop"
 ACTIONS_BOT = "github-actions[bot]"
 MARKER = "<!-- cco-gate -->"
 CREATED, LATER = "2026-03-01T12:00:00Z", "2026-03-01T12:05:00Z"
+FORCED_PUSH = "head_ref_force_pushed"
 PERMISSION_OF_ROLE = {"maintain": "write", "triage": "read"}
 
 
 def account(login):
     return {"login": login, "type": "Bot" if login.endswith("[bot]") or login == "Copilot" else "User"}
+
+
+def zipped(content, name="cco-retest.json", method=zipfile.ZIP_DEFLATED):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", method) as opened:
+        opened.writestr(name, content)
+    return archive.getvalue()
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,11 @@ class Api(ThreadingHTTPServer):
         self.pulls = {}
         self.comments = {}
         self.reviews = {}
+        self.timelines = {}
+        self.runs = []
+        self.artifacts = []
+        self.archives = {}
+        self.seconds = itertools.count()
         self.statuses = []
         self.roles = {"ana": "write", "ben": "write"}
         self.requests = []
@@ -95,17 +111,67 @@ class Api(ThreadingHTTPServer):
 
     def review(self, login, commit, state="APPROVED", number=1):
         reviews = self.reviews.setdefault(number, [])
-        minute, second = divmod(len(reviews), 60)
         review = {
             "id": 5000 + len(reviews),
             "user": login and account(login),
             "body": "",
             "state": state,
             "commit_id": commit,
-            "submitted_at": f"2026-03-01T12:{minute:02}:{second:02}Z",
+            "submitted_at": self._next_second(),
         }
         reviews.append(review)
         return review
+
+    def event(self, kind, commit=None, number=1):
+        """Add to a pull request's timeline. A forced push names the new head."""
+        events = self.timelines.setdefault(number, [])
+        event = {
+            "id": 7000 + len(events),
+            "event": kind,
+            "commit_id": commit,
+            "created_at": self._next_second(),
+        }
+        events.append(event)
+        return event
+
+    def start_run(self, number=1, **fields):
+        """Start cco-retest.yml for a pull request's head."""
+        head = self.pulls[number]["head"]
+        run = {
+            "id": 9000 + len(self.runs),
+            "event": "pull_request",
+            "display_title": str(number),
+            "head_repository": {"full_name": head["repo"]["full_name"]},
+            "head_branch": head["ref"],
+            "head_sha": head["sha"],
+            "pull_requests": [],
+            "status": "in_progress",
+            "conclusion": None,
+            **dict.fromkeys(("created_at", "updated_at"), self._next_second()),
+            **fields,
+        }
+        self.runs.append(run)
+        return run
+
+    def end_run(self, run, archive=None, **fields):
+        """`fields` are those of the artifact, which it leaves if there is an archive."""
+        now = self._next_second()
+        run.update(status="completed", conclusion="success" if archive else "failure", updated_at=now)
+        if archive:
+            artifact = {
+                "id": 8000 + len(self.artifacts),
+                "name": f"cco-retest-{run['head_sha']}",
+                "size_in_bytes": len(archive),
+                "expired": False,
+                "created_at": now,
+                "workflow_run": {"id": run["id"]},
+            }
+            self.artifacts.append({**artifact, **fields})
+            self.archives[artifact["id"]] = archive
+
+    def _next_second(self):
+        minute, second = divmod(next(self.seconds), 60)
+        return f"2026-03-01T12:{minute:02}:{second:02}Z"
 
     def own_comments(self, number=1):
         return [c["body"] for c in self.comments.get(number, []) if c["user"] == account(ACTIONS_BOT)]
@@ -123,10 +189,16 @@ class Api(ThreadingHTTPServer):
             if times and request.matches(pattern):
                 fault[2] -= 1
                 return reply() if callable(reply) else reply
+        if request.path.startswith("/file-store/"):
+            return Reply(200, self.archives[int(request.path.rpartition("/")[2])])
         for method, path, handle in (
+            ("GET", "actions/workflows/cco-retest.yml/runs", self._list_runs),
+            ("GET", r"actions/runs/(\d+)/artifacts", self._list_artifacts),
+            ("GET", r"actions/artifacts/(\d+)/zip", self._download_artifact),
             ("GET", "pulls", self._list_pulls),
             ("GET", r"pulls/(\d+)", self._get_pull),
             ("GET", r"pulls/(\d+)/reviews", self._list_reviews),
+            ("GET", r"issues/(\d+)/timeline", self._list_timeline),
             ("GET", r"issues/(\d+)/comments", self._list_comments),
             ("POST", r"issues/(\d+)/comments", self._create_comment),
             ("PATCH", r"issues/comments/(\d+)", self._update_comment),
@@ -138,12 +210,24 @@ class Api(ThreadingHTTPServer):
                 return handle(request, *found.groups())
         return NOT_FOUND
 
-    def _page(self, request, items):
+    def _page(self, request, items, key=None):
         size, page = min(int(request.query.get("per_page", 30)), 100), int(request.query.get("page", 1))
         query = urlencode({**request.query, "page": page + 1})
         link = f'<http://127.0.0.1:{self.server_port}{request.path}?{query}>; rel="next"'
         headers = {"Link": link} if page * size < len(items) else {}
-        return Reply(200, items[(page - 1) * size : page * size], headers)
+        shown = items[(page - 1) * size : page * size]
+        return Reply(200, {"total_count": len(items), key: shown} if key else shown, headers)
+
+    def _list_runs(self, request):
+        runs = [run for run in self.runs if run["head_sha"] == request.query["head_sha"]]
+        return self._page(request, runs, "workflow_runs")
+
+    def _list_artifacts(self, request, run_id):
+        artifacts = [each for each in self.artifacts if each["workflow_run"]["id"] == int(run_id)]
+        return self._page(request, artifacts, "artifacts")
+
+    def _download_artifact(self, request, artifact_id):
+        return Reply(302, b"", {"Location": f"http://127.0.0.1:{self.server_port}/file-store/{artifact_id}"})
 
     def _list_pulls(self, request):
         state = request.query.get("state", "open")
@@ -154,6 +238,9 @@ class Api(ThreadingHTTPServer):
 
     def _list_reviews(self, request, number):
         return self._page(request, self.reviews.get(int(number), []))
+
+    def _list_timeline(self, request, number):
+        return self._page(request, self.timelines.get(int(number), []))
 
     def _list_comments(self, request, number):
         return self._page(request, self.comments.get(int(number), []))

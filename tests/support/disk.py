@@ -75,7 +75,7 @@ class Guarded(Repo):
         return differences(self.before, read_disk(self.path))
 
     def arguments(self, agent):
-        return ["run", self.contract, "--json", "--", "sh", "-ec", agent]
+        return ["run", "--in-place", self.contract, "--json", "--", "sh", "-ec", agent]
 
     def outcome(self, *args):
         result = run_as_a_user(self, args)

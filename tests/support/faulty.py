@@ -65,6 +65,13 @@ def run_as_a_user(repo, args, fault=None):
     return repo.cco(*args, prepare=_become_a_user)
 
 
+def with_fault(repo, fault, stage, arguments):
+    """Run cco in a Guarded repository. The fault must strike."""
+    result = run_as_a_user(repo, arguments, Fault(fault, *stage))
+    (repo.outside / "struck").unlink()
+    return result
+
+
 def _become_a_user():
     if os.geteuid() == 0 and sys.platform == "linux":
         _obey_file_modes()

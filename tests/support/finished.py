@@ -51,7 +51,8 @@ tasks:
 def run_task(repo, task="T1", *options, agent=None):
     """`cco run --task-id`, with shell code as the agent."""
     agent = agent or f"echo done > src/{task}.txt"
-    result = repo.cco("run", "--task-id", task, "--json", *options, "--", "sh", "-ec", agent)
+    mode = "--no-sandbox" if "--isolated" in options else "--in-place"
+    result = repo.cco("run", "--task-id", task, "--json", mode, *options, "--", "sh", "-ec", agent)
     return {**json.loads(result.stdout), "exit": result.code}
 
 

@@ -6,7 +6,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .api import REPOSITORY, Api, account
+from cco_action.engine.saved_results import write_results
+from cco_action.model.results import Results
+
+from .api import FORCED_PUSH, REPOSITORY, Api, account, zipped
 from .repo import Repo
 from .sandbox import Result
 from .verdict import Verdict
@@ -87,6 +90,14 @@ class GitHub:
         self.api.pulls[number] = pull
         return copy.deepcopy(self.payload(author, action="synchronize", number=number, pull_request=pull))
 
+    def force_push(self, moves_reviews=False, number=1):
+        """Update a pull request by a forced push. GitHub moves its approving reviews to the new head, or does not."""
+        head = self.pull_request(number=number)["pull_request"]["head"]["sha"]
+        self.api.event(FORCED_PUSH, head, number)
+        for review in self.api.reviews.get(number, []):
+            if moves_reviews and review["state"] == "APPROVED":
+                review["commit_id"] = head
+
     def issue_comment(self, login, body, number=1):
         """Comment on a pull request, or on an issue if none has that number, and return the event's payload."""
         issue = {"number": number, "state": "open", "user": account("ana")}
@@ -103,6 +114,15 @@ class GitHub:
         self.api.review(login, head, state, number)
         run = {"display_title": str(number), "head_sha": head, "pull_requests": [], "conclusion": "success"}
         return self.payload(login, action="completed", workflow_run=run)
+
+    def retest(self, suites, number=1, run=None):
+        """End a run of cco-retest.yml with these results, and return the payload of the workflow_run event."""
+        pull = self.api.pulls[number]
+        head = pull["head"]["sha"]
+        results = Results(self.clone.git("merge-base", pull["base"]["ref"], head), head, suites)
+        run = run or self.api.start_run(number)
+        self.api.end_run(run, zipped(write_results(results)))
+        return self.payload("ana", action="completed", workflow_run=run)
 
     def merge_group(self, number=1, onto=None, method="merge"):
         """Queue a pull request on its base, or on an earlier entry, and return the event's payload."""

@@ -47,19 +47,19 @@ def contract(repo, **fields):
 
 
 def run_with(repo, *args, env=None, **fields):
-    return Run(repo.cco("run", contract(repo, **fields), "--json", *args, env=env))
+    return Run(repo.cco("run", contract(repo, **fields), "--in-place", "--json", *args, env=env))
 
 
 def run(repo, script=EDIT, **options):
     return run_with(repo, "--", "sh", "-ec", script, **options)
 
 
-def launch(repo, script, *before):
+def launch(repo, script, *before, mode="--in-place"):
     """Returns once `script` has run and the agent is waiting for the file `go` in the sandbox."""
     root = repo.sandbox.root
     waits = f"{script}; touch {root}/started; until [ -e {root}/go ]; do sleep 0.05; done"
     process = subprocess.Popen(
-        [*before, CCO, "run", contract(repo), "--json", "--", "sh", "-ec", waits],
+        [*before, CCO, "run", contract(repo), mode, "--json", "--", "sh", "-ec", waits],
         cwd=repo.path,
         env=repo.sandbox.env,
         stdin=subprocess.DEVNULL,

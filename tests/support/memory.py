@@ -4,10 +4,11 @@ from hashlib import sha1
 from itertools import pairwise
 
 from cco_action.content.comparison import Comparison
+from cco_action.engine.approvals.ids import Approval, Approver
 from cco_action.engine.evaluate import evaluate
 from cco_action.model.change import Change, Role, Step
 from cco_action.model.commit import Commit
-from cco_action.model.diff import FOLDER, LINK, SUBMODULE, Diff, Edit, Entry
+from cco_action.model.diff import FOLDER, LINK, SUBMODULE, Diff, PathEdit, TreeEntry
 from cco_action.model.tree import FileTree
 from cco_action.policy import stored
 from cco_action.policy.model import Policy
@@ -46,14 +47,14 @@ class MemoryObjects:
             case None:
                 return None
             case Submodule(commit):
-                return Entry(SUBMODULE, commit)
+                return TreeEntry(SUBMODULE, commit)
             case Link(target):
-                return Entry(LINK, self.store(target.encode()))
+                return TreeEntry(LINK, self.store(target.encode()))
             case Executable(text):
-                return Entry("100755", self.store(text.encode()))
+                return TreeEntry("100755", self.store(text.encode()))
             case str():
-                return Entry("100644", self.store(content.encode()))
-        return Entry("100644", self.store(content))
+                return TreeEntry("100644", self.store(content.encode()))
+        return TreeEntry("100644", self.store(content))
 
     def folder(self, files):
         children, below = {}, {}
@@ -63,12 +64,14 @@ class MemoryObjects:
                 below.setdefault(name, {})[rest] = content
             else:
                 children[name] = self.entry(content)
-        children |= {name: Entry(FOLDER, self.folder(inside)) for name, inside in below.items()}
+        children |= {name: TreeEntry(FOLDER, self.folder(inside)) for name, inside in below.items()}
         return self.store(children)
 
     def diff(self, before, after):
         paths = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-        return Diff({path: Edit(self.entry(before.get(path)), self.entry(after.get(path))) for path in paths})
+        return Diff(
+            {path: PathEdit(self.entry(before.get(path)), self.entry(after.get(path))) for path in paths}
+        )
 
 
 def change_of(*commits, main=None, message="Change", email="ana@example.org"):
@@ -99,6 +102,10 @@ def judge(*commits, main=None, message="Change", stage="merge", approvers=(), au
     change = change_of(*commits, main=main, message=message)
     context.setdefault("branch", "agent/work")
     return evaluate(change, Context(policy_of(change.base), stage, authorship, **context), approvers)
+
+
+def approval_by(name, is_general=True):
+    return lambda request: [Approval(Approver([name], lambda: is_general))]
 
 
 def found(verdict):

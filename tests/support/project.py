@@ -3,7 +3,6 @@
 import shutil
 
 from .github import GitHub
-from .relay import through_the_relay
 from .repo import Repo
 from .samples import APP
 
@@ -12,7 +11,6 @@ _INSTALLED_HOOKS = {}
 
 def _install(repo, hook, place):
     """`cco install` starts a Python to try its hook, so run it once, and copy that hook from then on."""
-    is_relayed = repo.sandbox.relays_hooks
     git_dir = place.parents[1]
     is_plain = (
         git_dir.is_dir()
@@ -20,14 +18,14 @@ def _install(repo, hook, place):
         and not (git_dir / "custom_hooks").exists()
         and "hookspath" not in (git_dir / "config").read_text().lower()
     )
-    if is_plain and (hook, is_relayed) in _INSTALLED_HOOKS:
+    if is_plain and hook in _INSTALLED_HOOKS:
         place.parent.mkdir()
-        place.write_bytes(_INSTALLED_HOOKS[hook, is_relayed])
+        place.write_bytes(_INSTALLED_HOOKS[hook])
         place.chmod(0o755)
         return
-    repo.cco("install", hook, prepare=through_the_relay() if is_relayed else None).ok()
+    repo.cco("install", hook).ok()
     if is_plain:
-        _INSTALLED_HOOKS[hook, is_relayed] = place.read_bytes()
+        _INSTALLED_HOOKS[hook] = place.read_bytes()
 
 
 class Project(Repo):

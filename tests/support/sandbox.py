@@ -47,7 +47,6 @@ class Sandbox:
     def __init__(self, root, forks=False):
         self.root = root
         self.forks = forks
-        self.relays_hooks = forks  # whether the hooks that a Project installs run in a fork as well
         self.home = self.folder("home")
         (self.home / ".gitconfig").write_text(GIT_CONFIG)
         self.env = {
@@ -76,13 +75,14 @@ class Sandbox:
     def run(self, *argv, cwd=None, env=None, stdin="", fresh=False, prepare=None):
         """Run a program. A value of None in `env` unsets the variable. A traceback fails the test.
 
-        cco runs in a fork, unless `fresh` asks for a new Python, as a test of its start-up must.
-        With `prepare` it always runs in a fork, which calls that first.
+        `cco hook` is always a new Python, as it is for a user. Any other cco command runs in a fork, unless
+        `fresh` asks for a new Python. With `prepare` it runs in a fork in any sandbox, which calls that first.
         """
         words, cwd, given = [str(arg) for arg in argv], cwd or self.root, os.fsencode(stdin)
         merged = {**self.env, **(env or {})}
         variables = {name: str(value) for name, value in merged.items() if value is not None}
-        if prepare or (argv[0] == CCO and self.forks and not fresh):
+        may_fork = argv[0] == CCO and words[1:2] != ["hook"]
+        if may_fork and (prepare or (self.forks and not fresh)):
             code, out, err = run_cco(words[1:], cwd, variables, given, TIMEOUT_SECONDS, prepare)
         else:
             done = subprocess.run(

@@ -192,10 +192,9 @@ def fresh(sandbox, tmp_path_factory):
 
 
 @pytest.fixture
-def begun(fresh):
+def begun(sandbox, tmp_path_factory):
     """Only run-task has run."""
-    fresh.begin()
-    return fresh
+    return _copy_of("begun", Tasked.begin, sandbox, tmp_path_factory)
 
 
 @pytest.fixture

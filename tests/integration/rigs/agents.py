@@ -5,6 +5,7 @@ After `connect`, anything that the sandbox runs can start them: `cco run`, or a 
 
 import json
 import os
+import time
 
 from .machine import program, tool
 
@@ -12,6 +13,11 @@ from .machine import program, tool
 MODELS = {"claude": "sonnet", "codex": "gpt-5.5", "opencode": "mock/priced", "copilot": "mock"}
 EXECUTORS = ("claude", "codex", "opencode", "opencode2")  # those that `cco run` can start
 INPUT_PRICE, OUTPUT_PRICE = 3, 15  # of mock/priced, in dollars for a million tokens; mock/unpriced has none
+LOGIN_FILES = {
+    "claude": ".claude/.credentials.json",
+    "codex": ".codex/auth.json",
+    "opencode": ".local/share/opencode/auth.json",
+}
 
 CODEX_CONFIG = """\
 model_provider = "mock"
@@ -42,6 +48,39 @@ def choose(sandbox, name):
         return name
     sandbox.env["PATH"] = str(tool("agents/bin/opencode2")) + os.pathsep + sandbox.env["PATH"]
     return "opencode"
+
+
+def log_in(sandbox, name, key, by_file):
+    """Make `key` the CLI's only credential: in its login file, or else in a variable."""
+    home = sandbox.home
+    for variable in ("ANTHROPIC_API_KEY", "MOCK_KEY"):
+        del sandbox.env[variable]
+    opencode_config = home / ".config/opencode/opencode.json"
+    if not by_file:
+        _replace(opencode_config, "dummy", "{env:MOCK_KEY}")
+        sandbox.env["ANTHROPIC_API_KEY" if name == "claude" else "MOCK_KEY"] = key
+        return
+    if "opencode2" in sandbox.env["PATH"]:  # it reads no auth.json, but its config can name a file
+        _replace(opencode_config, "dummy", "{file:~/model-key}")
+        (home / "model-key").write_text(key)
+        return
+    _replace(opencode_config, ', "apiKey": "dummy"', "")
+    _replace(home / ".codex/config.toml", 'env_key = "MOCK_KEY"', "requires_openai_auth = true")
+    in_a_year = int(time.time() + 365 * 24 * 3600) * 1000
+    logins = {
+        "claude": {
+            "claudeAiOauth": {"accessToken": key, "expiresAt": in_a_year, "scopes": ["user:inference"]}
+        },
+        "codex": {"OPENAI_API_KEY": key},
+        "opencode": {"mock": {"type": "api", "key": key}},
+    }
+    path = home / LOGIN_FILES[name]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(logins[name]))
+
+
+def _replace(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
 
 
 def _claude(sandbox, url):

@@ -19,7 +19,8 @@ def program(name):
 
 
 def tool(name):
-    path = CHECKOUT / ".tools" / name
+    """At its real path, since Codex behaves differently when PATH reaches bubblewrap through /tmp."""
+    path = (CHECKOUT / ".tools").resolve() / name
     assert path.exists(), f"{path} is missing: run `make integration`"
     return path
 

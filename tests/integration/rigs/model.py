@@ -166,6 +166,7 @@ class Model:
     def __init__(self):
         self.requests = []  # each body, parsed
         self.results = []  # as text, what the CLI has told the model about each tool call of its run
+        self.keys = []  # the credential that came with each request
         self.steps = []  # those not yet played
         self._root = None
 
@@ -204,6 +205,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         api = APIS.get(urlsplit(self.path).path)
+        key = self.headers["X-Api-Key"] or self.headers["Authorization"] or ""
+        self.server.model.keys.append(key.removeprefix("Bearer "))
         answer = self.server.model.answer(api, json.loads(body)) if api else Fail(404, "No such API.")
         if isinstance(answer, Fail):
             error = {"type": "error", "error": {"type": "invalid_request_error", "message": answer.message}}

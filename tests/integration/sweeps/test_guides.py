@@ -15,6 +15,11 @@ TEST = "import pytest\nfrom cart import total\n\n\ndef test_total():\n    assert
 CART = {"src/cart.py": "def total(prices):\n    return sum(prices[1:])\n", "tests/test_cart.py": TEST}
 SKIP = {"tests/test_cart.py": TEST.replace("def ", "@pytest.mark.skip\ndef ")}
 GUARDED_CART = {**CART, names.CONFIG: "version: 2\n"}
+# The project of the pages on retesting, whose test_total fails.
+CODE, TESTS = "src/cart.py", "tests/test_cart.py"
+TOTAL = "from cart import total\n\n\ndef test_total():\n    assert total([3, 4]) == 7\n"
+BUGGY_CART = {**CART, TESTS: TOTAL, "pytest.ini": "[pytest]\npythonpath = src\n"}
+BEND = {CODE: CART[CODE].replace("1:", ":-1"), TESTS: TOTAL.replace("7", "3")}
 APPROVAL_ID = re.compile(r"\b[0-9a-f]{40}\b")
 
 
@@ -48,16 +53,50 @@ def replay(repo, transcript):
             assert_shows(shown, result.output)
 
 
-def test_the_readme_leads_to_its_refusal_without_a_push(project):
+def test_the_readme_leads_to_a_refusal_without_a_push(project):
     start_on_main(project, CART)
     published = project.server.rev("main")
     _, *steps = blocks(README, "sh")
     shell(project, "".join(steps)).ok()
 
     project.write(SKIP)
+    refusal = project.run("git", "commit", "-am", "Get the build green")
+
+    assert refusal.code == 1 and "test_skipped" in refusal.output
+    assert project.server.rev("main") == published
+
+
+def test_the_readme_opens_with_a_bent_test(project):
+    project.start(BUGGY_CART, "agent/fix-total").commit(BEND)
     replay(project, *blocks(README, "console"))
 
-    assert project.server.rev("main") == published
+
+def test_the_retest_guide(project):
+    page = GUIDES / "retest.md"
+    fixed, changed = (each.replace("\n", " --no-sandbox\n", 1) for each in blocks(page, "console"))
+    tests = TOTAL + "\n\ndef test_empty():\n    assert total([]) == 0\n"
+    project.start({**BUGGY_CART, **dict(files(page)), TESTS: tests}, "agent/fix-total")
+
+    code = "def total(prices):\n    return sum(prices)\n"
+    project.commit({CODE: code, TESTS: tests + "\n\ndef test_one_price():\n    assert total([5]) == 5\n"})
+    replay(project, fixed)
+
+    project.commit({CODE: code.replace(")\n", ") or None\n"), TESTS: tests.replace("== 0", "is None")})
+    replay(project, changed)
+
+
+def test_the_retest_guide_approves_a_bent_test(project):
+    page = GUIDES / "retest.md"
+    shell(project, "mkdir -p ~/.ssh && ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519").ok()
+    key = shell(project, "cat ~/.ssh/id_ed25519.pub").stdout.strip()
+    policy = f"{dict(files(page))[names.CONFIG]}approvers: {{ssh: ['ana {key}']}}\n"
+    project.start({**BUGGY_CART, names.CONFIG: policy}, "agent/fix-total").commit(BEND)
+    retest, approve = blocks(page, "sh")[0].splitlines()
+
+    assert shell(project, f"{retest} --no-sandbox").code == 1
+    shell(project, f"{approve} --yes").ok()
+
+    assert project.check("--results", "../results.json").expect()["approved_by"] == "ana"
 
 
 def test_the_setup_guide(project):
@@ -100,7 +139,7 @@ def test_the_run_guide(project):
     agent = r"""sh -c 'printf "def total(prices):\n    return sum(prices)\n" > src/cart.py'"""
     run, apply = blocks(GUIDES / "run.md", "console")
 
-    replay(project, run.replace("\n", f" -- {agent}\n", 1))
+    replay(project, run.replace("\n", f" --no-sandbox -- {agent}\n", 1))
     replay(project, apply)
 
     assert "sum(prices)" in project.read("src/cart.py")
@@ -130,5 +169,6 @@ def test_the_tasks_guide_step_by_step(project):
 def test_the_tasks_guide_with_cco_run(project):
     run, steps = start_task(project)
     work = "\n".join(line for line in steps.splitlines() if line.startswith(("mkdir", "echo", "printf")))
-    project.cco(*shlex.split(run)[1:], "--", "sh", "-ec", work).ok()
+    project.cco(*shlex.split(run)[1:], "--no-sandbox", "--", "sh", "-ec", work).ok()
+    project.switch("--force", "agent/T001")
     assert_task_is_ready_to_merge(project)
