@@ -13,7 +13,19 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import abilities, audit, checks, hooks, isolated, people, runner, tasks
+from benchmarks import (
+    abilities,
+    audit,
+    checks,
+    hooks,
+    isolated,
+    people,
+    reading,
+    retest,
+    runner,
+    tasks,
+    teams,
+)
 from benchmarks.measure import WrongVerdict
 from benchmarks.tables import Table, place
 from benchmarks.tools import TOOLS, program
@@ -46,10 +58,13 @@ TABLES: dict[str, Callable[[argparse.Namespace], Table]] = {
     "hooks": lambda args: hooks.table(1, args.workload, args.rounds, args.limit),
     "hooks-10x": lambda args: hooks.table(10, args.workload, args.long_rounds, args.limit),
     "people": lambda args: people.table(args.rounds),
+    "teams": lambda args: teams.table(args.rounds),
+    "reading": lambda args: reading.table(args.long_rounds),
     "checks": lambda args: checks.table(args.long_rounds),
     "audit": lambda args: audit.table(args.rounds),
     "tasks": lambda args: tasks.table(args.rounds),
     "runner": lambda args: runner.table(args.long_rounds),
+    "retest": lambda args: retest.table(args.long_rounds),
     "isolated": lambda args: isolated.table(args.long_rounds),
 }
 

@@ -36,7 +36,7 @@ def _measure(merges: int, rounds: int) -> Comparison:
         )  # the only file that an audit reads from the work tree
         audit = Command([CCO, "audit", "--last", str(merges), "--json"], repository)
         baseline = [Command([*LOG, f"-{merges}"], repository), Command([CCO, "--version"], repository)]
-        changes = json.loads(audit.passed().output)["changes"]
+        changes = json.loads(audit.passed().output.splitlines()[-1])["changes"]  # after the progress
         found = [[finding["path"] for finding in change["findings"]] for change in reversed(changes)]
         if found != [[] if n % REFUSED_EVERY else [VIOLATION] for n in range(merges)]:
             raise WrongVerdict(f"the audit of {merges} merges did not find exactly the protected files")

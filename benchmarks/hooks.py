@@ -1,4 +1,4 @@
-"""Times cco's hooks beside the floor and the other tools."""
+"""Times cco's hooks beside a baseline and the other tools."""
 
 import sys
 import tempfile
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.measure import Command, OverLimit, Timing, WrongVerdict
 from benchmarks.tables import Table, duration, ratio
-from benchmarks.tools import CONFIG, TOOLS, floor
+from benchmarks.tools import CONFIG, TOOLS, baseline_of
 from benchmarks.workloads import VIOLATION, Workload, workloads
 
 MAX_RATIO, MAX_MEGABYTES = 2.0, 300  # at the usual size
@@ -18,7 +18,7 @@ HEADER = [
     "Workload",
     "Tool",
     "Time",
-    "Times the floor (range)",
+    "Times the baseline (range)",
     "Times cco",
     "First run",
     "Peak memory",
@@ -40,7 +40,7 @@ def _measure(workload: Workload, rounds: int, limit: float) -> dict[str, Result 
         if case.work_tree:
             case.work_tree.settle()
         commands = {name: command for name, tool in TOOLS.items() if (command := tool(case))}
-        baseline = floor(case)
+        baseline = baseline_of(case)
         baseline.passed()  # fills the page cache, so a first run lacks only the tool's own
         first = {}
         for name, command in commands.items():
@@ -72,10 +72,10 @@ def _rounds(commands: dict[str, Command], baseline: Command, rounds: int) -> dic
 
 def _rows(title: str, cco: Result, results: dict[str, Result | None], limit: float) -> Iterator[list[str]]:
     least, own = cco.timing.baseline_seconds, cco.timing.seconds
-    yield [title, "floor", duration(least), "", "", "", "", ""]
+    yield [title, "baseline", duration(least), "", "", "", "", ""]
     for name in TOOLS:
         if name not in results:
-            yield ["", name, "cannot", "", "", "", "", ""]
+            yield ["", name, "no checkout", "", "", "", "", ""]
         elif result := results[name]:
             timing = result.timing
             figures = [duration(timing.seconds), ratio(timing), f"{timing.seconds / own:.2f}"]
@@ -102,7 +102,7 @@ def _rows(title: str, cco: Result, results: dict[str, Result | None], limit: flo
 
 def _misses(name: str, scale: int, cco: Result, results: dict[str, Result | None]) -> Iterator[str]:
     if scale == 1 and cco.timing.ratio > MAX_RATIO:
-        yield f"{cco.timing.ratio:.2f} times the floor is over the target of {MAX_RATIO}"
+        yield f"{cco.timing.ratio:.2f} times the baseline is over the target of {MAX_RATIO}"
     if scale == 1 and cco.peak_megabytes > MAX_MEGABYTES:
         yield f"{cco.peak_megabytes:.0f} MB is over the target of {MAX_MEGABYTES} MB"
     for peer, where in AHEAD_OF.items():

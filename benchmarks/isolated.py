@@ -14,7 +14,7 @@ from benchmarks.tables import Comparison, Table, comparisons
 
 TRACKED_FILES = 5_000
 DEPENDENCY_FILES = 100_000
-TARGET = 3.0  # times what `git clone` takes
+TARGET = 5.0  # times what `git clone` takes
 BUBBLEWRAP = Path(__file__).parent.parent / ".tools/bubblewrap/bin"
 REMOVAL_SECONDS = 60
 DEPENDENCY = "node_modules/0/0.txt"

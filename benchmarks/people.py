@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.measure import Timing, WrongVerdict
 from benchmarks.repository import Commit
 from benchmarks.tables import Table, duration, ratio
-from benchmarks.tools import POLICY, TOOLS, floor
+from benchmarks.tools import POLICY, TOOLS, baseline_of
 from benchmarks.workloads import VIOLATION, Case, modules, start
 
 COMMITS, FILES, MAX_RATIO = 1_000, 10, 1.6
@@ -16,12 +16,12 @@ MARKED = "Add a token\n\nCo-authored-by: Claude <noreply@anthropic.com>\n"
 
 
 def _measure(root: Path, rounds: int) -> Timing:
-    repository = start(root, {".cco.yaml": f"version: 2\n{POLICY['.cco.yaml']}"}, bare=True)
+    repository = start(root, POLICY, bare=True)
     history = (
         Commit(BRANCH, modules("app", FILES, first=n * FILES), message=UNMARKED) for n in range(COMMITS)
     )
     case = Case(repository, "pre-receive", repository.receive(history), None)
-    cco, baseline = TOOLS["cco"](case), floor(case)
+    cco, baseline = TOOLS["cco"](case), baseline_of(case)
     assert cco
     baseline.passed()  # fills the page cache
     cco.passed()  # fills cco's own
@@ -41,6 +41,6 @@ def table(rounds: int) -> Table:
     title = f"A person's push of {COMMITS:,} unmarked commits"
     misses = []
     if timing.ratio > MAX_RATIO:
-        misses.append(f"{title}: {timing.ratio:.2f} times the floor is over the target of {MAX_RATIO}")
+        misses.append(f"{title}: {timing.ratio:.2f} times the baseline is over the target of {MAX_RATIO}")
     row = [title, duration(timing.seconds), duration(timing.baseline_seconds), ratio(timing)]
-    return Table(["Workload", "Time", "Floor", "Times the floor (range)"], [row], 1, misses)
+    return Table(["Workload", "Time", "Baseline", "Times the baseline (range)"], [row], 1, misses)

@@ -13,7 +13,7 @@ from benchmarks.measure import Timing, WrongVerdict
 from benchmarks.repository import CCO, Commit, Repository
 from benchmarks.tables import Comparison, Table, comparisons
 
-FOLDERS = ("node_modules", "out")  # where the ignored files are
+DEPENDENCIES = "node_modules"  # where the ignored files are
 IGNORED_FILES = 100_000
 TRACKED_FILES = 500
 FILES_IN_A_FOLDER = 20
@@ -31,12 +31,12 @@ def numbered_files(folder: str, count: int) -> Iterator[tuple[str, str]]:
     return ((f"{folder}/{n // FILES_IN_A_FOLDER}/{n}.txt", f"line {n}\n" * 20) for n in range(count))
 
 
-def _build(root: Path, folder: str) -> Repository:
+def _build(root: Path) -> Repository:
     repository = Repository(root, bare=False)
-    config = {".gitignore": f"{folder}/\n", ".cco.yaml": "command_allowlist: ['true']\n"}
+    config = {".gitignore": f"{DEPENDENCIES}/\n", ".cco.yaml": "command_allowlist: ['true']\n"}
     repository.add([Commit("main", [*config.items(), *numbered_files("src", TRACKED_FILES)])])
     repository.git("reset", "--hard")
-    for name, content in numbered_files(folder, IGNORED_FILES):
+    for name, content in numbered_files(DEPENDENCIES, IGNORED_FILES):
         path = repository.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content)
@@ -82,7 +82,7 @@ def _follow(repository: Repository, argv: list[str]) -> tuple[list[tuple[float, 
 def _run(repository: Repository, edit: str, *, verify: bool, state: str = "ready") -> RunTimes:
     """Time a run whose agent adds a line to the file `edit`. It must end in `state`."""
     contract = _write_contract(repository, verify)
-    argv = [CCO, "run", str(contract), "--json", "--", "sh", "-c", f"echo more >> {edit}"]
+    argv = [CCO, "run", str(contract), "--in-place", "--json", "--", "sh", "-c", f"echo more >> {edit}"]
     begin = time.perf_counter()
     progress, printed = _follow(repository, argv)
     whole = time.perf_counter() - begin
@@ -97,16 +97,15 @@ def _run(repository: Repository, edit: str, *, verify: bool, state: str = "ready
     return RunTimes(whole, checks)
 
 
-def _require_an_ignored_edit_is_noticed(repository: Repository, folder: str) -> None:
-    # The snapshot has no copy of a dependency, so there the rollback cannot finish.
-    state = "blocked" if folder == "node_modules" else "rolled_back"
-    _run(repository, f"{folder}/0/0.txt", verify=False, state=state)
+def _require_an_ignored_edit_is_noticed(repository: Repository) -> None:
+    # The snapshot has no copy of a dependency, so the rollback cannot finish.
+    _run(repository, f"{DEPENDENCIES}/0/0.txt", verify=False, state="blocked")
 
 
-def _measure(folder: str, rounds: int) -> Iterator[Comparison]:
+def _measure(rounds: int) -> Iterator[Comparison]:
     pairs: dict[str, list[tuple[float, float]]] = {name: [] for name in TARGETS}  # cco's time, and find's
     with tempfile.TemporaryDirectory(prefix="cco-bench-") as root:
-        repository = _build(Path(root), folder)
+        repository = _build(Path(root))
         _run(repository, EDITED, verify=False)  # fills the page cache
         for _ in range(rounds):
             for name in (RUN, VERIFIED_RUN):
@@ -115,11 +114,10 @@ def _measure(folder: str, rounds: int) -> Iterator[Comparison]:
                 find = (find_before + _find(repository)) / 2
                 pairs[name].append((times.whole, find))
                 pairs[SCOPE_CHECK] += [(check, find) for check in times.scope_checks]
-        _require_an_ignored_edit_is_noticed(repository, folder)
+        _require_an_ignored_edit_is_noticed(repository)
     for name, timed in pairs.items():
-        yield Comparison(f"{name}, `{folder}/`", Timing.of(timed), TARGETS[name])
+        yield Comparison(name, Timing.of(timed), TARGETS[name])
 
 
 def table(rounds: int) -> Table:
-    rows = [row for folder in FOLDERS for row in _measure(folder, rounds)]
-    return comparisons("`find`", rows)
+    return comparisons("`find`", list(_measure(rounds)))

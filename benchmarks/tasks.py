@@ -42,7 +42,7 @@ def _project(root: Path, finished: Sequence[str], runs: Iterable[tuple[str, str]
 def _complete(repository: Repository) -> Path:
     """Do the open task with a real run, commit it, and return the run's folder."""
     agent = ["sh", "-c", "mkdir -p app/pkg0 && echo '# done' >> app/pkg0/mod0.py"]
-    run = Command([CCO, "run", "--task-id", TASK, "--commit", "--", *agent], repository)
+    run = Command([CCO, "run", "--in-place", "--task-id", TASK, "--commit", "--", *agent], repository)
     run.passed()
     (folder,) = (repository.path / RUNS).glob(f"*{TASK}*")
     return folder

@@ -48,7 +48,7 @@ def program(name: str) -> str:
     return str(next(native, PEERS / "bin" / name))
 
 
-def floor(case: Case) -> Command:
+def baseline_of(case: Case) -> Command:
     """The cost before any judging: Python starts and imports the basics, then git lists the changes."""
     steps = [shlex.join([sys.executable, "-I", "-c", "import argparse, json, re, subprocess, yaml"])]
     if case.hook == "pre-commit":
@@ -59,7 +59,7 @@ def floor(case: Case) -> Command:
         steps.append(f'git rev-list "$@" --not {base} | {diff} -c')  # every new commit
         steps.append(f"printf '%s {base}\\n' \"$@\" | {diff}")  # each branch's net change
     script = f"exec >/dev/null; {' && '.join(steps)}"
-    return Command(["sh", "-c", script, "floor", *case.tips.values()], case.repository)
+    return Command(["sh", "-c", script, "baseline", *case.tips.values()], case.repository)
 
 
 def _cco(case: Case) -> Command:

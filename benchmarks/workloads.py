@@ -83,9 +83,15 @@ def push(root: Path, config: Mapping[str, str], *, branches: int, commits: int, 
 
 
 def wide_push(root: Path, config: Mapping[str, str], *, folders: int, files: int) -> Case:
-    """One commit. No tool reads the files, and empty ones keep the checkout quick and small."""
+    """One commit. No tool reads the files, and empty ones keep the checkout quick and small.
+
+    With several folders there is no checkout, and so no other tool: to write and remove a million files takes too long.
+    """
     added = ((path, "") for n in range(folders) for path, _ in modules(f"app{n}", files, first=n * files))
-    return pushed(root, start(root, config, bare=True), [Commit("agent/work", added)])
+    repository, commits = start(root, config, bare=True), [Commit("agent/work", added)]
+    if folders > 1:
+        return Case(repository, "pre-receive", repository.receive(commits), None)
+    return pushed(root, repository, commits)
 
 
 def workloads(scale: int) -> dict[str, Workload]:
