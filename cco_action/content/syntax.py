@@ -7,11 +7,21 @@ from functools import cache
 from importlib import import_module
 
 from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Tree
 
 from cco_action.text import decode, encode
 
-__all__ = ["COMMENTS", "Node", "descendants", "grammar", "line_of", "parse", "parts_of", "text_of"]
+__all__ = [
+    "COMMENTS",
+    "Node",
+    "descendants",
+    "grammar",
+    "line_of",
+    "parse",
+    "parse_tree",
+    "parts_of",
+    "text_of",
+]
 
 COMMENTS = frozenset({"comment", "line_comment", "block_comment", "line_continuation"})
 
@@ -28,17 +38,20 @@ def grammar(language: str) -> Grammar:
 
 
 def parse(language: str, text: str) -> Node:
-    """The root of the text's syntax tree. What the grammar cannot read becomes ERROR nodes, and a file that it
-    has to give up on is one error."""
-    source = encode(text)
+    """The root of the text's syntax tree."""
+    return parse_tree(language, encode(text)).root_node
+
+
+def parse_tree(language: str, source: bytes, to_reuse: Tree | None = None) -> Tree:
+    """What the grammar cannot read becomes ERROR nodes, and a file that it has to give up on is one error."""
     with warnings.catch_warnings(), suppress(ValueError):
         # The callback that is meant to replace the limit is not called for a source that is given as bytes.
         warnings.simplefilter("ignore", DeprecationWarning)
         parser = Parser(
             grammar(language), timeout_micros=_MICROSECONDS + _MICROSECONDS_PER_BYTE * len(source)
         )
-        return parser.parse(source).root_node
-    return Parser(grammar(language)).parse(b")").root_node
+        return parser.parse(source, to_reuse) if to_reuse else parser.parse(source)
+    return Parser(grammar(language)).parse(b")")
 
 
 def text_of(node: Node | None) -> str:

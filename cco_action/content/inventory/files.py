@@ -3,11 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from cco_action.content.comparison import TooLarge
 from cco_action.content.inventory.declarations import Declaration
 from cco_action.content.inventory.outline import Outline
 from cco_action.content.sources import language_of
+
+_LATEST: WeakValueDictionary[str, Outline] = (
+    WeakValueDictionary()
+)  # the version of each file that was read last
 
 
 class OutlinedFiles:
@@ -53,4 +58,5 @@ class OutlinedFiles:
 
 @lru_cache(maxsize=64)  # what one change leaves, the next one starts from
 def _outline(path: str, text: str) -> Outline:
-    return Outline(path, text)
+    outline = _LATEST[path] = Outline(path, text, _LATEST.get(path))
+    return outline

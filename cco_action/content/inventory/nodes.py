@@ -13,7 +13,7 @@ from cco_action.content.inventory.languages import BY_EXTENSION
 from cco_action.content.inventory.languages.record import DeclarationKind, Effect, Language, NodeRole
 from cco_action.content.inventory.lexer import lexer
 from cco_action.content.inventory.tables import Table, TableRow
-from cco_action.content.syntax import COMMENTS, Node, descendants, parse, parts_of, text_of
+from cco_action.content.syntax import COMMENTS, Node, descendants, parts_of, text_of
 from cco_action.text import decode
 
 if TYPE_CHECKING:
@@ -259,8 +259,9 @@ class Syntax:
 
     # A language may override what follows.
 
-    def parse(self, grammar: str, text: str) -> Node:
-        return parse(grammar, text)
+    def parsable(self, text: str) -> str:
+        """The text as the grammar can best read it. Every byte keeps its position."""
+        return text
 
     def has_optional_delimiters(self, node: Node) -> bool:
         """Whether the node means the same without the brackets or quotes that it starts and ends with."""

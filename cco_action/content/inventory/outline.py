@@ -15,6 +15,7 @@ from cco_action.content.inventory.claims import ALWAYS
 from cco_action.content.inventory.code import clipped, unquoted
 from cco_action.content.inventory.declarations import Declaration
 from cco_action.content.inventory.nodes import ChainLink, dotted, field, syntax_of
+from cco_action.content.reparsing import ParsedVersion, parse_version
 from cco_action.content.syntax import COMMENTS, Node, grammar, line_of, text_of
 from cco_action.text import encode
 
@@ -34,12 +35,16 @@ class Import(NamedTuple):
 class Outline:
     """One parsed file: its tests, suites, helpers, constants and imports."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, other_version: "Outline | None" = None) -> None:
+        """Another version of the same file makes the parsing quicker."""
         self.path = path
         self.text = text
         self.syntax = syntax_of(path)
         grammar_name = self.syntax.language.grammars[path.rpartition(".")[2]]
-        root = self.syntax.parse(grammar_name, text)
+        self._parsed: ParsedVersion = parse_version(
+            grammar_name, encode(self.syntax.parsable(text)), other_version._parsed if other_version else None
+        )
+        root = self._parsed.tree.root_node
         self.source = encode(text)
         self.has_errors = root.has_error
         self.root = Declaration(self, None, root, body_node=root)

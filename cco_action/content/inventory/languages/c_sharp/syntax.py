@@ -18,10 +18,10 @@ _ANY_DIRECTIVE = re.compile(r"#[pienr](?=ragma |f |lse\b|lif |ndif\b|ullable |eg
 class CSharp(Syntax):
     """Reads C#, with its `#if` directives."""
 
-    def parse(self, grammar: str, text: str) -> Node:
-        """Parses with each directive made a comment, since the grammar loses a method's attributes if one
-        stands between them."""
-        return super().parse(grammar, _ANY_DIRECTIVE.sub("//", text))
+    def parsable(self, text: str) -> str:
+        """Makes each directive a comment, since the grammar loses a method's attributes if one stands between
+        them."""
+        return _ANY_DIRECTIVE.sub("//", text)
 
     def implicit_skips(self, declaration: Declaration) -> Iterator[Skip]:
         modifiers = {text_of(child) for child in declaration.node.named_children if child.type == "modifier"}

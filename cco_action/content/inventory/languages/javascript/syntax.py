@@ -28,8 +28,8 @@ _TAKES_ANY_EXPRESSION = ("arrow_function", "return_statement", "variable_declara
 class JavaScript(Syntax):
     """Reads JavaScript and TypeScript, where a call declares a test."""
 
-    def parse(self, grammar: str, text: str) -> Node:
-        return super().parse(grammar, _IMPORTED_TYPE.sub(lambda found: "T" * len(found[0].encode()), text))
+    def parsable(self, text: str) -> str:
+        return _IMPORTED_TYPE.sub(lambda found: "T" * len(found[0].encode()), text)
 
     def has_optional_delimiters(self, node: Node) -> bool:
         """True of the `"a"` in `{ "a": 1 }`, and of both pairs of brackets in `(a) => (a ? 1 : 2)`."""

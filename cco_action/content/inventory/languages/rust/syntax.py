@@ -28,13 +28,10 @@ _DEEPEST_CFG = 8
 class Rust(Syntax):
     """Reads Rust, and tells a file's helpers from its code under test."""
 
-    def parse(self, grammar: str, text: str) -> Node:
-        """Parses with the macros that matter rewritten as calls, since the grammar leaves what is inside a
-        macro as tokens."""
+    def parsable(self, text: str) -> str:
+        """Rewrites the macros that matter as calls, since the grammar leaves what is inside a macro as tokens."""
         text = _SNAPSHOT_SIGN.sub(" ", _MACRO_SIGN.sub(" ", text)).replace("vec![", "    [")
-        return super().parse(
-            grammar, _SETTINGS.sub(lambda found: found[1] + re.sub("[!-~]", " ", found[2]), text)
-        )
+        return _SETTINGS.sub(lambda found: found[1] + re.sub("[!-~]", " ", found[2]), text)
 
     def arguments(self, call: Node) -> tuple[list[Node], dict[str, Node]]:
         tokens = call.named_children[-1]
