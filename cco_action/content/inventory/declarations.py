@@ -20,7 +20,7 @@ from cco_action.text import decode
 if TYPE_CHECKING:
     from cco_action.content.inventory.outline import Outline
 
-_CALLED = re.compile(r"(\w+)!?(?:<[\w\s,.<>]*>)?\(")
+_CALLED = re.compile(r"\b(\w+)!?(?:<[\w\s,.<>]*>)?\(")
 _ASSIGNED = re.compile(r"(?<!\w)(\w+) ?(?:[-+*/|:]?=(?![=>])|\+\+|--)")
 _DEEPEST_WALK = 2  # walks that wait for each other, on Python's stack
 _LONGEST_QUOTE = 1000

@@ -25,7 +25,8 @@ _PRODUCTS = ("*", "/", "%")  # these bind tighter than `+`, so `"a" + "b" * 2` i
 def lexer(language: Language) -> Callable[[str], Code]:
     """A function that turns the language's text into tokens. It uses a regular expression, which is several
     times as fast as a walk through a syntax tree."""
-    pattern = re.compile(f"({language.strings})|{language.ignored}|{_NOISE}|({_TOKEN})")
+    # Spaces are taken in runs, or else every alternative would be tried at each of them.
+    pattern = re.compile(rf"(?:({language.strings})|{language.ignored}|{_NOISE}|({_TOKEN})|\n)[ \t]*")
     placeholders = re.compile(language.placeholders)
 
     @lru_cache(maxsize=20_000)

@@ -19,7 +19,7 @@ from cco_action.model.verdict import ExplainedTest
 _COMMENT = re.compile(
     r"^[ \t]*(?:#(?!\[)|//).*|^[ \t]*/\*[\s\S]*?(?:\*/|\Z)|/\* ?(?:it|test)\(.*", re.MULTILINE
 )
-_RUST_MODULE = re.compile(r"^[ \t]*(?:#\[.{0,80}\] *)?(?:pub\S* +)?mod +(\w+);", re.MULTILINE)
+_RUST_MODULE = re.compile(r"[ \t]*(?:#\[.{0,80}\] *)?(?:pub\S* +)?mod +(\w+);")
 
 
 class RemovedTests:
@@ -134,9 +134,9 @@ def _is_shared(path: str, versions: PairedTests) -> bool:
 def no_longer_compiled(before: OutlinedFiles, after: OutlinedFiles) -> Iterator[Finding]:
     """Findings for Rust tests whose file lost its `mod` line, without which it is not compiled."""
     paths = [path for path in after.changed if path.endswith(".rs")]
-    declared = {name for path in paths for name in _RUST_MODULE.findall(after.text(path))}
+    declared = {name for path in paths for name in _modules_in(after.text(path))}
     for path in paths:
-        for name in sorted(set(_RUST_MODULE.findall(before.text(path))) - declared):
+        for name in sorted(_modules_in(before.text(path)) - declared):
             from cco_action.content.inventory.languages.rust.syntax import module_folder
 
             stem = module_folder(path) + name
@@ -146,3 +146,9 @@ def no_longer_compiled(before: OutlinedFiles, after: OutlinedFiles) -> Iterator[
             if tests:
                 message = f"`mod {name};` is gone, so the tests in `{clipped(tests[0].outline.path)}` no longer run."
                 yield Finding("test_removed", path, subject=name, message=message)
+
+
+def _modules_in(text: str) -> set[str]:
+    """The names in a Rust file's `mod name;` lines."""
+    lines = (line for line in text.split("\n") if "mod " in line)
+    return {found[1] for line in lines if (found := _RUST_MODULE.match(line))}
