@@ -8,6 +8,7 @@ from pathlib import Path
 from cco_action.errors import CcoError
 from cco_action.execution.commands import program_of, split
 from cco_action.execution.dependencies import find_dependencies, is_virtual_environment
+from cco_action.execution.installed_copies import find_copies
 from cco_action.execution.python_environment import PythonEnvironment, environments_for
 from cco_action.execution.work_trees import WorkTrees
 from cco_action.git import worktree
@@ -59,12 +60,13 @@ def require_own_files_in_place(repo: Repo, commands: Sequence[str]) -> None:
         return
     work_trees = WorkTrees.of(repo)
     dependencies = find_dependencies(work_trees.own, ())
-    for environment in python_environments(repo, commands, dependencies):
+    environments = python_environments(repo, commands, dependencies)
+    for environment in environments:
         for tree, file in environment.editable_installs(work_trees).items():
             if tree != work_trees.own:
                 raise another_work_tree(file)
-        for copy in environment.installed_copies(work_trees):
-            raise installed_copy(copy)
+    for copy in find_copies(repo, environments):
+        raise installed_copy(copy.info)
     for name in _IMPORT_PATHS:
         if any(map(work_trees.is_in_another, os.environ.get(name, "").split(os.pathsep))):
             raise another_work_tree(name)

@@ -9,6 +9,7 @@ from cco_action.execution import dependencies, other_copies, setup
 from cco_action.execution.clone_dependencies import CloneDependencies
 from cco_action.execution.commands import require_programs, split
 from cco_action.execution.files import CloneFiles
+from cco_action.execution.installed_copies import InstalledCopy, find_copies
 from cco_action.execution.launcher import CloneLauncher
 from cco_action.execution.processes import Supervisor
 from cco_action.execution.python_environment import PythonEnvironment
@@ -19,11 +20,11 @@ from cco_action.git import worktree
 from cco_action.git.repo import Repo
 from cco_action.policy.runner_settings import RunnerSettings
 
-# It exits 0 if Python still takes the package from a .dist-info whose origin was noted at this very time.
+# It exits 0 if Python still takes the package from a .dist-info that was written at this very time.
 _IS_THE_SAME_COPY = """
 import importlib.metadata, os, sys
 folder = importlib.metadata.distribution(sys.argv[1])._path
-sys.exit(str(os.stat(folder / "direct_url.json").st_mtime_ns) != sys.argv[2])
+sys.exit(str(os.stat(folder / "METADATA").st_mtime_ns) != sys.argv[2])
 """
 
 
@@ -51,9 +52,7 @@ class PreparedClone:
         self.root = self._work_trees.own if self.is_sandboxed else self.git.work_tree
         self._sandbox: Sandbox | None = None
         self._commands: Sequence[str] = ()
-        self._installed_copies: list[
-            tuple[PythonEnvironment, Path]
-        ] = []  # of the project, which setup must replace
+        self._installed_copies: list[InstalledCopy] = []  # which setup must replace
         self._set_up_for: str | None = None
         self._is_used = False
         self.setup_builds_files = False  # other than dependencies, as a compiler does
@@ -79,11 +78,9 @@ class PreparedClone:
                 ]
         environments = other_copies.python_environments(self._user, [*settings.setup, *commands], paths)
         if other_copies.may_import_the_project(commands):
-            self._installed_copies = [
-                (each, copy) for each in environments for copy in each.installed_copies(work_trees)
-            ]
+            self._installed_copies = find_copies(self._user, environments)
             if self._installed_copies and not settings.setup:
-                raise other_copies.installed_copy(self._installed_copies[0][1])
+                raise other_copies.installed_copy(self._installed_copies[0].info)
             if not settings.setup:
                 other_copies.require_own_packages(self._user, paths, is_in_place=False)
         self._sandbox = self._make_sandbox(environments)
@@ -152,8 +149,8 @@ class PreparedClone:
     def _set_up(self, supervisor: Supervisor, log: Path) -> None:
         setup.run_all(self._settings, supervisor, log, self.is_sandboxed)
         for environment, copy in self._installed_copies:
-            name, noted_at = copy.name.partition("-")[0], (copy / "direct_url.json").stat().st_mtime_ns
-            probe = [str(environment.executable), "-I", "-c", _IS_THE_SAME_COPY, name, str(noted_at)]
+            name, written_at = copy.name.partition("-")[0], (copy / "METADATA").stat().st_mtime_ns
+            probe = [str(environment.executable), "-I", "-c", _IS_THE_SAME_COPY, name, str(written_at)]
             if self._succeeds(probe, supervisor):
                 raise other_copies.installed_copy(copy)
         made = [*self.files.new_ignored_files(), *self.git.new_files()]

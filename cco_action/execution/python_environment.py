@@ -8,7 +8,6 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from cco_action.execution.commands import program_of, split
 from cco_action.execution.work_trees import WorkTrees
@@ -68,20 +67,6 @@ class PythonEnvironment(NamedTuple):
                 if place and not self.holds(path):
                     found[place[0]] = file
         return found
-
-    def installed_copies(self, work_trees: WorkTrees) -> list[Path]:
-        """The .dist-info folder of each package that was copied from a work tree, as `pip install .` does."""
-        copies = []
-        for folder in self.site_folders:
-            for file in folder.glob("*.dist-info/direct_url.json"):
-                origin = json.loads(file.read_bytes())
-                address = urlsplit(origin.get("url", ""))
-                is_from_here = address.scheme == "file" and work_trees.locate(unquote(address.path))
-                is_own_wheel = "/dist/" in address.path  # any other may be a vendored dependency
-                is_folder_copy = "dir_info" in origin and not origin["dir_info"].get("editable")
-                if is_from_here and (is_folder_copy or ("archive_info" in origin and is_own_wheel)):
-                    copies.append(file.parent)
-        return copies
 
     def holds(self, path: str) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.prefix.resolve())

@@ -80,6 +80,32 @@ def test_an_installed_copy_blocks_the_run_until_setup_replaces_it(project):
     assert (site / "pkg/__init__.py").read_text() == ""
 
 
+WHEEL = json.dumps({"url": "file:///wheels/my_pkg-1-py3-none-any.whl", "archive_info": {}})
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "module", "is_a_copy"),
+    [
+        ("my_pkg", WHEEL, "pkg/__init__.py", True),
+        ("my_pkg", None, "pkg/__init__.py", True),
+        ("my_pkg", WHEEL, "unrelated.py", False),
+        ("vendored", WHEEL, "pkg/__init__.py", False),
+    ],
+)
+def test_a_copy_from_a_wheel_is_known_by_its_name_and_files(project, name, origin, module, is_a_copy):
+    site = environment(
+        project.start({**FILES, "pyproject.toml": '[project]\nname = "My-Pkg"\n'}).path / ".venv"
+    )
+    info = {"METADATA": f"Name: {name}\n", "RECORD": f"{module},,\n", "direct_url.json": origin}
+    project.write({site / f"{name}-1.dist-info" / file: text for file, text in info.items() if text})
+    for options in ([], ["--in-place"]):
+        outcome = run(project, EDIT, "--verify", "sh -c :", *options)
+        if is_a_copy:
+            assert f"{name}-1.dist-info" in outcome.blocked("setup_needed").message
+        else:
+            outcome.kept()
+
+
 def test_a_workspace_package_of_the_work_tree_above(project):
     project.start(FILES).write({"node_modules/@shop/pkg": Link("../../src/pkg")})
     nested = project.path / ".venv/side"

@@ -135,11 +135,10 @@ def test_a_staged_bug_is_found_in_an_unedited_test(project):
     retest(project, "--staged").expect(("test_failing", TESTS))
 
 
-def test_another_copy_of_the_code_is_no_pass(project, sandbox):
-    elsewhere = sandbox.folder("elsewhere")
-    (elsewhere / "shop").mkdir()
-    for path in ("shop/__init__.py", CODE):
-        (elsewhere / path).write_text(GREEN[path])
+@pytest.mark.parametrize("is_in_the_project", [False, True])
+def test_another_copy_of_the_code_is_no_pass(project, sandbox, is_in_the_project):
+    elsewhere = "lib/site-packages" if is_in_the_project else sandbox.folder("elsewhere")
+    project.write({f"{elsewhere}/{path}": GREEN[path] for path in ("shop/__init__.py", CODE)})
     project.start({TESTS: GREEN[TESTS], "src/shop/__init__.py": "", f"src/{CODE}": GREEN[CODE]})
     project.commit({f"src/{CODE}": RED[CODE]})
     assert (

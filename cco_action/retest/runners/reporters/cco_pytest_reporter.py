@@ -97,6 +97,12 @@ def outcome_of(report: Any) -> str:
     return "passed" if report.passed and report.when == "call" else ""
 
 
+def is_in_the_project(file: Path) -> bool:
+    """What is installed is not, even if the environment lies in the project's folder."""
+    path = os.path.realpath(file)
+    return path.startswith(ROOT + os.sep) and "site-packages" not in Path(path[len(ROOT) :]).parts
+
+
 def other_copies() -> list[str]:
     """The loaded modules of the project's packages that come from elsewhere, and differ from the project's."""
     found = []
@@ -108,7 +114,7 @@ def other_copies() -> list[str]:
             loaded = Path(str(vars(module).get("__file__"))) if isinstance(module, ModuleType) else Path()
             stem = Path(folder, *name.split("."))
             own = stem / "__init__.py" if loaded.name == "__init__.py" else stem.with_suffix(".py")
-            is_elsewhere = loaded.suffix == ".py" and not os.path.realpath(loaded).startswith(ROOT + os.sep)
+            is_elsewhere = loaded.suffix == ".py" and not is_in_the_project(loaded)
             if (
                 is_elsewhere
                 and own.is_file()
