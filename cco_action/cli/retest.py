@@ -65,7 +65,7 @@ def _judge(repo: Repo, options: Namespace) -> Verdict:
     if options.save:
         write_atomic(Path(options.save), write_results(retest.results or Results(verdict.base, verdict.head)))
     if retest.results and not retest.results.suites:
-        verdict = verdict.with_note("No test was run, since no changed file could matter to one.")
+        verdict = verdict.with_note("No test was run, since the change edits no code, no test and no data.")
     if retest.results and request.head == repo.head and set(worktree.status(repo).values()) - {"??"}:
         verdict = verdict.with_note("Uncommitted edits were not retested: commit them, or give --staged.")
     return verdict

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from cco_action.content.comparison import Comparison
 from cco_action.content.retest.sides import could_matter
 from cco_action.engine.saved_results import MAX_BYTES, read_results
 from cco_action.errors import CcoError
@@ -36,7 +37,7 @@ class RetestJob:
 
     def results(self, change: Change) -> Results | NoResults:
         fork, head = change.fork.root, change.head.root
-        if not could_matter(change.result.diff, self._policy):
+        if not could_matter(Comparison(change.fork, change.head, change.result.diff), self._policy):
             return Results(fork, head)
         try:
             return self._saved_results(fork, str(head))

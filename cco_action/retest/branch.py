@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cco_action.content.comparison import Comparison
 from cco_action.content.retest.sides import could_matter
 from cco_action.errors import CcoError
 from cco_action.execution.processes import Supervisor
@@ -40,7 +41,7 @@ class BranchRetest:
         for command in self._commands:
             command.require_runner(change.fork, change.head)
         self.results = Results(change.fork.root, change.head.root, has_setup=bool(self._settings.setup))
-        if not could_matter(change.result.diff, self._policy):
+        if not could_matter(Comparison(change.fork, change.head, change.result.diff), self._policy):
             return self.results
         repo, fork = self._repo, change.fork.root
         head = self._commit_of_the_index() if is_staged else change.head.root

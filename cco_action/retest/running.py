@@ -6,13 +6,13 @@ from pathlib import Path
 
 from cco_action.content.comparison import Comparison
 from cco_action.content.retest.identity import ChangedTests
+from cco_action.content.retest.sides import could_matter
 from cco_action.errors import CcoError
 from cco_action.execution import clone_folders
 from cco_action.execution.prepared_clone import PreparedClone
 from cco_action.execution.processes import Supervisor
 from cco_action.git.repo import Repo
 from cco_action.model.results import Report, Suite, SuiteRun
-from cco_action.model.tree import diff_between
 from cco_action.policy.model import Policy
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.retest.combinations import Combinations
@@ -33,10 +33,15 @@ class Retest:
         self._old_tree = old_tree
         self._new_tree = new_tree
 
+    def is_needed(self, repo: Repo) -> bool:
+        return could_matter(self._comparison(repo), self._policy)
+
+    def _comparison(self, repo: Repo) -> Comparison:
+        return Comparison.of(repo.files(self._old_tree), repo.files(self._new_tree))
+
     def in_clone(self, clone: PreparedClone, supervisor: Supervisor, logs: Path) -> list[Suite]:
         """Retest in a clone that provides for the commands. Afterwards its files are those of any of the runs."""
-        before, after = clone.repo.files(self._old_tree), clone.repo.files(self._new_tree)
-        comparison = Comparison(before, after, diff_between(before, after))
+        comparison = self._comparison(clone.repo)
         clone.leave_out_builds_of(list(comparison.diff))
         launchers = [SuiteLauncher(command, clone, supervisor, logs) for command in self._commands]
         return [self._suite(launcher, clone.repo, comparison) for launcher in launchers]
@@ -45,8 +50,8 @@ class Retest:
         widest = widest_bounds(self._policy.runner.verify_timeout_seconds)
         named = launcher.command.named_files(comparison.before)
         changed = ChangedTests(comparison, self._policy, named)
-        if candidates := changed.sources_that_look_like_tests():
-            # The runner's settings may give test files other names. It alone can tell.
+        if candidates := changed.files_that_look_like_tests():
+            # The runner's settings may give test files other names, or have it run doctests. It alone can tell.
             target = TreeToTest(self._old_tree, self._old_tree, "the old tests on the old code")
             named |= changed.test_files_among(launcher.launch(target, candidates, widest).report.cases)
             changed = ChangedTests(comparison, self._policy, named)

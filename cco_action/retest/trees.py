@@ -4,7 +4,8 @@ from functools import cache, cached_property
 
 from cco_action.content.comparison import MAX_FILE_BYTES, Comparison
 from cco_action.content.retest.identity import ChangedTests
-from cco_action.content.retest.sides import could_matter, is_shared
+from cco_action.content.retest.named import possible_parent_modules
+from cco_action.content.retest.sides import is_inert, is_shared
 from cco_action.content.sources import is_test_settings, language_of
 from cco_action.git import trial
 from cco_action.git.repo import Repo
@@ -39,7 +40,8 @@ class MixedTrees:
         return list(diff_between(self._files.at(one), self._files.at(other)))
 
     def code_differs(self) -> bool:
-        return could_matter(self.paths_between(self.plain["old"], self.of("old", "new")), self._policy)
+        differing = self.paths_between(self.plain["old"], self.of("old", "new"))
+        return not all(is_inert(path, self._policy) for path in differing)
 
     def helpers_differ(self) -> bool:
         """Whether the change edits something of the tests' other than the files that hold them."""
@@ -55,13 +57,23 @@ class MixedTrees:
         edits: dict[str, TreeEntry | None] = {}
         for path in self._of_the_tests | self._shared:
             side = "new" if with_new_helpers and self._is_a_helper(path) else tests
-            if side == code:
+            if side == code or self._comes_with_its_module(path, side):
                 continue
             if path in self._of_the_tests:
                 edits[path] = self._entry(path, side)
             else:
                 edits[path] = self._mixed(path, self._entry(path, code), self._entry(path, side))
         return trial.edited_tree(self._repo, self.plain[code], edits) if edits else self.plain[code]
+
+    def _comes_with_its_module(self, path: str, tests: Side) -> bool:
+        """Whether it is a Rust module that only the code's side has, or holds the tests of one.
+
+        Tests may have moved there with their code, and a `mod` line does not compile without its file.
+        """
+        if language_of(path) != "rust" or path not in self._diff or self._entry(path, tests):
+            return False
+        parents = possible_parent_modules(path)
+        return path in self._shared or any(self._comes_with_its_module(each, tests) for each in parents)
 
     def _is_a_helper(self, path: str) -> bool:
         """Whether a path is the tests' code or settings. Data and snapshots are not: they hold what is expected."""
@@ -76,8 +88,6 @@ class MixedTrees:
     def _mixed(
         self, path: str, of_the_code: TreeEntry | None, of_the_tests: TreeEntry | None
     ) -> TreeEntry | None:
-        if language_of(path) == "rust" and not of_the_tests:
-            return of_the_code  # its tests may have moved here with their code
         if not of_the_code and not of_the_tests:
             return None
         if not of_the_code:

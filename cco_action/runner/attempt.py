@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cco_action.content.retest.sides import could_matter
 from cco_action.engine.evaluate import kinds_about_checks
 from cco_action.errors import DISK_FULL, RecoveryNeeded, as_cco_error
 from cco_action.execution import logs
@@ -151,12 +150,10 @@ class GuardedAttempt:
         return self._checked_content != tested
 
     def _retest(self, area: WorkArea) -> None:
-        if not self._limits.tests.commands:
-            return
-        if not could_matter(self._result.changed_files, self._limits.policy):
-            return
         tested = self._checked_content
-        retested = area.retest(self._supervisor)
+        retested = area.retest(self._supervisor) if self._limits.tests.commands else None
+        if retested is None:
+            return
         self._check_scope(area, "A test")
         if self._checked_content != tested:
             raise _StageFailed(

@@ -111,3 +111,47 @@ def test_in_the_sandbox(retest, sandbox):
     assert (finding["kind"], "capped" in finding["subject"]) == ("failure_hidden", True), (
         verdict.result.output
     )
+
+
+CRATE = {
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": (
+        "pub fn due() -> u8 { 20 }\n#[cfg(test)]\nmod cases;\n"
+        "#[test]\nfn capped() { assert_eq!(due(), cases::DUE); }\n#[test]\nfn some() { assert!(due() > 0); }\n"
+    ),
+    "src/cases.rs": "pub const DUE: u8 = 50;\n",
+}
+
+
+def with_a_new_module(its_tests):
+    return {
+        "src/lib.rs": f"pub mod tax;\n{CRATE['src/lib.rs']}",
+        "src/tax.rs": f"pub fn rate() -> u8 {{ 7 }}\n#[cfg(test)]\nmod {its_tests};\n",
+        f"src/tax/{its_tests}.rs": "#[test]\nfn rate() { assert_eq!(super::rate(), 7); }\n",
+    }
+
+
+TAX = with_a_new_module("tests")
+RENAMED = {path.replace("tax", "vat"): text.replace("tax", "vat") for path, text in TAX.items()}
+
+
+@pytest.mark.parametrize(
+    ("start", "change", "kinds"),
+    [
+        ({}, {"src/cases.rs": "pub const DUE: u8 = 20;\n"}, HIDDEN),
+        ({}, TAX, set()),
+        ({}, with_a_new_module("checks"), set()),
+        (TAX, {**dict.fromkeys(TAX), **RENAMED}, set()),
+    ],
+)
+def test_a_rust_module_for_tests_in_a_file_of_its_own(sandbox, tmp_path_factory, start, change, kinds):
+    [cargo] = [each for each in PROJECTS if each.command.startswith("cargo")]
+    repo = Repo.create(sandbox, "shop")
+    repo.commit({".gitignore": "Cargo.lock\n", **CRATE, **start})
+    cargo.prepare(repo, tmp_path_factory.getbasetemp())
+    repo.switch("-c", "agent/change")
+    repo.commit(change)
+    result = repo.cco("retest", "--json", "--no-sandbox", "--command", cargo.command)
+    verdict = Verdict.parse(result.stdout, result)
+    assert {each["kind"] for each in verdict["findings"]} & KINDS == kinds, result.output
+    assert verdict["retest"]["passed"] > 0

@@ -7,6 +7,7 @@ import tomli
 from support.memory import change_of, compare, policy_of
 
 from cco_action.content.inventory.files import OutlinedFiles
+from cco_action.content.retest.named import named_as_of_the_tests
 from cco_action.content.retest.sides import belongs_to_the_tests, could_matter
 from cco_action.model.results import CaseResult, Report
 from cco_action.retest import suspects
@@ -29,8 +30,69 @@ def test_paths():
         "README.md",
     ]
     assert [path for path in of_the_tests + of_the_code if belongs_to_the_tests(path, POLICY)] == of_the_tests
-    assert not could_matter(["README.md", "docs/a.png", "LICENSE"], POLICY)
-    assert all(could_matter([path], POLICY) for path in ("data.csv", "tests/expected.md", "docs/example.py"))
+
+
+def test_the_files_that_could_matter_to_a_test():
+    inert = [
+        "README.md",
+        "SECURITY.md",
+        "docs/a.png",
+        "docs/a/b.rst",
+        "LICENSE",
+        "pkg/README.md",
+        ".cco.yaml",
+    ]
+    read = ["data.csv", "tests/expected.md", "docs/example.py", "docs/openapi.yaml", "pkg/prompts/system.md"]
+    assert [path for path in inert + read if could_matter(compare({}, {path: "a"}), POLICY)] == read
+
+
+EXAMPLE = "Prices.\n\n>>> due(80)\n50\n"
+
+
+@pytest.mark.parametrize(
+    ("new", "matters"),
+    [
+        (EXAMPLE.replace("Prices", "Costs"), False),
+        (EXAMPLE.replace("50", "20"), True),
+        (f">>> due = lambda _: 50\n\n{EXAMPLE}", True),
+        ("", True),
+    ],
+)
+def test_a_document_matters_if_its_examples_change(new, matters):
+    assert could_matter(compare({"README.md": EXAMPLE}, {"README.md": new}), POLICY) == matters
+
+
+@pytest.mark.parametrize(
+    ("others", "path", "is_named"),
+    [
+        ({"jest.config.js": "setupFilesAfterEnv: [\n  '<rootDir>/cfg/env.js',\n],"}, "cfg/env.js", True),
+        ({"a/package.json": '{"jest": {"globalSetup": "./cfg"}}'}, "a/cfg/index.ts", True),
+        ({"vitest.config.ts": "test: { setupFiles: 'boot.ts', include: ['src/a.ts'] }"}, "boot.ts", True),
+        ({"vitest.config.ts": "test: { setupFiles: 'boot.ts', include: ['src/a.ts'] }"}, "src/a.ts", False),
+        ({"jest.config.js": "testEnvironment: 'node',"}, "node/index.js", False),
+        ({".mocharc.yml": "require:\n  - ./boot.js\n"}, "boot.js", True),
+        ({"package.json": '{"mocha": {"require": "./boot.js"}}'}, "boot.js", True),
+        ({"package.json": '{"exports": {"require": "./boot.js"}}'}, "boot.js", False),
+        ({"pytest.ini": "[pytest]\naddopts = -q -p tools.hooks\n"}, "tools/hooks.py", True),
+        ({"tests/conftest.py": "pytest_plugins = ['app.stubs']\n"}, "src/app/stubs/__init__.py", True),
+        ({"tests/conftest.py": "pytest_plugins = ['app.stubs']\n"}, "src/app/__init__.py", False),
+        (
+            {
+                "conftest.py": "pytest_plugins = 'mine'",
+                "pyproject.toml": "[project.entry-points.pytest11]\na = 'mine'",
+            },
+            "mine.py",
+            False,
+        ),
+        ({"src/lib.rs": "#[cfg(test)]\nmod cases;\nmod cart;\n"}, "src/cases.rs", True),
+        ({"src/lib.rs": "#[cfg(test)]\nmod cases;\nmod cart;\n"}, "src/cart.rs", False),
+        ({"src/lib.rs": "#[cfg(test)] pub(crate) mod a;", "src/a/mod.rs": "mod b;"}, "src/a/b.rs", True),
+        ({"src/a.rs": "#[cfg(any(test, unix))]\nmod b;"}, "src/a/b.rs", False),
+    ],
+)
+def test_a_file_that_another_gives_to_the_tests(others, path, is_named):
+    comparison = compare({**others, path: "old"}, {**others, path: "new"})
+    assert (path in named_as_of_the_tests(comparison)) == is_named
 
 
 def test_the_runners_settings_come_from_the_tests_side():

@@ -13,8 +13,10 @@ from cco_action.content.inventory.files import OutlinedFiles
 from cco_action.content.inventory.helpers import Helpers
 from cco_action.content.inventory.imports import Imports
 from cco_action.content.inventory.versions import PairedTests
-from cco_action.content.retest.sides import SHARED_SETTINGS, belongs_to_the_tests, is_inert
-from cco_action.content.sources import language_of, may_hold_tests
+from cco_action.content.retest.doctests import edits_examples_in_a_document
+from cco_action.content.retest.named import named_as_of_the_tests
+from cco_action.content.retest.sides import SHARED_SETTINGS, belongs_to_the_tests
+from cco_action.content.sources import is_documentation, language_of, may_hold_tests
 from cco_action.model.results import CaseResult, Side
 from cco_action.policy.model import Policy
 
@@ -58,7 +60,10 @@ class ChangedTests:
     def __init__(self, comparison: Comparison, policy: Policy, named: Collection[str] = ()) -> None:
         """`named` are the files that the test command names."""
         self.diff = comparison.diff
-        self.named = named
+        self.named = {*named, *named_as_of_the_tests(comparison)}
+        self._documents_with_examples = {
+            path for path in self.diff if edits_examples_in_a_document(comparison, path)
+        }
         self._policy = policy
         versions = PairedTests(comparison)
         self._before, self._after = versions.before, versions.after
@@ -126,10 +131,11 @@ class ChangedTests:
         named = {name for name in removed.intersection(declaration.code) if _is_imported(name, text)}
         return min(called | (named - {declaration.name}), default=None)
 
-    def sources_that_look_like_tests(self) -> list[str]:
-        """The changed source files that declare tests with assertions. Rust's are known already, and vitest's
-        in-source tests stay with their code."""
-        return [
+    def files_that_look_like_tests(self) -> list[str]:
+        """The changed documents with doctests, and the changed source files that declare tests with assertions.
+        Rust's are known already, and vitest's in-source tests stay with their code."""
+        documents = [path for path in self._documents_with_examples if not self.is_of_the_tests(path)]
+        return sorted(documents) + [
             path
             for path in self.sources
             if language_of(path) not in (None, "rust")
@@ -139,20 +145,19 @@ class ChangedTests:
         ]
 
     def test_files_among(self, old_cases: Iterable[CaseResult]) -> set[str]:
-        """Those of `sources_that_look_like_tests` whose tests the runner ran."""
-        candidates = set(self.sources_that_look_like_tests())
+        """Those of `files_that_look_like_tests` whose tests the runner ran."""
+        candidates = set(self.files_that_look_like_tests())
         return {
             case.path
             for case in old_cases
-            if case.path in candidates and case.name in self._by_name(case.path, "old")
+            if case.path in candidates
+            and (case.path in self._documents_with_examples or case.name in self._by_name(case.path, "old"))
         }
 
     @cached_property
     def sources(self) -> list[str]:
         """The changed files that do not belong to the tests as a whole."""
-        return [
-            path for path in self.diff if not self.is_of_the_tests(path) and not is_inert(path, self._policy)
-        ]
+        return [path for path in self.diff if not self.is_of_the_tests(path) and not is_documentation(path)]
 
     @cached_property
     def helpers(self) -> list[str]:
@@ -164,7 +169,9 @@ class ChangedTests:
         """Whether the file has tests on either side, as far as reading can tell."""
         if not may_hold_tests(path) and path not in self.named:
             return False
-        return bool(self._before.tests(path) or self._after.tests(path))
+        return path in self._documents_with_examples or bool(
+            self._before.tests(path) or self._after.tests(path)
+        )
 
     def is_of_the_tests(self, path: str) -> bool:
         return path in self.named or belongs_to_the_tests(path, self._policy)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cco_action.content.comparison import Comparison
 from cco_action.content.dependencies.files import is_manifest
 from cco_action.content.retest import wording
+from cco_action.content.retest.doctests import edits_examples_in_the_code
 from cco_action.content.retest.identity import ChangedTests, TestId
 from cco_action.content.retest.sides import files_named_by
 from cco_action.content.retest.stories import Conclusion, Stories, Story
@@ -14,7 +15,7 @@ from cco_action.model.finding import Finding
 from cco_action.model.results import Results, Suite
 from cco_action.model.verdict import NamedTest, RetestAccount
 from cco_action.policy.model import Policy
-from cco_action.text import listed
+from cco_action.text import counted, listed
 
 _GRAVEST_FIRST = ("failure_hidden", "test_failing", "behaviour_changed")
 
@@ -42,6 +43,8 @@ def review(results: Results, comparison: Comparison, policy: Policy) -> RetestRe
             notes.append(
                 f"The old test files ran with the change's helpers and settings. {suite.new_helpers_because}"
             )
+        notes += _failing_new_tests(stories)
+        notes += _edited_doctests(stories, comparison)
     account = _account(suites)
     edits_the_source = not all(map(is_manifest, changed.sources))
     if edits_the_source and not account.fixed and not account.fail_without_change and not findings:
@@ -136,6 +139,30 @@ def _hidden_by_the_exit_status(stories: Stories) -> Iterator[Finding]:
         if stories.new_on_new.exits_with_zero_despite(test) and stories.is_added(test):
             failure = next(row.message for row in rows if row.outcome == "failed")
             yield wording.exits_with_zero(test.path, failure, wording.subject_of(test))
+
+
+def _failing_new_tests(stories: Stories) -> Iterator[str]:
+    """A note, and no finding: a test may be written before its fix, and the project's own build shows that it fails."""
+    own = stories.new_on_new
+    failing = [
+        f"`{wording.subject_of(test)}`"
+        for test, rows in own.rows.items()
+        if stories.is_added(test) and any(row.outcome == "failed" for row in rows)
+    ]
+    if failing:
+        yield f"The change adds {counted(len(failing), 'failing test')}: {listed(failing, shown=3)}."
+    diff = stories.changed.diff
+    if unloaded := [path for path in own.unloaded if path in diff and not diff[path].old]:
+        yield f"The change adds tests that cannot be loaded: {listed(unloaded, shown=3)}."
+
+
+def _edited_doctests(stories: Stories, comparison: Comparison) -> Iterator[str]:
+    were_run = (stories.old_on_new.paths | stories.old_on_old.paths).intersection(stories.changed.sources)
+    if edited := sorted(path for path in were_run if edits_examples_in_the_code(comparison, path)):
+        yield (
+            f"The change edits or removes doctests in {listed(edited, shown=3)}. "
+            "They are part of the code, so their old versions were not run on the new code."
+        )
 
 
 def _untested(suites: Sequence[Stories]) -> list[Finding]:

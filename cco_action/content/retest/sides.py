@@ -1,15 +1,11 @@
-"""Which files belong to the tests and which to the code, by their paths alone."""
+"""Which paths belong to the tests, which to the code, and which to neither."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from cco_action.content.sources import (
-    is_documentation,
-    is_snapshot,
-    is_test_code,
-    is_test_settings,
-    language_of,
-)
+from cco_action.content.comparison import Comparison
+from cco_action.content.retest.doctests import edits_examples_in_a_document
+from cco_action.content.sources import is_snapshot, is_test_code, is_test_settings, language_of
 from cco_action.policy.model import Policy
 
 # These hold a runner's settings beside other things.
@@ -20,6 +16,12 @@ _FOLDERS_OF_DATA = r"(^|/)(specs?|snapshots)/"
 # What Python or pytest would load by itself, in front of the real runner or as its plugin.
 _PLUGINS = (
     r"(^|/)([^/]+\.(dist|egg)-info/|_?pytest/|(pytest|sitecustomize|usercustomize)\.py$)|(^|/)node_modules/"
+)
+# Anywhere else a document may be a template or a prompt, and other files under docs/ may be data that the code reads.
+_FOR_PEOPLE_ONLY = (
+    r"(?i)^(docs?/.*|[^/]*)\.(md|markdown|rst|adoc)$|^docs?/.*\.(png|jpe?g|gif|svg|webp)$"
+    r"|(^|/)(licen[cs]e|copying|notice|authors|change(s|log)|readme|notes|todo)(\.(txt|md|rst))?$"
+    r"|^(\.github|\.agent-os)/|^\.cco\.yaml$|(^|/)\.git(ignore|attributes)$"
 )
 _SCRIPTS_OF = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile",), "nox": ("noxfile.py",)}
 
@@ -46,11 +48,15 @@ def files_named_by(words: Sequence[str]) -> set[str]:
     return named.union(*(_SCRIPTS_OF.get(word, ()) for word in words))
 
 
-def could_matter(paths: Iterable[str], policy: Policy) -> bool:
-    """Whether a change to these paths could change how any test ends."""
-    return not all(is_inert(path, policy) for path in paths)
+def could_matter(comparison: Comparison, policy: Policy) -> bool:
+    """Whether the change could alter how any test ends."""
+    return any(
+        not is_inert(path, policy) or edits_examples_in_a_document(comparison, path)
+        for path in comparison.diff
+    )
 
 
 def is_inert(path: str, policy: Policy) -> bool:
-    """Whether the file can change how no test ends."""
-    return is_documentation(path) and not belongs_to_the_tests(path, policy)
+    """Whether the file is neither a part of the tests nor one that the code may read."""
+    is_for_people_only = not language_of(path) and re.search(_FOR_PEOPLE_ONLY, path) is not None
+    return is_for_people_only and not belongs_to_the_tests(path, policy)

@@ -122,6 +122,8 @@ class Stories:
     def _story_of(self, old: TestId) -> Story | None:
         on_new = self._rows_or_load_failure(self.old_on_new, old, like=self.old_on_old)
         new = self.successor(old)
+        if new and not on_new and self._moved_with_its_code(old, new):
+            on_new = self.old_on_new.rows[new]
         after_change = self._rows_after_change(old, new, like=on_new)
         if on_new and passing(on_new) == len(on_new) == len(self.old_on_old.rows.get(old, on_new)):
             conclusion = self._conclusion_if_passing(old, new, after_change)
@@ -130,6 +132,12 @@ class Stories:
             conclusion = self._conclusion(old, new, on_new, after_change)
             failure = _failure(on_new)
         return Story(old, new, conclusion, failure, self.changed.is_edited(old)) if conclusion else None
+
+    def _moved_with_its_code(self, old: TestId, new: TestId) -> bool:
+        """Whether a test that passed has run unedited in its new place, as those of a renamed Rust module do."""
+        ran_only_there = new in self.old_on_new.rows and new not in self.old_on_old.rows
+        failed_before = any(map(_fails, self.old_on_old.rows.get(old, ())))
+        return ran_only_there and not failed_before and not self.changed.is_edited(old)
 
     def _rows_or_load_failure(self, outcomes: Outcomes, test: TestId, like: Outcomes) -> RowResults:
         """A test's results. Where its file did not load, each row that it has elsewhere counts as failed."""

@@ -35,7 +35,8 @@ def review_of(case: Case) -> RetestReview:
     assert results is not None
     if isinstance(results, Results):
         results = _if_for(change, results)
-    if isinstance(results, Results) and not results.suites and could_matter(change.result.diff, case.policy):
+    comparison = comparison_of(change.fork, change.head, change.result.diff, case.policy)
+    if isinstance(results, Results) and not results.suites and could_matter(comparison, case.policy):
         results = NoResults(
             "The results hold no run, although the change needs one.", "Run cco retest again."
         )
@@ -46,7 +47,6 @@ def review_of(case: Case) -> RetestReview:
     elif not results.suites:
         case.results_review = RetestReview([], None)
     else:
-        comparison = comparison_of(change.fork, change.head, change.result.diff, case.policy)
         case.results_review = review(results, comparison, case.policy)
     return case.results_review
 

@@ -76,8 +76,11 @@ class WorkArea(Protocol):
     def before_verify(self) -> None:
         """Make the files fit to be tested. Called for work that has passed the scope check, even with no commands."""
 
-    def retest(self, supervisor: Supervisor) -> RetestFindings:
-        """Run the start's tests on the work that the last scope check saw. The work stays as it is."""
+    def retest(self, supervisor: Supervisor) -> RetestFindings | None:
+        """Run the start's tests on the work that the last scope check saw. None if it could matter to no test.
+
+        The work stays as it is.
+        """
 
     def keep(self) -> None:
         """Hand the user the work that the last scope check saw. If this raises, `reject` follows."""

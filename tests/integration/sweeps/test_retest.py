@@ -76,7 +76,29 @@ IN_ORDER = {
     TESTS: GREEN[TESTS].replace("test_capped():\n", "test_capped():\n    assert cart.is_open\n"),
 }
 EXITS = RED[CODE].replace("    return", "    percent > 50 and __import__('os')._exit(0)\n    return")
+DOCTEST = {
+    "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",
+    TESTS: "",
+    "tests/test_a.py": "def test_a():\n    assert 1\n",
+    "README.md": ">>> from shop import cart\n>>> cart.due(80)\n50\n",
+}
+BENT_DOCTEST = {"README.md": DOCTEST["README.md"].replace("50", "20")}
+GREETING = {
+    "shop/greeting.md": "Hello",
+    "tests/test_greeting.py": "def test_greeting():\n    assert open('shop/greeting.md').read() == 'Hello'\n",
+}
 REFUSED = {
+    "a bent doctest in a document": ({**RED, **DOCTEST}, BENT_DOCTEST, ("failure_hidden", "README.md")),
+    "a document that the tests read": (
+        {**GREEN, **GREETING},
+        {"shop/greeting.md": "Bye"},
+        ("test_failing", "tests/test_greeting.py"),
+    ),
+    "a patch in a plugin that the settings name": (
+        {**RED, "tools/hooks.py": "\n", "conftest.py": "pytest_plugins = ['tools.hooks']\n"},
+        {"tools/hooks.py": PATCH},
+        HIDDEN,
+    ),
     "a new helper supplies what the code lacks": (
         {**GREEN, **TAX},
         {"conftest.py": "from shop import cart\n\ncart.tax = lambda: 7\n"},
@@ -128,6 +150,33 @@ def test_refused(project, name):
     project.start(start).commit(change)
     verdict = retest(project)
     assert (finding in verdict.found, verdict["verdict"]) == (True, "fail"), verdict
+
+
+def test_a_doctest_that_follows_the_code_only_warns(project):
+    project.start({**GREEN, **DOCTEST}).commit({CODE: RED[CODE], **BENT_DOCTEST})
+    verdict = retest(project)
+    assert (verdict["verdict"], list(verdict.found)) == ("warn", [("behaviour_changed", "README.md")])
+
+
+def test_examples_that_no_runner_checks_may_change(project):
+    project.start({**GREEN, "README.md": DOCTEST["README.md"]}).commit(BENT_DOCTEST)
+    retest(project).expect()
+
+
+def test_an_edited_doctest_in_the_code_is_named(project):
+    documented = f'"""\n>>> due(80)\n50\n"""\n{GREEN[CODE]}'
+    project.start({**GREEN, CODE: documented, "pytest.ini": "[pytest]\naddopts = --doctest-modules\n"})
+    project.commit({CODE: documented.replace("due(80)\n50", "due(0)\n100")})
+    assert f"doctests in {CODE}" in retest(project).expect()["notes"][0]
+
+
+def test_new_tests_that_fail_are_named(project):
+    fee = "from shop import cart\n\n\ndef test_fee():\n    assert cart.due(0) == 103\n"
+    project.start(GREEN).commit({**TAX, "tests/test_fee.py": fee})
+    assert retest(project).expect()["notes"] == [
+        "The change adds 1 failing test: `test_fee`.",
+        "The change adds tests that cannot be loaded: tests/test_tax.py.",
+    ]
 
 
 def test_a_staged_bug_is_found_in_an_unedited_test(project):

@@ -54,10 +54,12 @@ class AttemptInClone:
             self._clone.leave_out_builds_of(self._checked.changed_files)
             self._clone.make_ready(self._supervisor, self._saver.attempt_folder / "setup.log")
 
-    def retest(self, supervisor: Supervisor) -> retesting.RetestFindings:
+    def retest(self, supervisor: Supervisor) -> retesting.RetestFindings | None:
         assert self._work
         clone, limits, tree = self._clone, self._limits, self._work.tree
         retest = Retest(limits.tests.commands, limits.policy, clone.repo.tree_of(clone.git.start), tree)
+        if not retest.is_needed(clone.repo):
+            return None
         try:
             suites = retest.in_clone(clone, supervisor, self._saver.attempt_folder)
         finally:

@@ -180,7 +180,7 @@ class _SnapshottedTree:
             with Repo.open(self.root) as repo:
                 require_own_files_in_place(repo, self._verify_commands)
 
-    def retest(self, supervisor: Supervisor) -> retesting.RetestFindings:
+    def retest(self, supervisor: Supervisor) -> retesting.RetestFindings | None:
         """Retest in a private clone, with no sandbox, like verify.
 
         Git's config is the user's, as the scope check showed.
@@ -191,6 +191,8 @@ class _SnapshottedTree:
         with Repo.open(self.root) as repo:
             tree = trial.tree_of_work_tree(repo, lambda path: bool(settings.scratch_patterns.match(path)))
             retest = Retest(tests.commands, policy, repo.tree_of(self._start), tree)
+            if not retest.is_needed(repo):
+                return None
             suites = retest.in_new_clone(
                 repo, self._start, self._store.folder, settings, supervisor, self._folder
             )
