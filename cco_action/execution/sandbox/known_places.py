@@ -99,6 +99,7 @@ TOOL_SETTINGS = (
 SETTINGS_IN_TOOLCHAINS = (".condarc", ".npmrc", "etc/npmrc", "pip.conf", "conf/settings.xml", ".git/config")
 SECRETS_IN_TOOLCHAINS = (
     ".env", ".env.local", ".envrc", ".netrc", "credentials", "credentials.json", "credentials.toml", "auth.json", "token",
+    "vars",  # rbenv's
 )  # fmt: skip
 
 _DEFAULTS = {
