@@ -107,3 +107,8 @@ def test_a_mocked_module_is_not_what_its_tests_were_about():
 def test_deep_nesting_hides_no_test(opening, closing):
     text = opening * 1200 + "it('adds', () => {" + opening * 1200 + closing * 1200 + "})" + closing * 1200
     assert findings(text, "// Nothing.") == [("test_removed", "adds")]
+
+
+def test_a_move_from_require_to_import_changes_no_test():
+    before, after = "const { total } = require('./cart');\n", "import { total } from './cart.js';\n"
+    assert findings(before + SUITE, after + SUITE) == []

@@ -140,15 +140,21 @@ class Variables:
         return tuple(result)
 
     def _code_of(self, value: Assignment, depth: int) -> Code:
-        """The tokens of an assigned value. Empty where the variable's name says more: for a function, and for a
-        list that is filled later."""
+        """The tokens of an assigned value. Empty where the variable's name says more: for a function, for a
+        list that is filled later, and for what `require` gives, which is an import like any other."""
         if value.code is None:
             node = value.node
             written = self._syntax.code(node) if node and self._syntax.role(node) != "function" else ()
             if depth >= _DEEPEST:
                 return ()
             value.code = ()  # also for a value that is made from itself
-            if node and written and (written not in EMPTY_VALUES or is_literal(written[0])):
+            is_imported = written[:2] == ("require", "(")
+            if (
+                node
+                and written
+                and not is_imported
+                and (written not in EMPTY_VALUES or is_literal(written[0]))
+            ):
                 resolved = self.resolved(written, node.start_byte, depth + 1)
                 value.code = (resolved if len(resolved) <= _MOST_TOKENS else written) + value.part
         return value.code
