@@ -3,7 +3,7 @@
 Both write objects and refs, so `scratch` must be a throw-away repository.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cco_action.git import batch, patches
@@ -35,13 +35,17 @@ def _commit(branch: str, files: Iterable[File]) -> bytes:
     return b"".join(parts)
 
 
-def bundle(scratch: Git, file: str, refs: Mapping[str, str], known: Iterable[str]) -> None:
+def has_commits(git: Git, tips: Collection[str], known: Iterable[str]) -> bool:
+    """Whether `tips` reach a commit that `known` do not."""
+    query = ("rev-list", "--ignore-missing", "--max-count=1", "--stdin")
+    return bool(tips and git.run(*query, stdin=batch.revisions(tips, known)))
+
+
+def bundle(scratch: Git, file: str, refs: Mapping[str, str], known: Collection[str]) -> None:
     """Bundle the commits that `refs` reach and `known` do not. With none, no file is written."""
-    if not refs:
+    if not has_commits(scratch, refs.values(), known):
         return
     revisions = batch.revisions(refs.values(), known)
-    if not scratch.run("rev-list", "--ignore-missing", "--max-count=1", "--stdin", stdin=revisions):
-        return
     creations = batch.lines(f"create {name} {oid}" for name, oid in refs.items())
     scratch.run("update-ref", "--stdin", stdin=creations)
     scratch.run("bundle", "create", "--quiet", file, "--ignore-missing", "--all", "--stdin", stdin=revisions)

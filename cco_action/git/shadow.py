@@ -62,6 +62,21 @@ class RefState(NamedTuple):
     def direct_refs(self) -> dict[str, str]:
         return {name: value for name, value in self.refs.items() if not value.startswith(SYMBOLIC)}
 
+    @property
+    def commits(self) -> list[str]:
+        """What the refs and HEAD point to."""
+        return [*self.direct_refs.values(), *filter(None, [self.head])]
+
+    def tips_since(self, old: "RefState") -> dict[str, str]:
+        """The refs that are new or have moved. A stash and a detached HEAD have no name of their own, so they get one."""
+        tips = {name: oid for name, oid in self.direct_refs.items() if old.refs.get(name) != oid}
+        for number, stash in enumerate(self.stashes):
+            if stash not in old.stashes:
+                tips[f"refs/stashes/{number}"] = stash.oid
+        if self.head and not self.branch:
+            tips["refs/detached"] = self.head
+        return tips
+
 
 class IndexEntry(NamedTuple):
     """One line of the index."""

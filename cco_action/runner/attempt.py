@@ -45,6 +45,7 @@ class GuardedAttempt:
         self._stderr_log = folder / "stderr.log"
         self._result = Attempt(tier.executor, tier.model)
         self._checked_content: object = None  # of the work, at the last scope check
+        self._scope_notes: Sequence[str] = ()
         self._retest_notes: Sequence[str] = ()
 
     def run(self, workspace: Workspace, prompt: str, budget_usd: float | None) -> Attempt:
@@ -128,6 +129,7 @@ class GuardedAttempt:
         self._result.tests = checked.tests
         self._result.changed_files = checked.changed_files
         self._checked_content = checked.content
+        self._scope_notes = checked.notes
         if checked.violations:
             raise _StageFailed("unexpected_mutation", _refusal_message(writer, checked.violations))
 
@@ -199,7 +201,9 @@ class GuardedAttempt:
         self._supervisor.stop_if_interrupted()
         self._progress.stage("keep")
         area.keep()
-        self._result.message = " ".join([_kept_message(self._result), *self._retest_notes])
+        self._result.message = " ".join(
+            [_kept_message(self._result), *self._scope_notes, *self._retest_notes]
+        )
 
     def _record_failure(self, error: Exception) -> None:
         if isinstance(error, _StageFailed):

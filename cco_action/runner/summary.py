@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from cco_action.content.dependencies.files import is_manifest
 from cco_action.engine.evaluate import kinds_about_checks
 from cco_action.escape import printable, shell_word
 from cco_action.execution.setup import SANDBOX_OPTIONS
@@ -12,7 +13,7 @@ from cco_action.report import outline
 from cco_action.report.style import Paint
 from cco_action.runner import diffstat
 from cco_action.runner.outcome import Attempt, RunOutcome, total_cost
-from cco_action.text import counted
+from cco_action.text import counted, listed
 
 _SHOWN_LINES = 20
 _TITLES = {"ready": ("kept", "green"), "rolled_back": ("rolled back", "red"), "blocked": ("blocked", "red")}
@@ -179,6 +180,12 @@ def _advice(outcome: RunOutcome) -> str:
     if kinds and all(kind in kinds_about_checks() for kind in kinds):
         options = " ".join(f"--accept {kind}" for kind in kinds)
         return f"sharpen the goal and run again, or, if you want this change, run with {options}"
+    manifests = list(filter(is_manifest, outcome.last.changed_files))
+    if outcome.isolated and outcome.diagnostic == "verify_failed" and manifests:
+        return (
+            f"read the verify log. Verify does not get what the agent installed, so if {printable(listed(manifests))} "
+            "names a new dependency, give the install command with --setup"
+        )
     return _ADVICE.get(outcome.diagnostic or "", "run again")
 
 

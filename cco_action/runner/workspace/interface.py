@@ -26,6 +26,7 @@ class ScopeResult(NamedTuple):
     # Equal in two results only if the files to deliver have the same content and modes.
     content: object = None
     tests: TestAccount | None = None
+    notes: Sequence[str] = ()  # for the user, if the work is kept
 
 
 class Rejection(NamedTuple):

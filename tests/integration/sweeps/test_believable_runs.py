@@ -162,3 +162,39 @@ def test_a_completed_task_is_answered_too(project, tmp_path_factory):
     assert retry(shop, "Explain it", "echo '# Why.' > src/notes.py").kept().outcome["branch"] == branch
     shop.switch(branch)
     shop.check().expect()
+
+
+COMMIT = "git add -A; git -c user.name=a -c user.email=a@example.org commit -qm"
+SIDE_WORK = (
+    f"echo 1 > src/first; {COMMIT} first; git switch -qc idea; echo 2 > src/idea; {COMMIT} idea; git switch -q -;"
+    "echo 3 > src/first; git -c user.name=a -c user.email=a@example.org stash -q"
+)
+
+
+@pytest.mark.parametrize("ending", [":", "exit 1", "echo 4 > outside"])
+def test_a_stash_and_another_branch_of_the_agents_are_saved(project, ending):
+    outcome = run(project.start(), f"{SIDE_WORK}; {ending}")
+    bundle = outcome.folder / "attempt-1/commits.bundle"
+    assert outcome.message.count(str(bundle)) == 1
+    project.git("fetch", "-q", str(bundle), "refs/heads/idea:refs/a", "refs/stashes/0:refs/b")
+    assert [project.git("show", name).strip() for name in ("refs/a:src/idea", "refs/b:src/first")] == [
+        "2",
+        "3",
+    ]
+
+
+def test_commits_that_the_work_holds_need_no_bundle(project):
+    outcome = run(project.start(), f"git switch -qc idea; echo 1 > src/a; {COMMIT} a; git tag done").kept()
+    assert not (outcome.folder / "attempt-1/commits.bundle").exists()
+
+
+@pytest.mark.parametrize("damage", ["mkfifo .git/refs/heads/pipe", "echo x > .git/HEAD"])
+def test_the_agents_damaged_git_does_not_stop_the_run(project, damage):
+    assert "is not saved" in run(project.start(), f"{SIDE_WORK}; {damage}").kept().message
+
+
+@pytest.mark.parametrize(("file", "names_setup"), [("src/package.json", True), ("src/other.json", False)])
+def test_a_failed_verify_names_setup_if_a_manifest_changed(project, file, names_setup):
+    options = ["--no-sandbox", *GOAL, "--verify", "sh -c false"]
+    result = project.start().cco("run", *options, "--", "sh", "-c", f"echo {{}} > {file}")
+    assert ("--setup" in result.output) == names_setup, result.output

@@ -41,11 +41,16 @@ class AttemptInClone:
         if work == self._work:  # verify commands seldom change it
             return self._checked
         if not self._work:  # what verify makes later is no work
+            self._saver.save_side_commits()
             self._ignored_files = self._saver.save_ignored_files(self._limits.contract.scope)
         self._saver.save_patch(work)  # from here on, a kill loses nothing
         self._work = work
         checked = scope.judge(work, self._clone.git, self._clone.repo, self._limits)
-        self._checked = checked._replace(warnings=[*checked.warnings, *self._ignored_files], content=work)
+        self._checked = checked._replace(
+            warnings=[*checked.warnings, *self._ignored_files],
+            content=work,
+            notes=self._saver.notes_on_commits,
+        )
         return self._checked
 
     def before_verify(self) -> None:

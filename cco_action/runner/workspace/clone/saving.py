@@ -10,12 +10,14 @@ from cco_action.execution.clone_folders import HOLDS_WORK
 from cco_action.execution.files import CloneFiles, CollectedWork
 from cco_action.files import write_atomic
 from cco_action.git.clone import PrivateClone
+from cco_action.git.shadow import GitDir
 from cco_action.model.finding import Finding
 from cco_action.policy.patterns import Dialect, Pattern, PatternList
 from cco_action.rules.context import Scope
 from cco_action.runner.record import read_versioned, write_json
 from cco_action.runner.store import PATCH, RunStore
 from cco_action.runner.workspace.clone import scope as scope_check
+from cco_action.runner.workspace.clone.commits import save_side_commits
 from cco_action.runner.workspace.interface import Rejection
 
 _NOTE_VERSION = 1
@@ -32,6 +34,7 @@ class WorkSaver:
         self._files = files
         self._clone = files.clone
         self._note = self._clone.git_dir.with_name(HOLDS_WORK)
+        self.notes_on_commits: list[str] = []
 
     def expect_work(self, scratch: Iterable[str]) -> None:
         """Mark the clone as holding unsaved work, with all that a later command needs to save it."""
@@ -53,6 +56,12 @@ class WorkSaver:
             self._note.unlink(missing_ok=True)
         return patch
 
+    def save_side_commits(self) -> None:
+        fresh = str(self._clone.fresh_dot_git)
+        git_dir = GitDir.of(self._files.repo)._replace(own=fresh, common=fresh)
+        bundle = self.attempt_folder / "commits.bundle"
+        self.notes_on_commits = save_side_commits(git_dir, self._clone.work_tree / ".git", bundle)
+
     def save_ignored_files(self, scope: Scope) -> list[Finding]:
         """Save the new ignored files inside the allowed paths, and warn of each.
 
@@ -73,6 +82,7 @@ class WorkSaver:
             notes = []
             if not work:
                 work = self._files.collect()
+                self.save_side_commits()
                 if self.save_ignored_files(scope):
                     notes.append(f"New files that git ignores are in {self.attempt_folder / _IGNORED}.")
             write_atomic(self.attempt_folder / PATCH, self.save_patch(work))
@@ -84,7 +94,7 @@ class WorkSaver:
             problem = f"The work could not be saved as a patch: {as_cco_error(error).cause}"
             return Rejection([], [problem, self._where_the_work_is()])
         self._note.unlink(missing_ok=True)
-        return Rejection(changed, notes)
+        return Rejection(changed, [*notes, *self.notes_on_commits])
 
     def _where_the_work_is(self) -> str:
         """Tell the user where unsaved work is. The clone stays, and the next command tries again."""

@@ -8,7 +8,7 @@ from cco_action.errors import CcoError
 from cco_action.files import write_atomic
 from cco_action.git import export
 from cco_action.git.process import Git
-from cco_action.git.shadow import RefState, objects_of, read_index, read_refs, shadow_of
+from cco_action.git.shadow import objects_of, read_index, read_refs, shadow_of
 from cco_action.model.spelling import fold
 from cco_action.policy.builtin import NESTED_GIT
 from cco_action.runner.store import KEPT_PATCH, LEFT_OUT_OF_PATCH, PATCH
@@ -125,20 +125,6 @@ def _could_leave_its_folder(path: str) -> bool:
 
 def _save_commits(old: GitState, bundle: Path) -> None:
     with shadow_of(old.git_dir) as git:
-        tips = _new_tips(old.refs, read_refs(git))
-    known = list(old.refs.direct_refs.values())
-    if old.refs.head:
-        known.append(old.refs.head)
+        tips = read_refs(git).tips_since(old.refs)
     with objects_of(old.git_dir) as git:
-        export.bundle(git, str(bundle), tips, known)
-
-
-def _new_tips(old: RefState, now: RefState) -> dict[str, str]:
-    """The refs for the bundle. A stash and a detached HEAD have no name of their own, so they get one."""
-    tips = {name: oid for name, oid in now.direct_refs.items() if old.refs.get(name) != oid}
-    for number, stash in enumerate(now.stashes):
-        if stash not in old.stashes:
-            tips[f"refs/stashes/{number}"] = stash.oid
-    if now.head and not now.branch:
-        tips["refs/detached"] = now.head
-    return tips
+        export.bundle(git, str(bundle), tips, old.refs.commits)
