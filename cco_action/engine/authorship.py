@@ -1,15 +1,19 @@
 """How much of a change is an agent's, and whose."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from cco_action.engine.actor import Actor
+from cco_action.engine.collect.ancestry import Graph
 from cco_action.git.repo import Repo
 from cco_action.model.commit import Commit
 from cco_action.policy import agents, marks
 from cco_action.policy.marks import Mark
 from cco_action.policy.model import Policy
 from cco_action.rules.context import Authorship
+
+_MERGE_SUBJECT = r"Merge (?P<remote>remote-tracking )?branch(?:es)? (?P<names>'\S+'(?:(?:,| and) '\S+')*)"
 
 
 def of_branch(policy: Policy, branch: str | None, actor: Actor, is_trusted: bool = False) -> Authorship:
@@ -45,6 +49,41 @@ def with_marks(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> 
         reason=f"the commit {first_id[:10]} {first_marks[0].seen}",
         agent_commits=[commit for commit in commits if commit.id in ids],
     )
+
+
+def with_merged_branches(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:
+    """A merge's message shows an agent's branch, also one that has since moved or gone, or was never pushed."""
+    merged = [
+        (merge, name, tip)
+        for merge in commits
+        for name, tip in _branches_merged_by(merge)
+        if policy.agent_branches.match(name)
+    ]
+    if whose.is_agent or not merged:
+        return whose
+    graph = Graph(commits)
+    brought: set[str] = set()
+    for merge, _, tip in merged:
+        before = graph.ids_reached(merge.parents[:1])
+        brought.update(commit.id for commit in graph.walk([tip], stop_at=before).commits)
+    if not brought:
+        return whose
+    merge, name, _ = merged[0]
+    return whose._replace(
+        reason=f"the commit {merge.id[:10]} merges the agent branch {name}",
+        agent_commits=[commit for commit in commits if commit.id in brought],
+    )
+
+
+def _branches_merged_by(commit: Commit) -> list[tuple[str, str]]:
+    """Each name in the message that git writes for a merge, with that branch's tip."""
+    found = re.match(_MERGE_SUBJECT, commit.message) if len(commit.parents) > 1 else None
+    if not found:
+        return []
+    names = re.findall(r"'(\S+)'", found["names"])
+    if found["remote"]:
+        names = [name.removeprefix("refs/remotes/").partition("/")[2] for name in names]
+    return list(zip(names, commit.parents[1:], strict=False))
 
 
 def with_bots_commits(whose: Authorship, policy: Policy, commits: Sequence[Commit]) -> Authorship:

@@ -54,6 +54,8 @@ def attribute(trust: Trust, request: BranchRequest, commits: Sequence[Commit]) -
         whose = whose._replace(spared_because=request.spared_because)
     if request.judged_elsewhere:
         commits = [commit for commit in commits if commit.id not in request.judged_elsewhere]
+    if request.is_trusted:
+        whose = authorship.with_merged_branches(whose, trust.policy, commits)
     return authorship.with_marks(whose, trust.policy, commits)
 
 
