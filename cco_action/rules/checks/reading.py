@@ -1,9 +1,9 @@
 """What the rules on content share: their settings, and which two states of the files they compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from cco_action.content.comparison import Comparison, Reading
-from cco_action.model.change import Change, Role
+from cco_action.model.change import Change, Role, Step
 from cco_action.model.diff import Diff
 from cco_action.model.finding import Finding
 from cco_action.model.paths import PathSet
@@ -105,7 +105,8 @@ def _read(reader: Reader, case: Case) -> Reading:
         return _compare(reader, case, _files_before(change), change.head, judged)
     if not change.step(Role.PENDING):
         found, account = reader.read(comparison_of(change.fork, change.head, change.result.diff, case.policy))
-        return Reading([finding for finding in found if finding.path in judged], account)
+        at_agents_paths = [finding for finding in found if finding.path in judged]
+        return Reading(_without_peoples_findings(at_agents_paths, reader, case), account)
 
     def since_the_fork(files: FileTree) -> Reading:
         return _compare(reader, case, change.fork, files, diff_between(change.fork, files))
@@ -115,6 +116,28 @@ def _read(reader: Reader, case: Case) -> Reading:
     if found:
         found = _new_or_worse(found, since_the_fork(_files_before(change)).findings)
     return Reading(found, account)
+
+
+def _without_peoples_findings(findings: list[Finding], reader: Reader, case: Case) -> list[Finding]:
+    """In a file that both edit, a finding is a person's if one of their commits gives it, and none of an agent's."""
+    authorship, paths = case.context.authorship, {finding.path for finding in findings}
+    if authorship.is_agent or not findings:
+        return findings
+    agents_ids = {commit.id for commit in authorship.agent_commits}
+    commits = [step for step in case.whole_change.steps if not step.final and not paths.isdisjoint(step.diff)]
+
+    def given_by(steps: Iterable[Step]) -> set[Hashable]:
+        readings = (
+            _compare(reader, case, step.parents[0], step.after, step.diff) for step in steps if step.parents
+        )
+        return {finding.key for reading in readings for finding in reading.findings}
+
+    peoples = given_by(
+        step for step in commits if step.after.root not in agents_ids and len(step.parents) == 1
+    )
+    if peoples:
+        peoples -= given_by(step for step in commits if step.after.root in agents_ids)
+    return [finding for finding in findings if finding.key not in peoples]
 
 
 def _compare(reader: Reader, case: Case, before: FileTree, after: FileTree, diff: Diff) -> Reading:
