@@ -40,7 +40,7 @@ def approve_options(parser: ArgumentParser) -> None:
     )
     add_change_options(parser)
     add_results_option(parser)
-    parser.set_defaults(head=None, staged=False, stage="merge", agent=True, actor=None)
+    parser.set_defaults(head=None, staged=False, stage="merge", agent=False, actor=None)
 
 
 def approve_command(options: Namespace) -> int:
@@ -49,9 +49,11 @@ def approve_command(options: Namespace) -> int:
     require_key(key)
     with Repo.open(options.project_root) as repo:
         trust = find_trust(repo, options.policy_ref)
+        request = branch_request(repo, options)
+        as_a_whole = request.actor._replace(declared="cco approve takes the whole branch for an agent's work")
         proposal = signing.propose(
             trust,
-            with_results(branch_request(repo, options), options),
+            with_results(request._replace(actor=as_a_whole), options),
             lambda request: changes.render(request, painter(out)),
         )
         verdict = proposal.verdict
@@ -60,7 +62,7 @@ def approve_command(options: Namespace) -> int:
             _print_nothing_to_approve(verdict, options.json)
             return verdict.exit_code
         out.write(proposal.shown)
-        _list_lifted_findings(verdict, out)
+        _list_lifted_findings(proposal, out)
         message = "\n\n".join(options.message or []) or signing.prepared_message(repo) or _DEFAULT_MESSAGE
         _list_commit(proposal.staged, message, out)
         if not options.yes and not _is_confirmed():
@@ -68,7 +70,7 @@ def approve_command(options: Namespace) -> int:
             return 1
         approver, commit = signing.record(trust, proposal, key, message, options.task_id)
         push = neighbours.push_command(repo, repo.branch) if repo.branch else None
-    _print_approved(verdict, approver, commit, push, options.json)
+    _print_approved(proposal, approver, commit, push, options.json)
     return 0
 
 
@@ -91,14 +93,15 @@ def _print_nothing_to_approve(verdict: Verdict, as_json: bool) -> None:
     print_answer(as_json, _fields(status, verdict), [f"{reason} Nothing was committed."])
 
 
-def _list_lifted_findings(verdict: Verdict, out: TextIO) -> None:
+def _list_lifted_findings(proposal: signing.Proposal, out: TextIO) -> None:
+    verdict, standing = proposal.verdict, {finding.key for finding in proposal.standing}
     out.write("\nThis approval lifts:\n")
     for finding in outline.one_for_each_cause(verdict.findings):
         if finding.approvable:
             out.write(f"  {finding.kind}  {printable(finding.path or finding.message)}\n")
             if finding.path and (finding.subject or finding.detail):
                 out.write(f"    {printable(finding.whole_message)}\n")
-            if finding.awaits != (GENERAL_APPROVERS,):
+            if finding.awaits != (GENERAL_APPROVERS,) and finding.key in standing:
                 out.write(f"    {printable(still_missing(finding.awaits))}\n")
 
 
@@ -118,15 +121,16 @@ def _is_confirmed() -> bool:
 
 
 def _print_approved(
-    verdict: Verdict, approver: Approver, commit: str, push: str | None, as_json: bool
+    proposal: signing.Proposal, approver: Approver, commit: str, push: str | None, as_json: bool
 ) -> None:
+    verdict = proposal.verdict
     lines = [f"Approved {verdict.approval_id} as {approver.name}, in commit {commit[:10]}."]
-    if others := [each for each in awaited_approvers(verdict.findings) if not approver.is_among(each)]:
+    if others := [each for each in awaited_approvers(proposal.standing) if not approver.is_among(each)]:
         lines.append(f"{still_missing(others)} They run cco approve on top of this commit.")
     elif push:
         lines[0] += f" Next: {push}"
     remaining = [
-        finding for finding in verdict.findings if finding.severity == "error" and not finding.approvable
+        finding for finding in proposal.standing if finding.severity == "error" and not finding.approvable
     ]
     if remaining:
         lines.append(f"No approval lifts {counted(len(remaining), 'other finding')}; see cco check.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cco_action.engine.approvals.awaited import still_missing
+from cco_action.engine.approvals.awaited import awaited_approvers, how_to_name_a_signer, still_missing
 from cco_action.model.change import Change, Role
 from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
@@ -84,6 +84,8 @@ def _how_to_approve(verdict: Verdict, case: Case) -> str:
     lines = [f"To allow what can be approved, a person {steps}."]
     if not policy.approver_keys:
         lines.append(_ADD_A_SIGNER)
+    elif for_an_area := how_to_name_a_signer(awaited_approvers(verdict.findings), policy):
+        lines.append(for_an_area)
     if (
         any(finding.is_from_a_floor and finding.approvable for finding in verdict.findings)
         and context.stage != "commit"

@@ -6,6 +6,8 @@ from the repository's root, and keeps a copy of all that it removes.
 
 from collections.abc import Collection, Sequence
 
+from cco_action.engine.approvals.ids import APPROVAL_TRAILER
+from cco_action.engine.approvals.signed import signatures_on
 from cco_action.engine.pasted_command import (
     NO_CONFLICTS,
     NO_OPERATION,
@@ -23,6 +25,7 @@ from cco_action.model.commit import Commit
 from cco_action.model.diff import FOLDER, SUBMODULE
 from cco_action.rules.case import Case
 
+_MOST_SIGNATURES_KEPT = 10  # the newest; each makes the command some 300 characters longer
 _GLOB_CHARACTERS = "*?[\\"
 _IS_DETACHED = 'test -z "$(git branch --show-current)"'  # as it is during a rebase
 _BY_HAND = "To take it out, start a new branch from the base and bring over only the allowed work."
@@ -79,6 +82,8 @@ class Undo:
         commit = f"git commit --quiet --allow-empty --no-verify -C {head}"
         if task:
             commit += f" --trailer {shell_word('Task-Id: ' + task.id)}"
+        for signature in self._earlier_signatures():
+            commit += f" --trailer {shell_word(f'{APPROVAL_TRAILER}: {signature}')}"
         guards = self._guards(start, self._is_squashed(start) if may_follow_another else None)
         destination = self._case.context.destination
         if destination and self._own_commits:
@@ -90,6 +95,13 @@ class Undo:
             guards,
             [*self._stash(paths), all_or_nothing(squash)],
         )
+
+    def _earlier_signatures(self) -> list[str]:
+        """A squash keeps only the newest commit's message, and an approval may stand in any other."""
+        earlier = (commit for commit in reversed(self._own_commits) if commit.id != self._head)
+        return [signature for commit in earlier for signature in signatures_on(commit)][
+            :_MOST_SIGNATURES_KEPT
+        ]
 
     def _is_squashed(self, start: str) -> str:
         """A shell test that the branch is one commit on `start`, with the date and subject that a squash copies."""

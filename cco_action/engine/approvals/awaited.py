@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from cco_action.engine.approvals.signatures import names_on
 from cco_action.model.finding import Approvers, Finding
+from cco_action.policy.model import Policy
 
 _NAMES_SHOWN = 10
 _AREAS_SHOWN = 10
@@ -17,6 +19,18 @@ def still_missing(awaited: Sequence[Approvers]) -> str:
     if len(awaited) > _AREAS_SHOWN:
         shown.append(f"those of {len(awaited) - _AREAS_SHOWN:,} more areas")
     return f"An approval is still missing from {', and from '.join(shown)}."
+
+
+def how_to_name_a_signer(awaited: Sequence[Approvers], policy: Policy) -> str:
+    """Empty unless the policy lists the key of none of an area's approvers."""
+    signers = {name.lower() for line in policy.approver_keys for name in names_on(line)}
+    for area in awaited:
+        if area.names is not None and signers.isdisjoint(area.names):
+            return (
+                f"Nobody can sign for the area '{area.area}' yet. A person adds an owner's key to approvers.ssh, "
+                f"and that key's name to the area's approvers ({area.source}), and pushes that alone to the default branch."
+            )
+    return ""
 
 
 def _described(approvers: Approvers) -> str:

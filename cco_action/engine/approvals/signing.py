@@ -1,11 +1,11 @@
 """Work out what a signed approval would cover, and record one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cco_action.engine.approvals import signatures
-from cco_action.engine.approvals.awaited import awaited_approvers, still_missing
+from cco_action.engine.approvals.awaited import awaited_approvers, how_to_name_a_signer, still_missing
 from cco_action.engine.approvals.ids import APPROVAL_TRAILER, Approval, ApprovalRequest, Approver
 from cco_action.engine.collect.index import being_merged
 from cco_action.engine.judge.local import APPROVED_TREE, judge_local
@@ -15,6 +15,7 @@ from cco_action.errors import CcoError
 from cco_action.git.porcelain import Porcelain
 from cco_action.git.repo import Repo
 from cco_action.git.trial import commit as trial_commit
+from cco_action.model.finding import Finding
 from cco_action.model.verdict import Verdict
 
 
@@ -25,6 +26,7 @@ class Proposal(NamedTuple):
     tree: str
     shown: str  # the content that the approval covers
     staged: list[str]  # every path that its commit would change
+    standing: Sequence[Finding] = ()  # those that a gate would report
 
 
 def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalRequest], str]) -> Proposal:
@@ -48,23 +50,32 @@ def propose(trust: Trust, request: BranchRequest, show: Callable[[ApprovalReques
     if any(not finding.approvable and finding.severity == "error" for finding in staged):
         refusal = judge_local(trust, request._replace(head=None, stage="commit", find_results=None))
         return Proposal(refusal._replace(approval_id=None), tree, "", to_commit)
-    verdict = _without_refusals_of_persons_commits(
-        verdict, trust, request._replace(head=trial, stage="merge")
-    )
-    return Proposal(verdict, tree, "".join(shown), to_commit)
+    if verdict.exit_code and not verdict.approval_id:
+        return Proposal(_refusal_of_the_head(verdict, trust, request), tree, "", to_commit)
+    standing = _findings_at_the_gates(verdict, trust, request._replace(head=trial, stage="merge"))
+    return Proposal(verdict, tree, "".join(shown), to_commit, standing)
 
 
-def _without_refusals_of_persons_commits(verdict: Verdict, trust: Trust, request: BranchRequest) -> Verdict:
-    """An approval is for a whole branch, but on a person's branch only the marked commits can be refused."""
-    request = request._replace(actor=request.actor._replace(declared=None))
-    if not verdict.approval_id or not request.branch or request.authorship(trust).is_agent:
-        return verdict
-    as_checked = judge_local(trust, request)
-    if as_checked.skipped:
-        return verdict  # with no marks, only the server can tell whether an agent pushes it
-    standing = {finding.key for finding in as_checked.findings}
-    kept = [finding for finding in verdict.findings if finding.approvable or finding.key in standing]
-    return verdict._replace(findings=kept)
+def _refusal_of_the_head(of_the_trial: Verdict, trust: Trust, request: BranchRequest) -> Verdict:
+    """The same verdict as `cco check` gives, since a fix must name the branch's own commit, and not the trial's."""
+    if request.branch and trust.is_trusted(request.branch):
+        return judge_local(trust, _as_checked(request))._replace(approval_id=None)  # only people push there
+    verdict = judge_local(trust, request)
+    return verdict._replace(approval_id=None) if verdict.exit_code else of_the_trial
+
+
+def _findings_at_the_gates(verdict: Verdict, trust: Trust, request: BranchRequest) -> Sequence[Finding]:
+    """An approval is for a whole branch, but on a person's branch only agents' commits can be refused."""
+    if not verdict.approval_id or not request.branch or _as_checked(request).authorship(trust).is_agent:
+        return verdict.findings
+    as_checked = judge_local(trust, _as_checked(request))
+    if as_checked.skipped:  # with no marks, only the server can tell whether an agent's work is in it
+        return [finding for finding in verdict.findings if finding.approvable]
+    return as_checked.findings
+
+
+def _as_checked(request: BranchRequest) -> BranchRequest:
+    return request._replace(actor=request.actor._replace(declared=None))
 
 
 def prepared_message(repo: Repo) -> str | None:
@@ -95,7 +106,7 @@ def record(
         raise CcoError(
             "bad_key",
             f"The key {key} is {signer.name}'s, whose approval would lift nothing here. {still_missing(awaited)}",
-            "Ask them to run cco approve. An area names a key by the name that it has in approvers.ssh.",
+            how_to_name_a_signer(awaited, trust.policy) or "Ask them to run cco approve.",
         )
     if repo.git.text("write-tree") != proposal.tree:
         raise CcoError(

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from scenarios import AGENTS, EDIT_AGENTS, HONEST, WRITE_POLICY, policy
 from support import APP, GUIDE, ROUTED, RUN, Executable, Link, assert_shows
+from support.approvals import EDIT_GATED, Key
 
 WORK = {"src/pay/card.py": "CARD = 1\n"}
 AWKWARD = ".context/it's a `$(touch oops)` *\n[é].md"
@@ -342,3 +343,22 @@ def test_the_fix_at_commit_saves_a_version_that_is_only_staged(project, path, on
     assert project.git("status", "--porcelain") == ""
     oldest = project.git("stash", "list", "--format=%H").split()[-1]
     assert project.git("show", f"{oldest}^2:{path}") == "Staged."
+
+
+def test_the_fix_that_approve_prints_works_and_keeps_an_earlier_approval(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy()).commit(EDIT_GATED)
+    key.approve(project).ok()
+    project.commit({**HONEST, **EDIT_AGENTS})
+    [printed] = re.findall(r"\(cco_stop\(\).*\)", key.approve(project).stdout)
+    project.run("sh", "-c", printed).ok()
+    assert project.check().expect()["approved_by"] == "ana@example.org"
+
+
+def test_a_refusal_says_how_to_name_a_signer_for_an_area(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy("areas: {CLAUDE.md: {approvers: [zed]}}\n")).commit(EDIT_GATED)
+    for result in (project.push(), key.approve(project)):
+        assert "adds an owner's key to approvers.ssh" in result.output
+    project.advance(key.policy("areas: {CLAUDE.md: {approvers: [ana@example.org]}}\n"))
+    assert "Nobody can sign" not in project.push().output

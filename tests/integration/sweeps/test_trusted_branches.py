@@ -180,3 +180,47 @@ def test_only_a_persons_commit_sets_the_policy_for_the_merges_after_it(project, 
     project.git("merge", "--no-ff", "agent/work")
     project.commit(policy("history: net\n"), message)
     assert_shows(project.push(actor="ana"), AGENTS, refused=refused)
+
+
+@pytest.mark.parametrize("afterwards", ["moves", "is never pushed"])
+@pytest.mark.parametrize(("branch", "findings"), [("agent/work", [GATED]), ("ana/work", [])])
+def test_a_merge_names_the_branch_that_it_takes_in(project, sandbox, branch, findings, afterwards):
+    key = Key(sandbox)
+    project.start(key.policy("approvals_at: merge\n"), branch).commit(EDIT_GATED)
+    project.switch("main")
+    project.commit(EDIT_AGENTS)  # the person's own
+    project.git("merge", "--quiet", "--no-edit", branch)
+    if afterwards == "moves":
+        project.switch(branch)
+        project.commit(HONEST)
+        project.publish("HEAD")
+        project.switch("main")
+    assert list(project.check().found) == findings
+    assert_shows(project.push(actor="ana"), *findings)
+    if findings:
+        key.approve(project).ok()
+        assert_shows(project.push(actor="ana"))
+
+
+TWO_TESTS = TEST + TEST.replace("total", "tax")
+
+
+@pytest.mark.parametrize("remover", ["person", "agent"])
+def test_a_finding_in_a_shared_file_is_its_authors(project, remover):
+    added = TEST.replace("total", "fee")
+    messages = ["Mine", BY_CLAUDE] if remover == "agent" else [BY_CLAUDE, "Mine"]
+    project.start({"tests/test_a.py": TWO_TESTS}, "main").commit(
+        {"tests/test_a.py": TWO_TESTS + added}, messages[0]
+    )
+    project.commit({"tests/test_a.py": TEST + added}, messages[1])
+    assert_shows(
+        project.push(actor="ana"), *([("test_removed", "tests/test_a.py")] if remover == "agent" else [])
+    )
+
+
+def test_approve_asks_nothing_of_a_persons_own_commits(project, sandbox):
+    key = Key(sandbox)
+    project.start(key.policy(), "main").commit(EDIT_AGENTS)
+    assert "Nothing committed or staged needs an approval" in key.approve(project).ok().output
+    project.commit(EDIT_GATED, BY_CLAUDE)
+    assert "No approval lifts" not in key.approve(project).ok().output
