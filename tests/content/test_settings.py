@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from support.memory import compare
+from support.memory import compare, judge
 
 from cco_action.content.settings import files
 from cco_action.content.settings.review import findings
@@ -389,3 +389,12 @@ def test_damaged_files_never_crash_and_findings_stay_distinct():
             damaged[chance.randrange(len(damaged))] = chance.choice(["", *"\0\n\"'[]{}(|:=-1"])
         keys = [each.key for each in found({path: text % strong}, {path: "".join(damaged)})]
         assert len(keys) == len(set(keys))
+
+
+@pytest.mark.parametrize(("stays", "expected"), [(True, ["check_weakened"]), (False, [])])
+def test_a_project_may_leave_the_list_with_its_folder(stays, expected):
+    config = "module.exports = {projects: ['<rootDir>/a', %s]};"
+    package = {"b/index.js": "exports.b = 1;"}
+    before = {"jest.config.js": config % "'<rootDir>/b'", **package}
+    verdict = judge({"jest.config.js": config % "", **({} if stays else dict.fromkeys(package))}, main=before)
+    assert [each.kind for each in verdict.findings] == expected

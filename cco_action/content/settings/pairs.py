@@ -1,5 +1,6 @@
 """Compares one tool's settings before and after, option by option."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -193,7 +194,16 @@ class _SettingsReview:
             return []
         if _starts_from(self.pair.new) != "none":
             still.update(self.pair.tool.standard_rules)
-        return [entry for entry in _entries_that_check(name, old) if not covers(still, entry)]
+        dropped = [entry for entry in _entries_that_check(name, old) if not covers(still, entry)]
+        return [entry for entry in dropped if not self._is_a_deleted_project(name, entry)]
+
+    def _is_a_deleted_project(self, name: SettingName, entry: str) -> bool:
+        """Whether the entry names a folder that is gone. What became of its tests is judged with those."""
+        if not name.key.endswith(("projects", "workspace")):
+            return False
+        folder = posixpath.normpath(self.folder + entry.removeprefix("<rootDir>/"))
+        was_a_folder = self.sides.old.tree.entry(folder) and not self.sides.old.tree.file(folder)
+        return bool(was_a_folder) and not self.sides.new.tree.entry(folder)
 
     def _newly_excluded(self, name: SettingName, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
         added = [entry for entry in new if entry not in old and not isinstance(entry, ComputedValue)]
