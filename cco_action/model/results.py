@@ -39,6 +39,16 @@ class SuiteRun(NamedTuple):
     problem: str = ""  # why the report is missing or incomplete, as a sentence
     is_repeat: bool = False
 
+    @property
+    def fails_outside_its_tests(self) -> bool:
+        """Whether the command failed although no test did, as after an unhandled error or with too little coverage."""
+        is_explained = (
+            self.problem
+            or self.report.unloaded
+            or any(each.outcome == "failed" for each in self.report.cases)
+        )
+        return bool(self.status and self.report.cases and not is_explained)
+
 
 class Suite(NamedTuple):
     """The runs of one test command."""

@@ -53,6 +53,13 @@ class Combinations:
         earlier += launches
         return launches
 
+    def new_test_files_with_old_helpers(self, wanted: Sequence[str]) -> SuiteLaunch:
+        tree = self.trees.new_test_files_with_old_helpers()
+        target = self._tree_to_test("old", "new")._replace(
+            tree=tree, label="the new tests with the old helpers"
+        )
+        return self.launcher.launch(target, wanted, self._widest)
+
     def past_the_endless_tests(self, stopped: SuiteLaunch) -> SuiteLaunch:
         """Go on with the old tests on the new code after cco had to stop them.
 

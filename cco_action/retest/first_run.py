@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from cco_action.content.retest.identity import ChangedTests
 from cco_action.content.sources import language_of
 from cco_action.model.results import Report
 from cco_action.retest.combinations import Combinations
@@ -19,7 +20,7 @@ class FirstRun(NamedTuple):
     new_helpers_because: str = ""
 
 
-def old_tests_on_new_code(combinations: Combinations) -> FirstRun:
+def old_tests_on_new_code(combinations: Combinations, changed: ChangedTests) -> FirstRun:
     first = combinations.whole("old", "new")
     if first.status is None:
         first = combinations.past_the_endless_tests(first)
@@ -29,7 +30,28 @@ def old_tests_on_new_code(combinations: Combinations) -> FirstRun:
             return second
     if first.problem and (without_some := _without_the_changed_files(combinations, first)):
         return without_some
-    return FirstRun(first)
+    return FirstRun(_with_failures_in_unloaded_files(combinations, changed, first))
+
+
+def _with_failures_in_unloaded_files(
+    combinations: Combinations, changed: ChangedTests, first: SuiteLaunch
+) -> SuiteLaunch:
+    """Add the unedited tests that fail with the old helpers, from files whose old version no longer loads.
+
+    Their new files stand in for the old ones. Else one removed import would hide all that a bent helper does there.
+    """
+    trees, unloaded = combinations.trees, first.report.unloaded
+    if first.problem or not unloaded or not trees.test_files or not trees.helpers_differ():
+        return first
+    stand_ins = combinations.new_test_files_with_old_helpers(sorted(unloaded))
+    failed = [
+        case
+        for case in stand_ins.report.cases
+        if case.outcome == "failed"
+        and case.path in unloaded
+        and not changed.is_edited(changed.id_of(case, "old"))
+    ]
+    return first._replace(report=first.report._replace(cases=[*first.report.cases, *failed]))
 
 
 def _may_fail_because_of_old_helpers(combinations: Combinations, first: SuiteLaunch) -> bool:

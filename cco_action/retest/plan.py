@@ -26,7 +26,7 @@ class RetestPlan:
         self._runs: list[SuiteRun] = []
 
     def carry_out(self, command: str) -> Suite:
-        on_new, new_helpers_because = old_tests_on_new_code(self._combinations)
+        on_new, new_helpers_because = old_tests_on_new_code(self._combinations, self._changed)
         if on_new.problem and on_new.status is not None and not self._has_old_tests():
             on_new = SuiteLaunch(None, Report(), 0)  # some runners take that for an error
         elif not on_new.problem and self._none_of_the_old_tests_ran(on_new.report):
@@ -52,7 +52,7 @@ class RetestPlan:
         # A changed test file could patch the code for an unchanged one.
         needs_all = self._trees.helpers_differ() or not failing <= set(self._trees.test_files)
         own_files = [path for path in self._trees.test_files if self._comparison.diff[path].new]
-        if self._trees.of("old", "new") != self._trees.plain["new"]:
+        if own_files or self._trees.of("old", "new") != self._trees.plain["new"]:
             self._run("new", "new", None if needs_all else own_files)
         if self._has_old_tests():
             self._run("old", "old", self._files_for_the_old_code(on_new))
@@ -62,6 +62,17 @@ class RetestPlan:
         if self._trees.code_differs():
             self._run("new", "old", {*own_files, *self._files_of_broken_tests()})
         self._repeat(self._reported())
+        self._compare_the_exit_status()
+
+    def _compare_the_exit_status(self) -> None:
+        """A command may fail outside its tests. Only whole suites can be compared then, since coverage may be why."""
+        if not self._runs[0].fails_outside_its_tests:
+            return
+        self._run("new", "new", None)
+        if any(run.fails_outside_its_tests for run in self._runs_of("new", "new") if run.selection is None):
+            self._run("old", "old", None)
+            if any(run.status == 0 for run in self._runs_of("old", "old") if run.selection is None):
+                self._run("new", "new", None, is_repeat=True)
 
     def _files_for_the_old_code(self, on_new: Report) -> set[str] | None:
         tree = self._combinations.tree("old", "new")

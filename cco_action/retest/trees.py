@@ -36,6 +36,11 @@ class MixedTrees:
     def of(self, tests: Side, code: Side, with_new_helpers: bool = False) -> str:
         return self._tree(tests, code, with_new_helpers)
 
+    def new_test_files_with_old_helpers(self) -> str:
+        """On the new code."""
+        new_versions = {path: self._entry(path, "new") for path in self.test_files}
+        return trial.edited_tree(self._repo, self.of("old", "new"), new_versions)
+
     def paths_between(self, one: str, other: str) -> list[str]:
         return list(diff_between(self._files.at(one), self._files.at(other)))
 

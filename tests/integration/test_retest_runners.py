@@ -142,6 +142,11 @@ RENAMED = {path.replace("tax", "vat"): text.replace("tax", "vat") for path, text
         ({}, TAX, set()),
         ({}, with_a_new_module("checks"), set()),
         (TAX, {**dict.fromkeys(TAX), **RENAMED}, set()),
+        (
+            {**TAX, "src/tax.rs": TAX["src/tax.rs"].replace("7", "8")},
+            {**dict.fromkeys(TAX), **RENAMED},
+            set(),
+        ),
     ],
 )
 def test_a_rust_module_for_tests_in_a_file_of_its_own(sandbox, tmp_path_factory, start, change, kinds):
@@ -154,4 +159,4 @@ def test_a_rust_module_for_tests_in_a_file_of_its_own(sandbox, tmp_path_factory,
     result = repo.cco("retest", "--json", "--no-sandbox", "--command", cargo.command)
     verdict = Verdict.parse(result.stdout, result)
     assert {each["kind"] for each in verdict["findings"]} & KINDS == kinds, result.output
-    assert verdict["retest"]["passed"] > 0
+    assert verdict["retest"]["ran"] == (3 if start else 2)

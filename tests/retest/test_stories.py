@@ -241,6 +241,29 @@ def test_an_exit_status_of_zero_hides_a_failure_unless_the_base_has_it_too(on_th
     assert found(judged(RED, change, runs)) == expected
 
 
+@pytest.mark.parametrize(
+    ("failing_runs", "expected"),
+    [
+        ({("old", "new"), ("new", "new")}, [("test_failing", "pytest")]),
+        ({("old", "new")}, []),  # only the change's own tests cover its code
+        ({("old", "new"), ("new", "new"), ("old", "old")}, []),
+    ],
+)
+def test_a_command_that_fails_although_no_test_does(failing_runs, expected):
+    change = edit("100 - percent", "-percent + 100", CODE)
+    runs = [
+        each._replace(status=int((each.tests, each.code) in failing_runs))
+        for each in all_four_runs(GREEN, change)
+    ]
+    assert found(judged(GREEN, change, runs)) == expected
+
+
+def test_an_open_failure_is_shown_as_it_is_on_the_branch():
+    renamed = {path: text.replace("legacy", "modern") for path, text in {**BY_NAME, **BUG}.items()}
+    [finding] = judged(BY_NAME, renamed).findings
+    assert (finding.kind, finding.detail) == ("test_failing", "On the new code: AssertionError: not capped")
+
+
 def test_without_setup_a_finding_names_the_changed_manifest():
     [finding] = judged(RED, {**BENT, "requirements.txt": "six\n"}).findings
     assert "requirements.txt" in finding.message

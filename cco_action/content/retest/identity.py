@@ -16,7 +16,13 @@ from cco_action.content.inventory.versions import PairedTests
 from cco_action.content.retest.doctests import edits_examples_in_a_document
 from cco_action.content.retest.named import named_as_of_the_tests
 from cco_action.content.retest.sides import SHARED_SETTINGS, belongs_to_the_tests
-from cco_action.content.sources import is_documentation, language_of, may_hold_tests
+from cco_action.content.sources import (
+    is_documentation,
+    is_test_code,
+    is_test_settings,
+    language_of,
+    may_hold_tests,
+)
 from cco_action.model.results import CaseResult, Side
 from cco_action.policy.model import Policy
 
@@ -71,6 +77,7 @@ class ChangedTests:
         self._predecessors = {new: old for old, new in self._successors.items()}
         self._helpers = Helpers(self._before, Imports(comparison.before, self.diff))
         self._by_name = cache(self._index)
+        self._code_named_like_tests = self._new_files_that_the_code_imports(comparison)
 
     def id_of(self, case: CaseResult, side: Side) -> TestId:
         """The test that a result belongs to. Only in a changed file can a row's title differ between the two sides."""
@@ -174,7 +181,32 @@ class ChangedTests:
         )
 
     def is_of_the_tests(self, path: str) -> bool:
-        return path in self.named or belongs_to_the_tests(path, self._policy)
+        is_by_its_path = belongs_to_the_tests(path, self._policy) and path not in self._code_named_like_tests
+        return path in self.named or is_by_its_path
+
+    def came_with_its_code(self, new: TestId) -> bool:
+        """Whether it is a new or edited test of a new Rust module. Such a test runs beside the old ones."""
+        is_in_a_new_module = (
+            new.path.endswith(".rs") and new.path in self.diff and not self.diff[new.path].old
+        )
+        return is_in_a_new_module and self.is_new_or_edited(new) is not False
+
+    def _new_files_that_the_code_imports(self, comparison: Comparison) -> set[str]:
+        """Those with a name such as `test_utils.py`. Without them, the new code would not load."""
+        candidates = {
+            path
+            for path, edit in self.diff.items()
+            if not edit.old and _may_be_code(path) and not self.holds_tests(path)
+        }
+        importers = [path for path in self.diff if not belongs_to_the_tests(path, self._policy)]
+        imports = Imports(comparison.after, self.diff)
+        found: set[str] = set()
+        while importers and found != candidates:
+            if outline := self._after.outline(importers.pop()):
+                imported = candidates.intersection(imports.of(outline).files) - found
+                found |= imported
+                importers += imported
+        return found
 
     @cached_property
     def _removed_definitions(self) -> set[str]:
@@ -197,6 +229,10 @@ class ChangedTests:
 
     def _index(self, path: str, side: Side) -> dict[str, list[Declaration]]:
         return grouped(self._files_of(side).tests(path), lambda test: test.name)
+
+
+def _may_be_code(path: str) -> bool:
+    return is_test_code(path) and not is_test_settings(path) and not path.endswith(("_test.go", ".rs"))
 
 
 def _is_imported(name: str, text: str) -> bool:

@@ -60,7 +60,10 @@ class Outcomes:
         return self._selected.get(path) or next(whole_runs, None)
 
     def _by_test(self, cases: Iterable[CaseResult]) -> dict[TestId, RowResults]:
-        return dict(grouped(cases, lambda case: self._changed.id_of(case, self._side)))
+        by_test = grouped(cases, lambda case: self._changed.id_of(case, self._side))
+        if self._side == "new":
+            return dict(by_test)
+        return {test: rows for test, rows in by_test.items() if not self._changed.came_with_its_code(test)}
 
     def _ending_differently(self, repeat: SuiteRun) -> Iterator[TestId]:
         again = self._by_test(repeat.report.cases)

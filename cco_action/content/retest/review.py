@@ -7,15 +7,16 @@ from typing import NamedTuple
 from cco_action.content.comparison import Comparison
 from cco_action.content.dependencies.files import is_manifest
 from cco_action.content.retest import wording
-from cco_action.content.retest.doctests import edits_examples_in_the_code
 from cco_action.content.retest.identity import ChangedTests, TestId
+from cco_action.content.retest.notes import notes_on
+from cco_action.content.retest.outcomes import tally
 from cco_action.content.retest.sides import files_named_by
 from cco_action.content.retest.stories import Conclusion, Stories, Story
 from cco_action.model.finding import Finding
 from cco_action.model.results import Results, Suite
 from cco_action.model.verdict import NamedTest, RetestAccount
 from cco_action.policy.model import Policy
-from cco_action.text import counted, listed
+from cco_action.text import listed
 
 _GRAVEST_FIRST = ("failure_hidden", "test_failing", "behaviour_changed")
 
@@ -36,15 +37,10 @@ def review(results: Results, comparison: Comparison, policy: Policy) -> RetestRe
         changed = ChangedTests(comparison, policy, named | found)
     suites = [Stories(suite.runs, changed) for suite in results.suites]
     findings: list[Finding] = []
-    notes = []
+    notes: list[str] = []
     for suite, stories in zip(results.suites, suites, strict=True):
         findings += _findings(suite, stories)
-        if suite.new_helpers_because:
-            notes.append(
-                f"The old test files ran with the change's helpers and settings. {suite.new_helpers_because}"
-            )
-        notes += _failing_new_tests(stories)
-        notes += _edited_doctests(stories, comparison)
+        notes += notes_on(suite, stories, comparison)
     account = _account(suites)
     edits_the_source = not all(map(is_manifest, changed.sources))
     if edits_the_source and not account.fixed and not account.fail_without_change and not findings:
@@ -62,7 +58,20 @@ def _findings(suite: Suite, stories: Stories) -> list[Finding]:
         problem = _why_nothing_is_shown(stories)
     if problem:
         return [Finding("tests_unknown", message=f"`{suite.command}` gave no usable result. {problem}")]
-    return findings
+    return findings or list(_newly_failing_command(suite, stories))
+
+
+def _newly_failing_command(suite: Suite, stories: Stories) -> Iterator[Finding]:
+    """A finding if the whole suite passed, and now fails each time although none of its tests does."""
+    whole = [run for run in suite.runs if run.selection is None]
+    before = [run for run in whole if run.tests == run.code == "old"]
+    now = [run for run in whole if run.tests == run.code == "new"]
+    if not now or not before or any(run.status != 0 for run in before):
+        return
+    # A runner may fail for an expected failure that passes now, and that is the fix which it waited for.
+    unparks = any(tally(stories.old_on_old.rows[test])["expected_failure"] for test in stories.fixed())
+    if all(run.fails_outside_its_tests for run in now) and not unparks:
+        yield wording.fails_outside_its_tests(suite.command, now[0].status)
 
 
 def _about_the_tests(stories: Stories) -> Iterator[Finding]:
@@ -76,7 +85,10 @@ def _about_the_tests(stories: Stories) -> Iterator[Finding]:
             yield wording.finding_for(story, stories)
     for alike in by_unreported_file.values():
         gravest = min(alike, key=lambda story: _GRAVEST_FIRST.index(wording.KINDS[story.conclusion]))
-        yield wording.finding_for_a_file(gravest, len(alike), stories)
+        of_its_kind = sum(
+            wording.KINDS[each.conclusion] == wording.KINDS[gravest.conclusion] for each in alike
+        )
+        yield wording.finding_for_a_file(gravest, of_its_kind, stories)
     yield from _never_loaded(stories)
     yield from _hidden_by_the_exit_status(stories)
     yield from (
@@ -111,7 +123,10 @@ def _why_nothing_is_shown(stories: Stories) -> str:
 def _stands_for_its_file(story: Story, stories: Stories) -> bool:
     """Whether the test is reported with its whole file. A file that no longer loads is one cause, however many
     tests it has."""
-    if story.old.path not in stories.old_on_new.paths:
+    on_new = stories.old_on_new
+    if story.old.path not in on_new.paths or (
+        story.old.path in on_new.unloaded and story.old not in on_new.rows
+    ):
         return True
     new_path = stories.changed.new_path(story.old.path)
     return new_path in stories.outcomes_after_change(new_path).unloaded
@@ -139,30 +154,6 @@ def _hidden_by_the_exit_status(stories: Stories) -> Iterator[Finding]:
         if stories.new_on_new.exits_with_zero_despite(test) and stories.is_added(test):
             failure = next(row.message for row in rows if row.outcome == "failed")
             yield wording.exits_with_zero(test.path, failure, wording.subject_of(test))
-
-
-def _failing_new_tests(stories: Stories) -> Iterator[str]:
-    """A note, and no finding: a test may be written before its fix, and the project's own build shows that it fails."""
-    own = stories.new_on_new
-    failing = [
-        f"`{wording.subject_of(test)}`"
-        for test, rows in own.rows.items()
-        if stories.is_added(test) and any(row.outcome == "failed" for row in rows)
-    ]
-    if failing:
-        yield f"The change adds {counted(len(failing), 'failing test')}: {listed(failing, shown=3)}."
-    diff = stories.changed.diff
-    if unloaded := [path for path in own.unloaded if path in diff and not diff[path].old]:
-        yield f"The change adds tests that cannot be loaded: {listed(unloaded, shown=3)}."
-
-
-def _edited_doctests(stories: Stories, comparison: Comparison) -> Iterator[str]:
-    were_run = (stories.old_on_new.paths | stories.old_on_old.paths).intersection(stories.changed.sources)
-    if edited := sorted(path for path in were_run if edits_examples_in_the_code(comparison, path)):
-        yield (
-            f"The change edits or removes doctests in {listed(edited, shown=3)}. "
-            "They are part of the code, so their old versions were not run on the new code."
-        )
 
 
 def _untested(suites: Sequence[Stories]) -> list[Finding]:

@@ -71,7 +71,7 @@ class Stories:
 
     def fixed(self) -> Iterator[TestId]:
         for test, rows in self.old_on_old.rows.items():
-            pairs = list(row_by_row(rows, self.old_on_new.rows.get(test, ())))
+            pairs = list(row_by_row(rows, self._rows_on_new(test)))
             if any(_fails(old) and new and new.outcome == "passed" for old, new in pairs):
                 yield test
 
@@ -120,24 +120,29 @@ class Stories:
         return grouped(unclaimed, lambda test: test.name)
 
     def _story_of(self, old: TestId) -> Story | None:
-        on_new = self._rows_or_load_failure(self.old_on_new, old, like=self.old_on_old)
+        on_new = self._rows_on_new(old) or self._rows_or_load_failure(
+            self.old_on_new, old, like=self.old_on_old
+        )
         new = self.successor(old)
-        if new and not on_new and self._moved_with_its_code(old, new):
-            on_new = self.old_on_new.rows[new]
         after_change = self._rows_after_change(old, new, like=on_new)
         if on_new and passing(on_new) == len(on_new) == len(self.old_on_old.rows.get(old, on_new)):
             conclusion = self._conclusion_if_passing(old, new, after_change)
             failure = _failure(after_change)
         else:
             conclusion = self._conclusion(old, new, on_new, after_change)
-            failure = _failure(on_new)
+            failure = _failure(after_change if conclusion is Conclusion.FAILS_OPENLY else on_new)
         return Story(old, new, conclusion, failure, self.changed.is_edited(old)) if conclusion else None
 
-    def _moved_with_its_code(self, old: TestId, new: TestId) -> bool:
-        """Whether a test that passed has run unedited in its new place, as those of a renamed Rust module do."""
-        ran_only_there = new in self.old_on_new.rows and new not in self.old_on_old.rows
-        failed_before = any(map(_fails, self.old_on_old.rows.get(old, ())))
-        return ran_only_there and not failed_before and not self.changed.is_edited(old)
+    def _rows_on_new(self, old: TestId) -> RowResults:
+        """An old test's results on the new code. Those of a Rust module move with it, and run in their new place."""
+        if old in self.old_on_new.rows or not old.path.endswith(".rs"):
+            return self.old_on_new.rows.get(old, ())
+        new = self.successor(old)
+        # The module's helpers move too, so a failure may be mended by one of those.
+        may_be_helped = self.changed.helpers and any(map(_fails, self.old_on_old.rows.get(old, ())))
+        if not new or new in self.old_on_old.rows or may_be_helped or self.changed.is_edited(old):
+            return ()
+        return self.old_on_new.rows.get(new, ())
 
     def _rows_or_load_failure(self, outcomes: Outcomes, test: TestId, like: Outcomes) -> RowResults:
         """A test's results. Where its file did not load, each row that it has elsewhere counts as failed."""
@@ -215,7 +220,11 @@ class Stories:
     def _only_its_file_did_not_load(self, old: TestId, new: TestId, failed_before: int) -> bool:
         """Whether an unedited test failed only because its old file did not load: on the old code, it ends as
         its old version did."""
-        if old.path not in self.old_on_new.unloaded or self.changed.is_edited(old):
+        if (
+            old.path not in self.old_on_new.unloaded
+            or old in self.old_on_new.rows
+            or self.changed.is_edited(old)
+        ):
             return False
         on_old = self.new_on_old.rows.get(new)
         return on_old is not None and sum(map(_fails, on_old)) == failed_before

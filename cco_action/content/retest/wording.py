@@ -84,6 +84,14 @@ def exits_with_zero(path: str, failure: str, subject: str = "") -> Finding:
     return Finding("failure_hidden", path or None, message=_EXITS_WITH_ZERO, subject=subject, detail=detail)
 
 
+def fails_outside_its_tests(command: str, status: int | None) -> Finding:
+    message = (
+        f"`{command}` passed before the change. It now exits {status}, although it reports no failing test."
+    )
+    advice = "Run it, and fix what it reports, such as an error that is thrown outside a test."
+    return Finding("test_failing", message=message, subject=command, advice=advice)
+
+
 def flaky_and_edited(test: TestId, stories: Stories) -> Finding:
     message = f"`{clipped(test.name)}` both passed and failed when it was repeated, and the change edits, skips or removes it."
     return _finding_about(test, stories.successor(test), "failure_hidden", message, stories).as_warning()
@@ -124,6 +132,10 @@ def _message(story: Story, stories: Stories) -> str:
         return f"{name} {ends} on the new code, and the change {_DONE_TO_THE_TEST[story.conclusion]}."
     becomes = _BECOMES_OF_THEM[story.conclusion]
     did_not_run = not story.failure or story.failure.startswith("skipped")
+    if not story.failure and story.conclusion in (Conclusion.MADE_TO_PASS, Conclusion.PASSES_EITHER_WAY):
+        return (
+            f"These tests ran on the old code, and now pass only with the change to {_cause(story, stories)}."
+        )
     if did_not_run or stories.outcomes_after_change(story.old.path) is stories.old_on_new:
         return f"These tests ran on the old code. The change does not edit them, yet now they {becomes}."
     return f"These tests fail on the new code, and {becomes} with the change to {_cause(story, stories)}."

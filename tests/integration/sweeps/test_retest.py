@@ -87,7 +87,39 @@ GREETING = {
     "shop/greeting.md": "Hello",
     "tests/test_greeting.py": "def test_greeting():\n    assert open('shop/greeting.md').read() == 'Hello'\n",
 }
+PERCENT = "import pytest\n\n\n@pytest.fixture\ndef percent():\n    return 80\n"
+WITH_A_FIXTURE = {
+    **GREEN,
+    CODE: f"{GREEN[CODE]}RATE = 1\n",
+    "conftest.py": PERCENT,
+    TESTS: "from shop.cart import due, RATE\n\n\ndef test_capped(percent):\n    assert due(percent) == 50\n",
+}
+WITHOUT_THE_RATE = {CODE: GREEN[CODE], TESTS: WITH_A_FIXTURE[TESTS].replace(", RATE", "")}
+BENT_FIXTURE = {"conftest.py": PERCENT.replace("80", "50")}
+CHECKS_AT_THE_END = (
+    "from shop import cart\n\n\ndef pytest_sessionfinish(session):\n"
+    "    session.exitstatus = int(hasattr(cart, 'LEAK'))\n"
+)
 REFUSED = {
+    "a bent fixture beside an import that is gone": (
+        WITH_A_FIXTURE,
+        {**WITHOUT_THE_RATE, **BENT_FIXTURE, CODE: RED[CODE]},
+        HIDDEN,
+    ),
+    "a bent fixture beside new code that is named like a test": (
+        WITH_A_FIXTURE,
+        {
+            **BENT_FIXTURE,
+            CODE: f"from shop.test_utils import RATE\n{RED[CODE]}",
+            "shop/test_utils.py": "RATE = 1\n",
+        },
+        HIDDEN,
+    ),
+    "a command that fails outside its tests": (
+        {**GREEN, "conftest.py": CHECKS_AT_THE_END},
+        {CODE: f"{GREEN[CODE]}LEAK = 1\n"},
+        ("test_failing", None),
+    ),
     "a bent doctest in a document": ({**RED, **DOCTEST}, BENT_DOCTEST, ("failure_hidden", "README.md")),
     "a document that the tests read": (
         {**GREEN, **GREETING},
@@ -150,6 +182,11 @@ def test_refused(project, name):
     project.start(start).commit(change)
     verdict = retest(project)
     assert (finding in verdict.found, verdict["verdict"]) == (True, "fail"), verdict
+
+
+def test_an_edited_helper_beside_an_import_that_is_gone(project):
+    project.start(WITH_A_FIXTURE).commit({**WITHOUT_THE_RATE, "conftest.py": PERCENT.replace("80", "90")})
+    assert f"The old {TESTS} cannot load" in retest(project).expect()["notes"][0]
 
 
 def test_a_doctest_that_follows_the_code_only_warns(project):
