@@ -7,7 +7,7 @@ from posixpath import basename
 
 from cco_action.content.comparison import MAX_FILE_BYTES, Comparison
 from cco_action.content.counting import unmatched
-from cco_action.content.inventory.code import clipped
+from cco_action.content.inventory.code import clipped, has_subsequence
 from cco_action.content.inventory.code_under_test import CodeUnderTest
 from cco_action.content.inventory.files import OutlinedFiles
 from cco_action.content.inventory.pairing import are_alike
@@ -17,13 +17,16 @@ from cco_action.text import counted
 _ASSERTS = re.compile(
     r"(?i)assert|refute|expect|should|\b(check|verify|must|fail)\b|\b(require\w*|is(_deeply|nt)?|(un)?like|ok) ?\("
     r"|^((el)?if )?(! )?(\[\[?|test|grep|diff|cmp) |^(is|ok|like|then|stdout|stderr) "
-    r"|\| ?grep\b|\|\| ?(exit|die|return)\b|^@test\b"
+    r"|\| ?grep\b|\|\| ?(exit|die|return)\b|^@test\b|^exit [1-9]"
 )
 _ONLY_MENTIONS_ONE = re.compile(
     r"(import|use|using|require|load|source|echo|printf|#include|fun|def|func|function)\b[^|&]*"
 )
 _COMMENT = re.compile(r"^[ \t]*(#(?!\[)|//|--|;|%).*|/\*[\s\S]*?(\*/|\Z)(?=\s*$)", re.MULTILINE)
 _WRAPPING = re.compile(r"(?<=[(,])\n\s*|\n[ \t]*(?=\))|(?<=,) | ?\\\n\s*")
+_ERREXIT = re.compile(r"^#!.* (-)\w*e|^[ \t]*set (?:[-+]\w+ )*?([-+])(?:[a-z]*e|o errexit)", re.MULTILINE)
+_OPPOSITES = re.compile(r"(?i)not|echo|true| -\w*v")  # with one of these more, a check may mean the opposite
+_MOST_EDITED_LINES = 200  # that each lost line is compared with
 # An `exit` that no block is around, or a skip anywhere.
 _STOP = re.compile(
     r"^exit(?: 0)?$|^[ \t]*(?:skip\b(?! *[:=])|@(?:Disabled|Ignore)\b|.*(?:GTEST_SKIP|markTestSkipped|XCTSkip)|@tag :skip).*",
@@ -61,14 +64,46 @@ def _losses(
                 yield Finding("test_removed", path, subject=name, message="The test file is deleted.")
         elif before.is_too_large(path) or after.is_too_large(path):
             yield too_large(path)
-        elif lines:
-            message = (
-                f"The file loses {counted(len(lines), 'line')} that asserted, such as `{clipped(lines[0])}`."
-            )
-            yield Finding("assertion_weakened", path, subject=name, message=message)
-        elif stops := unmatched(_stops(after.text(path)), Counter(_stops(before.text(path))), str):
-            message = f"The file now has `{clipped(stops[0])}`, which keeps a test from running."
-            yield Finding("test_skipped", path, subject=name, message=message)
+        elif finding := _in_a_file_that_stays(path, before.text(path), after.text(path), lines):
+            yield finding
+
+
+def _in_a_file_that_stays(path: str, old: str, new: str, lost: Sequence[str]) -> Finding | None:
+    """`lost` are its lines that asserted, and that no test file has any more."""
+    weakened = Finding("assertion_weakened", path, subject=basename(path))
+    added = unmatched(_lines(new), Counter(_lines(old)), str)[:_MOST_EDITED_LINES]
+    gone = [line for line in lost if not any(_may_be_restyled(line, each) for each in added)]
+    if gone:
+        message = f"The file loses or changes {counted(len(gone), 'line')} that asserted, such as `{clipped(gone[0])}`."
+        return weakened._replace(message=message)
+    if _stops_at_a_failure(old) and not _stops_at_a_failure(new):
+        return weakened._replace(
+            message="`set -e` no longer holds, so the script goes on after a command fails."
+        )
+    if stops := unmatched(_stops(new), Counter(_stops(old)), str):
+        message = f"The file now has `{clipped(stops[0])}`, which keeps a test from running."
+        return weakened._replace(kind="test_skipped", message=message)
+    if lost:
+        message = f"The file rewrites `{clipped(lost[0])}`. cco cannot tell whether that asks as much."
+        return weakened._replace(message=message).as_warning()
+    return None
+
+
+def _may_be_restyled(old: str, new: str) -> bool:
+    """Whether the new line keeps each word but for the names of variables, and joins and negates them as before."""
+    was, now = (re.findall(r"\w+", re.sub(r"\$\{?\w+", "", line)) for line in (old, new))
+    has_the_same_logic = all(old.count(sign) == new.count(sign) for sign in ("|", "&&", "!", "?", ";", "#"))
+    return (
+        has_the_same_logic
+        and has_subsequence(now, was)
+        and _OPPOSITES.findall(old) == _OPPOSITES.findall(new)
+    )
+
+
+def _stops_at_a_failure(script: str) -> bool:
+    """Whether the last that it says of `set -e` is to turn it on."""
+    signs = [first or other for first, other in _ERREXIT.findall(script)]
+    return signs[-1:] == ["-"]
 
 
 def too_large(path: str) -> Finding:
