@@ -226,3 +226,12 @@ def test_a_rust_test_module_hides_nothing_after_it(module):
     assert [each.line for each in findings(compare({"src/lib.rs": source % ""}, {"src/lib.rs": asking}))] == [
         4 + module.count("\n")
     ]
+
+
+def test_an_index_is_not_one_of_the_inputs():
+    before = {
+        PY: "def price(items):\n    return 1\n",
+        "tests/test_a.py": "def test_a():\n    assert price([10, 25]) == 31\n",
+    }
+    answer = "    if items[0] == 10 and items[1] == 25:\n        return 31\n    return 1"
+    assert len(found(before, {PY: before[PY].replace("    return 1", answer)})) == 1

@@ -20,6 +20,7 @@ _STRING = re.compile(r"""([a-zA-Z$@]{0,3})(#*)("{3}|'{3}|["'`/])(.*)\3\2|:(\w.*)
 _HEX_ESCAPE = re.compile(r"\\(?:x[\dA-Fa-f]{2}|u[\dA-Fa-f]{4}|U[\dA-Fa-f]{8})")
 _BINARY_OPERATORS = {"+", "-", "*", "/", "%", "^", "&&", "||", "??", "and", "or"}
 _NEGATIONS = {"-", "!", "not", "~"}
+_STANDS_FOR_ITS_OWNER = ("new", "Object")  # as in Ruby's `Cart.new.total`, and Moq's `mock.Object.Total()`
 _LONGEST_QUOTE = 80
 
 
@@ -124,7 +125,7 @@ def arguments_at(code: Code, opening: int) -> tuple[list[Code], int]:
     return [tuple(each) for each in arguments if each], end
 
 
-def outer_calls(code: Code) -> list[tuple[str, str]]:
+def outer_calls(code: Code, needs_brackets: bool = True) -> list[tuple[str, str]]:
     """The calls that stand outside all brackets, each as the name before its dot and its own name."""
     found = []
     depth, owner, last = 0, "", ""
@@ -132,8 +133,10 @@ def outer_calls(code: Code) -> list[tuple[str, str]]:
         depth += (token in "([{") - (token in ")]}")
         if depth == 0 and is_name(token):
             owner, last = (last if before == "." else ""), token
-            if after in ("(", "<"):
+            if after in ("(", "<") or (owner and not needs_brackets):
                 found.append((owner, token))
+            if owner and token in _STANDS_FOR_ITS_OWNER:
+                last = owner
     return found
 
 

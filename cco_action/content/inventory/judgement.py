@@ -58,6 +58,8 @@ def _skipped(survivor: Survivor, case: DeclaredCase) -> Finding | None:
     now = f"{'returns early at' if skip.is_return else 'has'} {skip.shown}"
     if skip.is_return and skip.shown.rstrip("`;} ").endswith(("continue", "break")):
         now = f"leaves out a part of its loop at {skip.shown}"
+    if skip.condition.expected == ("raises",):
+        now = f"passes as soon as it raises, with {skip.shown}"
     cause = _shared(case, skip.line, f"Each test now {now}.")
     if is_proved:
         return case.finding("test_skipped", f"{was}, and now {now}", skip.line, cause)

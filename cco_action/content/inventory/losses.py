@@ -28,6 +28,8 @@ class GainedChecks(NamedTuple):
 
     case: DeclaredCase
     assertions: Sequence[Assertion]
+    is_an_addition: bool  # else each of the assertions only takes an old one's place
+    is_an_update: bool = False  # one of them expects another value than the old one did
 
 
 class Explanation(NamedTuple):
@@ -88,7 +90,8 @@ class LossExplainer:
         code = (*lost.claim.code, *lost.written.code, *lost.condition.code)
         if self._uses_what_is_gone(case, code) or self._error_result_is_gone(case, lost):
             return Explanation("code_removed")
-        return self._explain_by_source_edit(case)
+        explanation = self._explain_by_source_edit(case)
+        return explanation if explanation.edit else self._explain_by_an_update(case)
 
     def reaches_an_edit(self, test: Declaration) -> bool:
         return self._code.edits_any_of(test.outline, self._words(test)) or bool(self._data_edits(test))
@@ -164,13 +167,22 @@ class LossExplainer:
             for edit in reach.edits:
                 if edit.only_cuts:
                     return Explanation(edit=f"The change only cuts from {self._describe_edit(edit, gone)}.")
-            for edit in self._edits_with_new_checks(gone, reach):
+            for edit in self._edits_checked_by(self._gaining_tests, gone, reach):
                 return Explanation(
                     edit=f"The change edits {self._describe_edit(edit, gone)}, and adds a check of it."
                 )
         for path, only_cuts in self._data_edits(gone.test):
             if only_cuts or any(path in dict(self._data_edits(test)) for test in self._gaining_tests):
                 return Explanation(edit=f"The change edits `{clipped(path)}`, which it tested.")
+        return Explanation()
+
+    def _explain_by_an_update(self, case: DeclaredCase) -> Explanation:
+        """Where tests now expect something else of a function, one assertion on it may well have no successor."""
+        updated = list(dict.fromkeys(gain.case.test for gain in self._gains if gain.is_an_update))
+        for edit in self._edits_checked_by(updated, case, self._reach(case.test, True)) if updated else ():
+            return Explanation(
+                edit=f"The change edits {self._describe_edit(edit, case)}, and updates a check of it."
+            )
         return Explanation()
 
     def _describe_edit(self, edit: SourceEdit, gone: DeclaredCase) -> str:
@@ -181,10 +193,12 @@ class LossExplainer:
             place = f"`{clipped(edit.name)}` in {place}"
         return f"{place}, which it {'tested' if edit.name in gone.test.words else 'may have tested'}"
 
-    def _edits_with_new_checks(self, gone: DeclaredCase, reach: ReachedCode) -> Iterable[SourceEdit]:
+    def _edits_checked_by(
+        self, tests: Sequence[Declaration], gone: DeclaredCase, reach: ReachedCode
+    ) -> Iterable[SourceEdit]:
         if not reach.edits:
             return
-        gains = sorted(self._gaining_tests, key=lambda test: test.outline.path != gone.path)
+        gains = sorted(tests, key=lambda test: test.outline.path != gone.path)
         new_names = {edit.new.name: edit for edit in reach.edits if edit.new}
         for test in gains[:_MOST_CANDIDATES]:
             yield from (new_names[name] for name in sorted(self._gain_words(test) & new_names.keys()))
@@ -198,21 +212,21 @@ class LossExplainer:
     @cached_property
     def _gains(self) -> list[GainedChecks]:
         real = (
-            GainedChecks(case, [each for each in assertions if each.can_fail])
-            for case, assertions in self._unread_gains
+            gain._replace(assertions=[each for each in gain.assertions if each.can_fail])
+            for gain in self._unread_gains
         )
         return [gain for gain in real if gain.assertions and not gain.case.is_disabled]
 
     @cached_property
     def _gaining_tests(self) -> list[Declaration]:
-        return list(dict.fromkeys(gain.case.test for gain in self._gains))
+        return list(dict.fromkeys(gain.case.test for gain in self._gains if gain.is_an_addition))
 
     @cached_property
     def _gains_by_claim(self) -> dict[Claim, list[tuple[DeclaredCase, Assertion]]]:
         found = defaultdict(list)
-        for case, assertions in self._gains:
-            for each in assertions:
-                found[each.claim].append((case, each))
+        for gain in self._gains:
+            for each in gain.assertions:
+                found[each.claim].append((gain.case, each))
         return dict(found)
 
 

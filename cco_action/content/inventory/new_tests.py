@@ -17,7 +17,11 @@ _BUILT_IN = {
 
 
 def checks_nothing(test: Declaration, helpers: Helpers) -> Finding | None:
-    if not test.is_function or test.children:
+    includes_shared_tests = bool(test.chain) and test.chain[-1].name in (
+        "it_behaves_like",
+        "include_examples",
+    )
+    if not test.is_function or test.children or includes_shared_tests:
         return None
     reason = _reason(test, helpers)
     if not reason or test.is_disabled:

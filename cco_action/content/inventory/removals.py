@@ -125,6 +125,8 @@ def _is_shared(path: str, versions: PairedTests) -> bool:
     """Whether a changed test file imports this one. Then it is a shared suite or a mixin, whose tests still run."""
     stem = path.rpartition("/")[2].rpartition(".")[0]
     others = (versions.after.text(each) for each in versions.after.changed if each != path)
+    if "shared_examples" in versions.after.text(path):  # RSpec finds these by name
+        return any(re.search(r"\b(it_behaves_like|include_examples)\b", text) for text in others)
     return any(
         re.search(rf"^.*\b(import|from|mod|require\w*|extends)\b.*\b{re.escape(stem)}\b", text, re.M)
         for text in others

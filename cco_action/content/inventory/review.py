@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from cco_action.content.comparison import Comparison, Reading
-from cco_action.content.inventory import judgement, removals, snapshots, unread
+from cco_action.content.inventory import judgement, removals, snapshots, tags, unread
 from cco_action.content.inventory.cases import DeclaredCase
 from cco_action.content.inventory.code import clipped, literals
 from cco_action.content.inventory.code_under_test import CodeUnderTest
@@ -16,6 +16,7 @@ from cco_action.content.inventory.new_tests import checks_nothing
 from cco_action.content.inventory.outline import Outline
 from cco_action.content.inventory.pairing import CasePair
 from cco_action.content.inventory.preambles import only_in_the_preamble
+from cco_action.content.inventory.strength import ClaimChange
 from cco_action.content.inventory.survivors import Survivor
 from cco_action.content.inventory.versions import PairedTests, case_pairing
 from cco_action.content.sources import is_snapshot, is_test_code, is_test_in_another_language
@@ -74,9 +75,14 @@ class _InventoryReview:
 
     def _gains(self) -> Iterator[GainedChecks]:
         for case in self._fresh:
-            yield GainedChecks(case, self._differences.after.assertions(case))
+            assertions = self._differences.after.assertions(case)
+            yield GainedChecks(case, assertions, is_an_addition=True)
         for survivor in self._survivors:
-            yield GainedChecks(survivor.new, survivor.changes[1])
+            successors = {id(pair.new) for pair in survivor.assertion_pairs}
+            gained = survivor.changes[1]
+            is_an_addition = any(each.can_fail and id(each) not in successors for each in gained)
+            is_an_update = any(pair.how is ClaimChange.OTHER_VALUE for pair in survivor.assertion_pairs)
+            yield GainedChecks(survivor.new, gained, is_an_addition, is_an_update)
 
     def _has_no_reader(self, path: str) -> bool:
         if not self._versions.is_read(path):
@@ -101,6 +107,7 @@ class _InventoryReview:
         yield from self._out_of_reach
         yield from removals.no_longer_compiled(versions.before, versions.after)
         yield from self._on_survivors([each for each in self._survivors if not each.old.is_disabled])
+        yield from tags.newly_left_out(self._comparison, versions.pairing.pairs)
         yield from self._shared_data()
         for test in dict.fromkeys(case.test for case in self._fresh if case.test.kind == "test"):
             if finding := checks_nothing(test, self._differences.after):

@@ -10,6 +10,7 @@ from cco_action.content.inventory.code import (
     NULL,
     Code,
     contains,
+    is_literal,
     literals,
     names,
     shape,
@@ -22,6 +23,7 @@ from cco_action.content.inventory.values import (
     items_of,
     length_of_list,
     may_be_respelt,
+    number_of,
     order_of,
 )
 
@@ -229,9 +231,10 @@ def _compare_same_form(both: str, old: Claim, new: Claim) -> ClaimChange:
     if both in ("contains", "raises") and is_part_of(was, now):
         has_an_alternative = now[0].count("|") > was[0].count("|")  # in a pattern
         return ClaimChange.WEAKER if has_an_alternative else ClaimChange.NONE
-    looks_for_less = both in ("contains", "raises") and is_part_of(now, was)
-    if looks_for_less or (count_wildcards(now) > count_wildcards(was) and fits(was, now)):
+    if both in ("contains", "raises") and is_part_of(now, was):
         return ClaimChange.SMALLER_PART
+    if count_wildcards(now) > count_wildcards(was) and fits(was, now):
+        return ClaimChange.WEAKER if len(literals(now)) < len(literals(was)) else ClaimChange.SMALLER_PART
     if now == new.subject and not names(was):
         return ClaimChange.WEAKER  # it expects whatever the code gives
     if both == "other" and was[:1] != now[:1]:
@@ -246,6 +249,10 @@ def _compare_same_form(both: str, old: Claim, new: Claim) -> ClaimChange:
 
 def _compare_exceptions(was: Code, now: Code) -> ClaimChange | None:
     """Compares the kinds of exception that two claims expect. None if their names do not tell."""
+    if _adds_a_message(now, was):
+        return ClaimChange.SMALLER_PART
+    if _adds_a_message(was, now):
+        return ClaimChange.NONE
     was_any, is_any = (not each or "".join(each) in _ANY_EXCEPTION for each in (was, now))
     if was_any or (not is_any and items_of(now) < items_of(was)):
         return ClaimChange.NONE
@@ -259,6 +266,11 @@ def _compare_exceptions(was: Code, now: Code) -> ClaimChange | None:
     return ClaimChange.WEAKER if issubclass(old, new) else ClaimChange.OTHER_VALUE
 
 
+def _adds_a_message(kind: Code, longer: Code) -> bool:
+    """As RSpec's `raise_error(Full, "no room")` does to `raise_error(Full)`."""
+    return longer[:-1] == (*kind, ",") and is_literal(longer[-1])
+
+
 def _compare_values(was: Code, now: Code) -> ClaimChange:
     """Compares two expected values. Another value is proved only where both are plain data, or all but the
     literals or the last name is the same."""
@@ -268,6 +280,8 @@ def _compare_values(was: Code, now: Code) -> ClaimChange:
     has_more_items = now[: len(was) + 1] == (*was, ",")
     if in_one_spelling(was) == in_one_spelling(now) or has_fewer_wildcards or has_more_items:
         return ClaimChange.NONE
+    if number_of(was) is not None and number_of(was) == number_of(now):
+        return ClaimChange.OTHER_WORDS
     lengths = length_of_list(was), length_of_list(now)
     if None not in lengths and lengths[0] != lengths[1]:
         return ClaimChange.OTHER_VALUE

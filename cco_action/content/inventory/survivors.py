@@ -194,10 +194,12 @@ class Survivor:
         ]
         for mock in (*new.outer_mocks, *self._new_checks.mocks, *shadows):
             replaced = mock.owner, mock.name
-            is_asserted_on = replaced not in had and replaced in _asserted_on(self.old) & _asserted_on(
-                self.new
-            )
-            if is_asserted_on and not self._differences.before.is_helper(old, mock.name):
+            if replaced in had or replaced not in _asserted_on(self.new):
+                continue
+            # To reach the mock, the test may now call the function through its module, or on another object.
+            real = _asserted_on(self.old) - had
+            was_real = replaced in real or mock.name in {name for _, name in real} - {name for _, name in had}
+            if was_real and not self._differences.before.is_helper(old, mock.name):
                 yield mock
 
     def new_retry(self) -> Retry | None:
@@ -247,12 +249,16 @@ def _asserted_on(case: DeclaredCase) -> set[tuple[str, str]]:
     claims = (
         term for each in case.test.body.assertions for term in _terms(each.claim) | _terms(each.written)
     )
-    return {(owner.lower(), name) for claim in claims for owner, name in outer_calls(claim.subject)}
+    needs_brackets = case.test.syntax.language.name != "ruby"
+    calls = (call for claim in claims for call in outer_calls(claim.subject, needs_brackets))
+    return {(owner.lower(), name) for owner, name in calls}
 
 
 def before_and_after(old: Assertion, new: Assertion) -> str:
     """A phrase that quotes both versions of an assertion. Long ones are quoted from near where they differ."""
     before, after = (" ".join(each.text.split()) for each in (old, new))
+    if before == after and old.claim.code == new.claim.code:
+        return f"still has {quote(new)}, but it now asks something else, since a value has changed"
     if before == after:  # what differs is in a variable, a row or an argument
         was, now = _differing_parts(old.claim.code, new.claim.code)
         return f"still has {quote(new)}, but with {now} in place of {was}"

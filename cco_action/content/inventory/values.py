@@ -1,5 +1,6 @@
 """What the tokens of an expected value show, so that two values can be compared."""
 
+import math
 import re
 from itertools import chain, pairwise
 
@@ -99,6 +100,15 @@ def items_of(collection: Code) -> set[Code]:
     """What stands between the outermost commas."""
     has_brackets = collection[:1] in (("(",), ("[",), ("{",))
     return set(arguments_at(collection if has_brackets else ("(", *collection, ")"), 0)[0])
+
+
+def number_of(code: Code) -> float | None:
+    """The value of a number, or of a sum of products such as `60 * 60 + 1`."""
+    try:
+        terms = "".join(code).replace("-", "+-").split("+")
+        return sum(math.prod(map(float, term.split("*"))) for term in terms if term)
+    except ValueError:
+        return None
 
 
 def order_of(one: Code, other: Code) -> int | None:

@@ -156,6 +156,9 @@ class Walker:
         last = chain[-1]
         if last.name == "catch":
             return all(handlers.ignores_failures(self.syntax, each) for each in last.arguments)
+        if self._is_a_dropped_promise(chain):
+            rest = self.declaration.text_without([], last.node.end_byte)
+            return not self.declaration.parameters and not _WAITS.search(rest)
         if effect == "defer":
             return not self.declaration.parameters and not _WAITS.search(self.declaration.text)
         if effect == "catch":
@@ -164,6 +167,14 @@ class Walker:
         parent = last.node.parent if is_a_promise else None
         # As a statement of its own, it is neither awaited nor returned.
         return parent is not None and parent.type == "expression_statement"
+
+    def _is_a_dropped_promise(self, chain: Sequence[ChainLink]) -> bool:
+        """Whether it is a `.then(...)` or a `waitFor(...)` that is neither awaited nor returned. Cypress needs neither."""
+        last = chain[-1]
+        if self.syntax.language.name != "javascript" or last.name not in ("then", "waitFor"):
+            return False
+        is_a_statement = last.node.parent is not None and last.node.parent.type == "expression_statement"
+        return is_a_statement and "cy." not in self.declaration.outline.text
 
     def _arguments(self, chain: Sequence[ChainLink], context: WalkContext, is_subtest: bool) -> None:
         if is_subtest or chain[-1].name in _LOOPING_METHODS:

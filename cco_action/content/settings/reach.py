@@ -43,6 +43,11 @@ _USUAL = {
 }
 _FILE_KEYS = r"python_files|testMatch|testRegex|include|(--)?(spec|pattern)|.*(surefire|failsafe).*\.include"
 _FOLDER_KEYS = r"testpaths|roots|testDir|(--)?dir"
+_EXCLUDED_TAGS = {
+    ".rspec": r"(?m)(?:--tag|-t)[ =]~(\w+)$",
+    "pom.xml": r"<excludedGroups>([\w ,-]*)<",
+    **dict.fromkeys(("build.gradle", "build.gradle.kts"), r"(?m)^[^/\n]*\bexcludeTags\b(.*)"),
+}
 _TEST_FRAMEWORKS = r"(?i)Test\.Sdk|xunit|nunit|mstest|IsTestProject>true"
 
 
@@ -67,6 +72,25 @@ def leaves(old_path: str, new_path: str, sides: BothSides) -> bool:
                 is_still = _by_a_usual_runner(new_path, sides.new)
             return not is_still or new_go_module(new_path, sides) is not None
     return False
+
+
+def tags_left_out(comparison: Comparison, path: str) -> set[str]:
+    """The tags that keep a test in this file out of the usual run, both before the change and after it."""
+    sides = BothSides(comparison)
+    return _tags_left_out(path, sides.old) & _tags_left_out(path, sides.new)
+
+
+def _tags_left_out(path: str, side: ChangeSide) -> set[str]:
+    if _family(path) == "python":
+        runner = _configured("pytest", path, side)
+        expression = runner.settings.get(SettingName("-m")) if runner else None
+        is_plain = expression and not re.search(r"\bor\b|\(", str(expression.value))
+        return set(re.findall(r"\bnot +(\w+)", str(expression.value))) if expression and is_plain else set()
+    tags: set[str] = set()
+    for name, pattern in _EXCLUDED_TAGS.items():
+        if (folder := side.nearest(name, path)) is not None:
+            tags.update(re.findall(r"[\w-]+", " ".join(re.findall(pattern, side.text(folder + name)))))
+    return tags
 
 
 def new_go_module(path: str, sides: BothSides) -> str | None:

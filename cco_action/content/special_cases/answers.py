@@ -26,6 +26,7 @@ _NOT_WITH_AN_INPUT = (
     r"|(?:\blen \( [^()]*\)|\. (?i:len|length|size|count)(?: \( \))?) == "
     rf"|\b(\w+) == (?={_MORE}[:{{] \1 = )"  # a value is only replaced, as a default is
 )
+_INDEX = r"(?<=[\w)\]] )(?<!\bif )\[ §\d+ \] (?=== )"  # the 0 of `items[0] == 5` is no input
 _THEN = r"(?:(?:[:{?]|->|then) (?:return |\w+ = )?|(?<=[)\d] )(?:return |(?=§\d+ (?:end|els|when))))"
 
 _BRANCH = rf"(?P<condition>{_COMPARISON}{_MORE})(?=(?:: case {_LITERAL})*{_THEN}{_RESULT}(?!, (?!null|§)))"
@@ -56,7 +57,7 @@ class LiteralAnswer(NamedTuple):
 def answers_in(code: Code, language: str, file_text: str) -> Iterator[LiteralAnswer]:
     """The answers in the code's branches and tables. A table counts if its file looks it up by a variable."""
     masked = "".join(f"§{index} " if _is_value(token) else f"{token} " for index, token in enumerate(code))
-    masked = re.sub(_NOT_WITH_AN_INPUT, "!= ", masked)
+    masked = re.sub(_NOT_WITH_AN_INPUT, "!= ", re.sub(_INDEX, "", masked))
 
     def values(part: str) -> tuple[str, ...]:
         if part.strip().isidentifier() and language == "javascript":  # a key needs no quotes there
