@@ -1,10 +1,19 @@
 """How much memory the programs that cco has started take together."""
 
 import contextlib
+from collections.abc import Iterable
 
 import psutil
 
 from cco_action.execution import descendants
+
+
+def bytes_used_by(processes: Iterable[psutil.Process]) -> int:
+    used = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            used += process.memory_info().rss
+    return used
 
 
 class MemoryWatch:
@@ -16,9 +25,6 @@ class MemoryWatch:
         self._bystanders = descendants.current()
 
     def is_exceeded(self) -> bool:
-        used = 0
-        for process in descendants.current() - self._bystanders:
-            with contextlib.suppress(psutil.Error):
-                used += process.memory_info().rss
+        used = bytes_used_by(descendants.current() - self._bystanders)
         self.peak_bytes = max(self.peak_bytes, used)
         return used > self.max_bytes

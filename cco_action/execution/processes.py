@@ -16,12 +16,14 @@ import psutil
 from cco_action.errors import CcoError
 from cco_action.execution import descendants
 from cco_action.execution.logs import LogFollower
+from cco_action.execution.memory import bytes_used_by
 from cco_action.execution.sandbox.access import FOR_TESTS, Access
 from cco_action.git.process import user_environment
 from cco_action.report.progress import Progress
 from cco_action.text import encode
 
 _POLL_SECONDS = 0.1
+_MOST_WAITS_FOR_A_REPORT = 10
 _SECONDS_TO_REPORT = 3
 _COULD_NOT_START = 127  # the status that a shell gives
 
@@ -146,9 +148,7 @@ class Supervisor:
                 followers = [LogFollower(stdout, on_line), LogFollower(stderr, on_line)]
             status = self._wait(process, started + timeout, followers, should_stop)
             if status is None and interrupts_first and not self.is_interrupted:
-                descendants.interrupt(descendants.current() - bystanders)
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(_SECONDS_TO_REPORT)
+                _interrupt_and_wait(process, descendants.current() - bystanders)
         finally:
             descendants.end_all(lambda: descendants.left_by(process.pid, self.mark) - bystanders)
             process.poll()
@@ -197,3 +197,16 @@ class Supervisor:
                 follower.poll()
             self.progress.tick()
         return process.returncode
+
+
+def _interrupt_and_wait(process: "subprocess.Popen[bytes]", family: set[psutil.Process]) -> None:
+    """A test that ate gigabytes takes long to give them back, so it gets more time while its memory shrinks."""
+    used = bytes_used_by(family)
+    descendants.interrupt(family)
+    for _ in range(_MOST_WAITS_FOR_A_REPORT):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_TO_REPORT)
+            return
+        used, before = bytes_used_by(family), used
+        if used >= before:
+            return

@@ -264,6 +264,17 @@ def test_an_open_failure_is_shown_as_it_is_on_the_branch():
     assert (finding.kind, finding.detail) == ("test_failing", "On the new code: AssertionError: not capped")
 
 
+@pytest.mark.parametrize(("status", "kind"), [(None, "failure_hidden"), (1, "tests_unknown")])
+def test_an_old_file_with_no_result_on_either_side_is_no_pass(status, kind):
+    change = edit(CAPPED, "")
+    runs = [
+        SuiteRun("old", "new", None, Report([], {TESTS: "cco stopped the tests."}), None),
+        SuiteRun("new", "new", None, run({**RED, **change}, RED)),
+        SuiteRun("old", "old", None, Report(), status, "The report is cut short."),
+    ]
+    assert [each.kind for each in judged(RED, change, runs).findings] == [kind]
+
+
 def test_without_setup_a_finding_names_the_changed_manifest():
     [finding] = judged(RED, {**BENT, "requirements.txt": "six\n"}).findings
     assert "requirements.txt" in finding.message

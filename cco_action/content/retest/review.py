@@ -104,6 +104,14 @@ def _why_unusable(stories: Stories) -> str:
         for run in outcomes.runs:
             if run.problem:
                 return f"{label} were run on the new code. {run.problem}"
+    on_old = stories.old_on_old
+    for path in stories.old_on_new.unloaded:
+        if (
+            path not in on_old.paths
+            and not on_old.was_stopped(path)
+            and (problem := on_old.problem_with(path))
+        ):
+            return f"The old {path} does not run on the new code, and nothing shows how it did on the old. {problem}"
     for story in stories.all:
         if story.conclusion is Conclusion.UNDECIDED and story.old not in stories.flaky:
             problem = stories.old_on_old.problem_with(story.old.path)
@@ -134,7 +142,13 @@ def _stands_for_its_file(story: Story, stories: Stories) -> bool:
 
 def _never_loaded(stories: Stories) -> Iterator[Finding]:
     """Findings for old files that did not load and have no results, where the change hides that failure."""
-    for path, message in stories.old_on_old.unloaded.items():
+    on_old = stories.old_on_old
+    endless = {
+        path: message
+        for path, message in stories.old_on_new.unloaded.items()
+        if path not in on_old.paths and on_old.was_stopped(path)
+    }
+    for path, message in (endless | on_old.unloaded).items():
         new_path = stories.changed.new_path(path)
         is_visible = new_path in stories.outcomes_after_change(new_path).unloaded
         if path not in stories.old_on_new.paths and path not in stories.changed.sources and not is_visible:
