@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cco_action.model.diff import Diff, PathEdit, TreeEntry
 from cco_action.model.finding import Finding
-from cco_action.model.tree import FileTree, Objects, diff_between
+from cco_action.model.tree import FileTree, Objects
 from cco_action.model.verdict import TestAccount
 from cco_action.text import file_text
 
@@ -37,10 +37,6 @@ class Comparison(NamedTuple):
     after: FileTree
     diff: Diff  # all that differs between them
     is_named_test: Callable[[str], bool] = _never  # the policy's `tests.files` has this path
-
-    @classmethod
-    def of(cls, before: FileTree, after: FileTree) -> "Comparison":
-        return cls(before, after, diff_between(before, after))
 
     def old_text(self, path: str) -> str | None:
         """The file's text before the change, with LF for every line end. None if there is no regular file at

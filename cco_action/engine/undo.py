@@ -99,9 +99,8 @@ class Undo:
     def _earlier_signatures(self) -> list[str]:
         """A squash keeps only the newest commit's message, and an approval may stand in any other."""
         earlier = (commit for commit in reversed(self._own_commits) if commit.id != self._head)
-        return [signature for commit in earlier for signature in signatures_on(commit)][
-            :_MOST_SIGNATURES_KEPT
-        ]
+        signatures = [signature for commit in earlier for signature in signatures_on(commit)]
+        return signatures[:_MOST_SIGNATURES_KEPT]
 
     def _is_squashed(self, start: str) -> str:
         """A shell test that the branch is one commit on `start`, with the date and subject that a squash copies."""

@@ -13,6 +13,7 @@ from cco_action.execution.prepared_clone import PreparedClone
 from cco_action.execution.processes import Supervisor
 from cco_action.git.repo import Repo
 from cco_action.model.results import Report, Suite, SuiteRun
+from cco_action.model.tree import diff_between
 from cco_action.policy.model import Policy
 from cco_action.policy.runner_settings import RunnerSettings
 from cco_action.retest.combinations import Combinations
@@ -37,7 +38,8 @@ class Retest:
         return could_matter(self._comparison(repo), self._policy)
 
     def _comparison(self, repo: Repo) -> Comparison:
-        return Comparison.of(repo.files(self._old_tree), repo.files(self._new_tree))
+        before, after = repo.files(self._old_tree), repo.files(self._new_tree)
+        return Comparison(before, after, diff_between(before, after))
 
     def in_clone(self, clone: PreparedClone, supervisor: Supervisor, logs: Path) -> list[Suite]:
         """Retest in a clone that provides for the commands. Afterwards its files are those of any of the runs."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cco_action.adopt.doctor.check import Check, warning
 from cco_action.adopt.doctor.idle_paths import MAX_COMPARED, cited, no_effect
-from cco_action.engine.approvals.signatures import names_on
+from cco_action.engine.approvals.signatures import signer_names
 from cco_action.engine.evaluate import general_levels
 from cco_action.model.paths import PathSet
 from cco_action.policy.levels import strictness
@@ -64,7 +64,7 @@ def _unusable_approvers(policy: Policy, area: Pattern, on_a_server: bool) -> Ite
         yield warning(
             "approvers", detail, "Name a person there, or leave the key out for the general approvers."
         )
-    signers = {name.lower() for line in policy.approver_keys for name in names_on(line)}
+    signers = signer_names(policy.approver_keys)
     if on_a_server and approvers.names and signers.isdisjoint(approvers.names):
         detail = (
             f"{area.source}: Nobody can approve in '{area.text}' on this server, where only signatures count."

@@ -179,7 +179,9 @@ class LossExplainer:
     def _explain_by_an_update(self, case: DeclaredCase) -> Explanation:
         """Where tests now expect something else of a function, one assertion on it may well have no successor."""
         updated = list(dict.fromkeys(gain.case.test for gain in self._gains if gain.is_an_update))
-        for edit in self._edits_checked_by(updated, case, self._reach(case.test, True)) if updated else ():
+        if not updated:
+            return Explanation()
+        for edit in self._edits_checked_by(updated, case, self._reach(case.test, True)):
             return Explanation(
                 edit=f"The change edits {self._describe_edit(edit, case)}, and updates a check of it."
             )

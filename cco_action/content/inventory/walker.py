@@ -164,17 +164,14 @@ class Walker:
         if effect == "catch":
             return True
         is_a_promise = bool(claims) and any(_ASYNCHRONOUS.fullmatch(link.name) for link in chain)
-        parent = last.node.parent if is_a_promise else None
-        # As a statement of its own, it is neither awaited nor returned.
-        return parent is not None and parent.type == "expression_statement"
+        return is_a_promise and _is_a_statement(last.node)
 
     def _is_a_dropped_promise(self, chain: Sequence[ChainLink]) -> bool:
         """Whether it is a `.then(...)` or a `waitFor(...)` that is neither awaited nor returned. Cypress needs neither."""
         last = chain[-1]
         if self.syntax.language.name != "javascript" or last.name not in ("then", "waitFor"):
             return False
-        is_a_statement = last.node.parent is not None and last.node.parent.type == "expression_statement"
-        return is_a_statement and "cy." not in self.declaration.outline.text
+        return _is_a_statement(last.node) and "cy." not in self.declaration.outline.text
 
     def _arguments(self, chain: Sequence[ChainLink], context: WalkContext, is_subtest: bool) -> None:
         if is_subtest or chain[-1].name in _LOOPING_METHODS:
@@ -443,3 +440,8 @@ class Walker:
         for thrown in parts_of(node)[:1]:
             chain = self.syntax.resolve_aliases(self.syntax.chain(thrown), self.declaration.outline)
             note_effect(self, self.syntax.effect_of_call(dotted(chain)) or "throw", chain, context)
+
+
+def _is_a_statement(call: Node) -> bool:
+    """As a statement of its own, a call is neither awaited nor returned."""
+    return call.parent is not None and call.parent.type == "expression_statement"

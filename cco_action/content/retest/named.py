@@ -7,6 +7,7 @@ from functools import cache
 
 from cco_action.content.comparison import MAX_FILE_BYTES, Comparison
 from cco_action.content.retest.sides import SHARED_SETTINGS
+from cco_action.content.settings.sides import folders_above
 from cco_action.content.sources import is_test_settings, language_of
 from cco_action.model.tree import FileTree
 from cco_action.text import file_text
@@ -36,14 +37,9 @@ def named_as_of_the_tests(comparison: Comparison) -> set[str]:
         elif language_of(path) in _CAN_SET_UP and edit.old:
             stem = posixpath.splitext(path)[0]
             spellings = {path, stem, stem.removesuffix("/index"), stem.removesuffix("/__init__")}
-            if any(spellings & set_up_from(folder) for folder in _folders_above(path)):
+            if any(spellings & set_up_from(folder.rstrip("/")) for folder in folders_above(path)):
                 named.add(path)
     return named
-
-
-def _folders_above(path: str) -> list[str]:
-    names = path.split("/")[:-1]
-    return ["/".join(names[:depth]) for depth in range(len(names) + 1)]
 
 
 def _set_up_modules(files: FileTree, folder: str) -> Iterator[str]:

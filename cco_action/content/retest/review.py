@@ -132,9 +132,8 @@ def _stands_for_its_file(story: Story, stories: Stories) -> bool:
     """Whether the test is reported with its whole file. A file that no longer loads is one cause, however many
     tests it has."""
     on_new = stories.old_on_new
-    if story.old.path not in on_new.paths or (
-        story.old.path in on_new.unloaded and story.old not in on_new.rows
-    ):
+    did_not_load = story.old.path in on_new.unloaded and story.old not in on_new.rows
+    if did_not_load or story.old.path not in on_new.paths:
         return True
     new_path = stories.changed.new_path(story.old.path)
     return new_path in stories.outcomes_after_change(new_path).unloaded

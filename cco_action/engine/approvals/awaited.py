@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from cco_action.engine.approvals.signatures import names_on
 from cco_action.model.finding import Approvers, Finding
 from cco_action.policy.model import Policy
 
@@ -23,7 +22,11 @@ def still_missing(awaited: Sequence[Approvers]) -> str:
 
 def how_to_name_a_signer(awaited: Sequence[Approvers], policy: Policy) -> str:
     """Empty unless the policy lists the key of none of an area's approvers."""
-    signers = {name.lower() for line in policy.approver_keys for name in names_on(line)}
+    if not policy.areas.has_approvers:
+        return ""
+    from cco_action.engine.approvals.signatures import signer_names  # tempfile is slow to import
+
+    signers = signer_names(policy.approver_keys)
     for area in awaited:
         if area.names is not None and signers.isdisjoint(area.names):
             return (

@@ -62,6 +62,11 @@ def signers(approval_id: str, values: Sequence[str], allowed: Sequence[str]) -> 
                 yield Approver(names)
 
 
+def signer_names(allowed: Sequence[str]) -> set[str]:
+    """Every name in approvers.ssh, in lower case, as an area's approvers are."""
+    return {name.lower() for line in allowed for name in names_on(line)}
+
+
 def names_on(line: str) -> list[str]:
     """Of one allowed_signers line."""
     return line.split()[0].strip('"').split(",")
